@@ -13,11 +13,11 @@ from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from surefind.annotate.git import GitStatuses
-from surefind.annotate.symbols.marking import mark_definitions
 from surefind.cancel import Budget, CancelToken
 from surefind.frecency import Ranker, record_paths
+from surefind.git import GitStatuses
 from surefind.results import Match
+from surefind.symbols.marking import mark_definitions
 
 from .measuring import timed
 

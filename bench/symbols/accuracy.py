@@ -14,10 +14,10 @@ from itertools import accumulate
 from pathlib import Path
 from unittest.mock import patch
 
-from surefind.annotate.annotator import Annotator, PageFile
-from surefind.annotate.symbols import DefinitionMarks, Symbols, outlines
+from surefind.annotator import Annotator, PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.results import Match
+from surefind.symbols import DefinitionMarks, Symbols, outlines
 
 from .oracles import CTAGS_KINDS, Tag, ctags, own_parser
 

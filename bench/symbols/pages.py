@@ -10,7 +10,7 @@ from statistics import median
 from unittest.mock import patch
 
 from surefind import Workspace
-from surefind.annotate.symbols import outlines
+from surefind.symbols import outlines
 
 from ..measuring import in_new_process
 

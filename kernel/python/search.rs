@@ -62,9 +62,9 @@ impl Filter {
 
 #[derive(FromPyObject)]
 struct ScopeFields {
-    real: OsString,
-    spelled: OsString,
-    shown: OsString,
+    canonical_path: OsString,
+    argument_path: OsString,
+    display_path: OsString,
     is_dir: bool,
     way_to_root: OsString,
 }
@@ -88,10 +88,10 @@ impl Selection {
     #[new]
     fn new(fields: SelectionFields, filter: &Filter) -> Self {
         let scopes = fields.scopes.into_iter().map(|scope| walk::Scope {
-            real: bytes(scope.real),
-            typed: scope.spelled.clone().into(),
-            spelled: bytes(scope.spelled),
-            shown: bytes(scope.shown),
+            real: bytes(scope.canonical_path),
+            typed: scope.argument_path.clone().into(),
+            spelled: bytes(scope.argument_path),
+            shown: bytes(scope.display_path),
             is_dir: scope.is_dir,
             way_to_root: bytes(scope.way_to_root),
         });

@@ -52,6 +52,9 @@ class Symbol(Record, gc=False):
     kind: str
     start_line: int
     end_line: int
+    # The comment above it, if it has one. It lies before `start_line`.
+    comment_start_line: int | None = None
+    comment_end_line: int | None = None
 
 
 class Definition(Record):

@@ -17,6 +17,7 @@ from typing import Any
 
 import msgspec
 from mcp import Client, StdioServerParameters
+from surefind.spelling import speller
 
 import surefind
 from surefind import findfile, frecency, limits
@@ -24,7 +25,6 @@ from surefind.cli.serve import ALL_METHODS
 from surefind.dsh.profile import PLUGIN
 from surefind.service import client
 from surefind.service.call import Call
-from surefind.spelling import speller
 from surefind.validation import convert
 
 FILES = {

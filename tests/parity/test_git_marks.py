@@ -11,12 +11,12 @@ import pytest
 from support import commit_all, git, write
 from support.gits import files_under, ours, settle, unlimited
 
-from surefind.annotate.annotator import PageFile
-from surefind.annotate.git import GitStatuses, Lookup, content
-from surefind.annotate.git.files import open_regular
+from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import CancelledError
+from surefind.git import GitStatuses, Lookup, content
 from surefind.results import Match
+from surefind.system.reading import open_regular
 
 OUT_OF_TIME = "the time budget ran out"
 

@@ -14,7 +14,7 @@ import pytest
 from support import WINDOWS, git, run_git, write
 from support.gits import files_under, gits, gits_since, name_in, told
 
-from surefind.annotate.git import GitStatuses
+from surefind.git import GitStatuses
 
 SEEDS = range(*map(int, os.environ.get("SUREFIND_GIT_SEEDS", "0:8").split(":")))
 STEPS = 50

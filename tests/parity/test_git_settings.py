@@ -8,8 +8,8 @@ import pytest
 from support import WINDOWS, commit_all, git, write
 from support.gits import check, files_under, gits, ours, settle, told, unlimited
 
-from surefind.annotate.git import GitStatuses, Lookup
-from surefind.annotate.git.layout import linked_worktrees_below
+from surefind.git import GitStatuses, Lookup
+from surefind.git.layout import linked_worktrees_below
 
 FILES = {"top.txt": "top\n", "src/one.py": "one\n", "other/x": "x\n", "other/deep/y": "y\n"}
 

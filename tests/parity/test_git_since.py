@@ -9,13 +9,13 @@ import pytest
 from support import commit_all, git, run_git, write
 from support.gits import check, files_under, ours, told, unlimited
 
-from surefind.annotate.git import GitStatuses
-from surefind.annotate.git.history import History
-from surefind.annotate.git.layout import layout_at
-from surefind.annotate.git.objects import Objects
-from surefind.annotate.git.revisions import resolve
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import UsageError
+from surefind.git import GitStatuses
+from surefind.git.history import History
+from surefind.git.layout import layout_at
+from surefind.git.objects import Objects
+from surefind.git.revisions import resolve
 
 
 @pytest.fixture

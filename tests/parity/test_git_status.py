@@ -11,10 +11,10 @@ import pytest
 from support import WINDOWS, commit_all, git, unprivileged, write
 from support.gits import check, files_under, gits, ours, settle, told, unlimited
 
-from surefind.annotate.git import GitStatuses, Lookup
-from surefind.annotate.git.files import read_optional
-from surefind.annotate.git.layout import layout_at
-from surefind.annotate.git.refs import head_commit
+from surefind.git import GitStatuses, Lookup
+from surefind.git.files import read_optional
+from surefind.git.layout import layout_at
+from surefind.git.refs import head_commit
 
 FILES = {"a": "1\n", "top.txt": "top\n", "src/one.py": "one\n", "src/deep/two.py": "two\n"}
 

@@ -8,8 +8,8 @@ from support import RIPGREP, WINDOWS, commit_all, git, write
 from support.service import eventually
 
 from surefind.config import Settings
+from surefind.path_format import path_formatter
 from surefind.service.pool import Pool
-from surefind.spelling import speller
 
 DEFAULTS = Settings()
 
@@ -183,6 +183,6 @@ def test_paths_are_spelled_as_ripgrep_prints_them(pool, tmp_path, paths):
     command = [RIPGREP, "--no-config", "-l", "needle", *paths]
     expected = subprocess.check_output(command, cwd=cwd, stdin=subprocess.DEVNULL, text=True)
     workspace = visit(pool, cwd, *paths)
-    spell = speller(str(workspace.root), str(cwd), paths)
+    spell = path_formatter(str(workspace.root), str(cwd), paths)
     files = workspace.grep("needle", paths or None, cwd=str(cwd)).files
     assert sorted(spell(file.path) for file in files) == sorted(expected.split())

@@ -4,8 +4,8 @@ import os
 import shutil
 import time
 
-from surefind.annotate.git.layout import layout_at
 from surefind.cancel import Budget, CancelToken
+from surefind.git.layout import layout_at
 
 from . import git
 

@@ -6,8 +6,8 @@ from itertools import accumulate
 
 import pytest
 
-from surefind.annotate.symbols.marking import mark_definitions
 from surefind.results import Match
+from surefind.symbols.marking import mark_definitions
 
 SAMPLES = {
     "a.c": """

@@ -5,8 +5,8 @@ from support import write
 from support.outlines import NOTE, SAMPLES
 
 from surefind import UsageError
-from surefind.annotate.symbols import parsing
 from surefind.search.definition import glance, lookup
+from surefind.symbols import parsing
 
 REAL = "int connect(int port)\n{\n\treturn open_port(port);\n}\n"
 RUBY_METHODS = "".join(

@@ -5,11 +5,11 @@ from itertools import accumulate
 import pytest
 from support.outlines import NOTE, SAMPLES
 
-from surefind.annotate.annotator import PageFile
-from surefind.annotate.symbols import DefinitionMarks, Symbols
-from surefind.annotate.symbols.languages import LANGUAGES
+from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.results import Match
+from surefind.symbols import DefinitionMarks, Symbols
+from surefind.symbols.languages import LANGUAGES
 
 UNLIMITED = Budget(None, CancelToken())
 

@@ -45,7 +45,7 @@ def test_matches_are_grouped_by_file_with_marks_and_context():
         ],
         total=7,
     )
-    assert render_grep(result, spell="./{}".format, footer="More at 1.") == (
+    assert render_grep(result, format_path="./{}".format, footer="More at 1.") == (
         "Found 3 of 7 matches\n\n"
         "./a.py [modified]\nLine 2 [def]: def f():\nLine 9: f()\n\n"
         "./b.py\nLine 4- x\nLine 5: f()\nLine 6- y\n\n"

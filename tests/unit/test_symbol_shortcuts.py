@@ -11,11 +11,11 @@ from support import write
 from support.outlines import NOTE, SAMPLES
 
 from surefind import Workspace
-from surefind.annotate.symbols import Symbols, outlines, parsing
-from surefind.annotate.symbols.entries import place_of
 from surefind.cancel import Budget, CancelToken
 from surefind.search import filters
 from surefind.search.definition import answers, glance, lookup
+from surefind.symbols import Symbols, outlines, parsing
+from surefind.symbols.entries import place_of
 
 UNLIMITED = Budget(None, CancelToken())
 PLAIN = {name: NOTE.sub("", text) for name, text in SAMPLES.items()}

@@ -8,11 +8,11 @@ from itertools import accumulate
 
 import pytest
 
-from surefind.annotate.annotator import PageFile
-from surefind.annotate.symbols import NoOutlineError, Symbols, outlines, parsing
+from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import CancelledError
 from surefind.results import Match, Symbol
+from surefind.symbols import NoOutlineError, Symbols, outlines, parsing
 
 UNLIMITED = Budget(None, CancelToken())
 SPENT = Budget(time.monotonic(), CancelToken())
@@ -107,7 +107,7 @@ def test_the_least_lately_used_outline_goes_first(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("reason", ["time", "larger", "grammar", "tree-sitter"])
 def test_without_a_parse_only_symbols_are_lost(tmp_path, monkeypatch, reason):
-    from surefind.annotate.symbols.syntaxes import python
+    from surefind.symbols.syntaxes import python
 
     text = PYTHON + "#" * parsing.MAX_FILE_BYTES * (reason == "larger") + "\n"
     path = settled(tmp_path / "a.py", text)

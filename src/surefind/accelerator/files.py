@@ -38,9 +38,9 @@ def find(context: SearchContext, options: GrepOptions, command: Command, most: i
     found = Found()
     for operand, scope in enumerate(context.scopes):
         if not scope.is_dir:
-            found.files.append(File(scope.spelled, scope.shown, 0, operand))
+            found.files.append(File(scope.argument_path, scope.display_path, 0, operand))
             continue
-        if not is_within(scope.real, context.root):
+        if not is_within(scope.canonical_path, context.root):
             raise PassThrough("a path outside the index")
         selection = Selection(
             cwd=context.cwd,
@@ -124,7 +124,10 @@ def _matching(context: SearchContext, candidates: Candidates) -> tuple[list[str]
 
 
 def _spelled(scope: Scope, paths: list[str]) -> list[str]:
-    start, skipped = os.path.join(scope.spelled, ""), len(scope.shown) + bool(scope.shown)
+    start, skipped = (
+        os.path.join(scope.argument_path, ""),
+        len(scope.display_path) + bool(scope.display_path),
+    )
     return [start + path[skipped:].replace("/", os.sep) for path in paths]
 
 

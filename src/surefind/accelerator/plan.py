@@ -89,14 +89,14 @@ def _check_output(context: SearchContext, request: Request) -> None:
     """ripgrep leaves out the file that it writes to, unless that is named."""
     if request.stdout_path is not None:
         output = real_path(without_prefix(request.stdout_path))
-        if any(is_within(output, scope.real) for scope in context.scopes):
+        if any(is_within(output, scope.canonical_path) for scope in context.scopes):
             raise PassThrough("output into the tree")
 
 
 def _reaches_vcs_folder(context: SearchContext, command: Command) -> bool:
     """As pi's searches do. A wrong guess costs only time or memory."""
     is_excluded = any(glob.startswith("!") and ".git" in glob for glob in command.globs)
-    is_whole = any(scope.real == context.root for scope in context.scopes)
+    is_whole = any(scope.canonical_path == context.root for scope in context.scopes)
     return command.hidden and is_whole and not is_excluded
 
 

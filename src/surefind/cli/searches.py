@@ -15,13 +15,13 @@ from ..engine.base import RowFormat
 from ..errors import UsageError
 from ..options import DefinitionOptions, GrepOptions, OutlineOptions, PagedOptions
 from ..output.notes import notes
-from ..output.respelling import respell
+from ..output.result_paths import format_paths
 from ..output.terminal import Page, Printer, escape
+from ..path_format import path_formatter
 from ..results import GlobResult, GrepResult, Hint, OutlineResult, SearchResult
 from ..search.grep import GrepResults
 from ..service.call import Call
 from ..service.wire import to_json
-from ..spelling import speller
 from ..system.paths import with_slashes
 from ..validation import convert
 from ..workspace import Workspace
@@ -111,13 +111,13 @@ def _pages(
     rows: RowFormat | None,
 ) -> Iterator[Page | bytes]:
     """The output's parts, in the caller's spelling."""
-    cwd, spell = invocation.cwd, _speller(invocation, workspace, options.path)
+    cwd, format_path = invocation.cwd, _path_formatter(invocation, workspace, options.path)
     if isinstance(options, OutlineOptions):
         outline = workspace.outline(**asdict(options), cwd=cwd, cancel=call.cancel)
         yield msgspec.structs.replace(outline, path=options.path[0])
     elif isinstance(options, DefinitionOptions):
         found = workspace.definition(**asdict(options), cwd=cwd, cancel=call.cancel, dialect="cli")
-        yield respell(found, spell)
+        yield format_paths(found, format_path)
     else:
         results = workspace.results(options, cwd, call.cancel, "cli")
         parts: Iterable[GrepResult | GlobResult | SearchResult | bytes] = results.stream()
@@ -125,16 +125,18 @@ def _pages(
             results.skip = invocation.output_file and partial(_is_file, invocation.output_file)
             parts = results.stream_rows(rows) if rows else parts
         for part in parts if streams else [results.page(options.limit, options.cursor)]:
-            yield part if isinstance(part, bytes) else respell(part, spell)
+            yield part if isinstance(part, bytes) else format_paths(part, format_path)
 
 
-def _speller(
+def _path_formatter(
     invocation: _Invocation, workspace: Workspace, paths: tuple[str, ...]
 ) -> Callable[[str], str]:
-    spell = speller(workspace.root, invocation.cwd, paths)
+    format_path = path_formatter(workspace.root, invocation.cwd, paths)
     if not invocation.input_file:
-        return spell
-    return lambda path: "<stdin>" if spell(path) == invocation.input_file else spell(path)
+        return format_path
+    return lambda path: (
+        "<stdin>" if format_path(path) == invocation.input_file else format_path(path)
+    )
 
 
 def _of_input(hint: Hint, file: str) -> Hint:

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from ..limits import MAX_PAGE
 from ..output.escaping import clip_line, safe_path
-from ..output.model import Spell, render_glob, render_grep, verdict
+from ..output.model import PathFormatter, render_glob, render_grep, verdict
 from ..results import Coverage
 from ..search.glob import GlobResults
 from ..search.grep import GrepResults
@@ -41,7 +41,11 @@ class Caps(msgspec.Struct, frozen=True, rename="camel"):
 
 
 def grep_answer(
-    results: GrepResults, spell: Spell, caps: Caps, whole: bool, write: Callable[[bytes], None]
+    results: GrepResults,
+    format_path: PathFormatter,
+    caps: Caps,
+    whole: bool,
+    write: Callable[[bytes], None],
 ) -> Json:
     """A program gets the result `whole`, and a model gets a page.
 
@@ -56,7 +60,7 @@ def grep_answer(
     footer = _UNSAVED.format("pattern, path, or include") if over_cap else ""
     rows = [
         {
-            "path": spell(m.path),
+            "path": format_path(m.path),
             "lineNumber": m.line_number,
             "line": clip_line(m.line, m.spans, width),
         }
@@ -71,31 +75,39 @@ def grep_answer(
     ]
     answer: Json = {
         # dsh has a cap of its own for long text, which keeps the end and saves the rest.
-        "text": render_grep(page, spell=spell, footer=footer, max_line_bytes=width, max_bytes=None),
+        "text": render_grep(
+            page, format_path=format_path, footer=footer, max_line_bytes=width, max_bytes=None
+        ),
         "meta": _card("matches", "files", files, over_cap, result.total, caps),
     }
-    lacks = _lacks(result.coverage, spell)
+    lacks = _lacks(result.coverage, format_path)
     if whole:
         kept = result.matches[: _fitting((len(m.line) for m in result.matches), caps)]
-        rows = [{"path": spell(m.path), "lineNumber": m.line_number, "line": m.line} for m in kept]
-        lacks = _lacks(result.coverage, spell, len(kept), result.total)
+        rows = [
+            {"path": format_path(m.path), "lineNumber": m.line_number, "line": m.line} for m in kept
+        ]
+        lacks = _lacks(result.coverage, format_path, len(kept), result.total)
     elif over_cap:
         hits, order = results.counted()
         budget, most_bytes = results.context.budget, caps.raw_output_max_bytes
-        saved = write_spill(write, hits, order, spell, budget, width, most, most_bytes)
+        saved = write_spill(write, hits, order, format_path, budget, width, most, most_bytes)
         coverage = results.context.coverage(hits)
         answer["spill"] = _spill(
             spill_header(saved, result.total), "grep", saved, result.total, coverage
         )
-        answer["spill"]["end"] = "" if coverage.complete else f"\n\n{verdict(coverage, spell)}"
+        answer["spill"]["end"] = (
+            "" if coverage.complete else f"\n\n{verdict(coverage, format_path)}"
+        )
     return answer | {"value": {"matches": rows, **lacks}}
 
 
-def glob_answer(results: GlobResults, spell: Spell, caps: Caps, whole: bool, root: str) -> Json:
+def glob_answer(
+    results: GlobResults, format_path: PathFormatter, caps: Caps, whole: bool, root: str
+) -> Json:
     """As `grep_answer`. `root` is the searched directory, as dsh shows it."""
     results.options = replace(results.options, annotate=False)
     result = results.page(MAX_PAGE)
-    paths = list(map(spell, result.paths))
+    paths = list(map(format_path, result.paths))
     positions: Sequence[int] = range(min(len(paths), caps.glob_max_results))
     over_cap = len(positions) < result.total
     footer = basis = ""
@@ -110,13 +122,13 @@ def glob_answer(results: GlobResults, spell: Spell, caps: Caps, whole: bool, roo
         page.git_status = results.git_statuses(page.paths)
     rows = [paths[position] for position in positions]
     answer: Json = {
-        "text": render_glob(page, spell=spell, footer=footer, max_bytes=None),
+        "text": render_glob(page, format_path=format_path, footer=footer, max_bytes=None),
         "meta": _card("paths", "paths", rows, over_cap, result.total, caps),
     }
-    lacks = _lacks(result.coverage, spell)
+    lacks = _lacks(result.coverage, format_path)
     kept = paths[: _fitting(map(len, paths), caps)]
     if whole:
-        rows, lacks = kept, _lacks(result.coverage, spell, len(kept), result.total)
+        rows, lacks = kept, _lacks(result.coverage, format_path, len(kept), result.total)
     elif over_cap:
         content = "\n".join(map(safe_path, kept))
         answer["spill"] = _spill(content, "sorted", len(kept), result.total, result.coverage)
@@ -155,9 +167,9 @@ def _spill(content: str, kind: str, kept: int, total: int, coverage: Coverage) -
     return {"content": content, "label": label}
 
 
-def _lacks(coverage: Coverage, spell: Spell, kept: int = 0, total: int = 0) -> Json:
+def _lacks(coverage: Coverage, format_path: PathFormatter, kept: int = 0, total: int = 0) -> Json:
     """What a value must add so that a program does not take it for everything."""
     notes = [f"(Only the first {kept} of {total} results are given.)"] if kept < total else []
     if not coverage.complete:
-        notes.append(verdict(coverage, spell))
+        notes.append(verdict(coverage, format_path))
     return {"incomplete": " ".join(notes)} if notes else {}

@@ -11,7 +11,7 @@ from ..options import GlobOptions, GrepOptions
 from ..service.call import Call, Methods
 from ..validation import convert
 from .answers import Caps, Json, glob_answer, grep_answer
-from .paths import displayed, dsh_speller
+from .paths import displayed, dsh_path_formatter
 
 # A search stops with what it has at this share of the call's time. The plugin gives up at 0.8.
 _TIME_SHARE = 0.6
@@ -48,10 +48,10 @@ def grep(call: Call, params: Json) -> Json:
         options = GrepOptions.of(query.arguments(call))
         with call.workspace(query.cwd, query.paths()) as workspace:
             results = workspace.results(options, query.cwd, call.cancel, "dsh")
-            spell = dsh_speller(workspace.root, query.cwd, query.path)
+            format_path = dsh_path_formatter(workspace.root, query.cwd, query.path)
             rows: list[bytes] = []
             write = partial(call.write, "spill") if query.raw_spill else rows.append
-            answer = grep_answer(results, spell, query.caps, query.whole, write)
+            answer = grep_answer(results, format_path, query.caps, query.whole, write)
     except (PatternError, PathError, LimitError) as error:
         return _refusal(error)
     if rows:
@@ -66,9 +66,9 @@ def glob(call: Call, params: Json) -> Json:
         options = GlobOptions.of(query.arguments(call))
         with call.workspace(query.cwd, query.paths()) as workspace:
             results = workspace.results(options, query.cwd, call.cancel, "dsh")
-            spell = dsh_speller(workspace.root, query.cwd, query.path)
+            format_path = dsh_path_formatter(workspace.root, query.cwd, query.path)
             root = displayed(query.path or ".", query.cwd)
-            return glob_answer(results, spell, query.caps, query.whole, root)
+            return glob_answer(results, format_path, query.caps, query.whole, root)
     except (PatternError, PathError, LimitError) as error:
         return _refusal(error)
 

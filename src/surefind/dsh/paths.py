@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import islice, zip_longest
 
-from ..output.model import Spell
-from ..spelling import speller
+from ..output.model import PathFormatter
+from ..path_format import path_formatter
 from ..system.paths import from_directory, openable
 
 
@@ -22,9 +22,9 @@ def displayed(path: str, cwd: str) -> str:
     return path
 
 
-def dsh_speller(root: str, cwd: str, path: str | None) -> Spell:
+def dsh_path_formatter(root: str, cwd: str, path: str | None) -> PathFormatter:
     """Map a workspace's path to the one that the built-in would show for the same call."""
-    as_ripgrep = speller(root, cwd, [path] if path else [])
+    as_ripgrep = path_formatter(root, cwd, [path] if path else [])
     if path and not os.path.isdir(openable(from_directory(cwd, path))):
         return lambda shown: displayed(as_ripgrep(shown), cwd)
 
@@ -35,11 +35,11 @@ def dsh_speller(root: str, cwd: str, path: str | None) -> Spell:
         shown = displayed(spelled, cwd)
         return "" if shown == "." else os.path.join(shown, "")
 
-    def spell(shown: str) -> str:
+    def format_path(shown: str) -> str:
         name = shown.rfind("/") + 1
         return prefix(shown[:name]) + shown[name:]
 
-    return spell
+    return format_path
 
 
 def sample(paths: Sequence[str], root: str, size: int) -> tuple[list[int], int, int]:

@@ -9,7 +9,7 @@ from itertools import accumulate
 from ..cancel import Budget
 from ..engine.base import Hits, LineRange, RowFormat
 from ..output.escaping import one_line, safe_path
-from ..output.model import Spell, found, match_row
+from ..output.model import PathFormatter, found, match_row
 
 _ROWS = RowFormat(start=b"Line ", after_path=None, after_number=b": ")
 # In UTF-8, all that `one_line` escapes has one of these, apart from the line feeds between rows.
@@ -31,7 +31,7 @@ def write_spill(
     write: Callable[[bytes], None],
     hits: Hits,
     order: list[int],
-    spell: Spell,
+    format_path: PathFormatter,
     budget: Budget,
     width: int,
     most_lines: int,
@@ -51,7 +51,7 @@ def write_spill(
                 lines = list(_fitting(rows, most_lines - kept, most_bytes - size))
                 rows, count, most_lines = b"".join(lines), len(lines), 0
             if count and file != last:
-                parts.append(f"\n{safe_path(spell(hits.paths[file]))}\n".encode())
+                parts.append(f"\n{safe_path(format_path(hits.paths[file]))}\n".encode())
             parts.append(rows)
             kept, size, last = kept + count, size + len(rows), file
         write(_escaped(b"".join(parts)))

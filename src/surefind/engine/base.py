@@ -1,6 +1,6 @@
 """The interface that the kernel and the ripgrep fallback both serve.
 
-Paths are a scope's `shown` name joined with `/` to the part below it, or else start at the root.
+Paths are a scope's `display_path` joined with `/` to the part below it, or else start at the root.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,7 +19,7 @@ Cause = Literal["ignored", "hidden", "link"]
 Chunk = list[tuple[int, int, bytes]]
 
 
-class Setbacks(msgspec.Struct):
+class SearchErrors(msgspec.Struct):
     """What has kept a search from seeing everything. Reading on in its files can add to it."""
 
     errors: list[tuple[str, int]] = []  # each path that could not be read, with its errno
@@ -33,27 +33,27 @@ class Setbacks(msgspec.Struct):
 
 
 class Outcome(msgspec.Struct, kw_only=True):
-    """How a search went, apart from what it found. Its copies share its setbacks."""
+    """How a search went, apart from what it found. Its copies share its failures."""
 
     engine: EngineName
-    setbacks: Setbacks
+    failures: SearchErrors
     scan_reason: str | None = None  # why the index did not answer, or only in part
 
     @property
     def errors(self) -> list[tuple[str, int]]:
-        return self.setbacks.errors
+        return self.failures.errors
 
     @property
     def timed_out(self) -> bool:
-        return self.setbacks.timed_out
+        return self.failures.timed_out
 
     @timed_out.setter
     def timed_out(self, value: bool) -> None:
-        self.setbacks.timed_out = value
+        self.failures.timed_out = value
 
     @property
     def tree_changed(self) -> bool:
-        return self.setbacks.tree_changed
+        return self.failures.tree_changed
 
 
 class RowFormat(msgspec.Struct, frozen=True):
@@ -130,7 +130,7 @@ class Listing(Outcome, kw_only=True):
     total: int
 
 
-class Fits(Outcome, kw_only=True):
+class FuzzyMatches(Outcome, kw_only=True):
     hits: list[tuple[str, bool, int]]  # the path, whether it is a directory, and its score
     total: int
 
@@ -159,7 +159,7 @@ class Engine(Protocol):
     ) -> Listing:
         """List the selected files. Ties of "modified" stay in the order of a depth-first walk."""
 
-    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> Fits:
+    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         """Find the best fits and the favoured ones, in no order."""
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:

@@ -17,14 +17,14 @@ from .base import (
     Candidates,
     Chunk,
     FileOrder,
-    Fits,
+    FuzzyMatches,
     Hits,
     LeftOut,
     LineRange,
     Lines,
     Listing,
     RowFormat,
-    Setbacks,
+    SearchErrors,
 )
 from .context import attach_context
 from .reasons import WALKED_LIVE, why_scanned
@@ -48,7 +48,7 @@ class _Reader:
     options: GrepOptions
     engine: EngineName
     scan_reason: str | None
-    setbacks: Setbacks
+    failures: SearchErrors
     cancel: CancelToken
     paths: Sequence[str] = ()
     counts: Sequence[int] = ()
@@ -58,7 +58,7 @@ class _Reader:
         self.paths, self.counts = paths, counts
         return Hits(
             engine=self.engine,
-            setbacks=self.setbacks,
+            failures=self.failures,
             scan_reason=self.scan_reason,
             paths=paths,
             counts=counts,
@@ -70,16 +70,16 @@ class _Reader:
 
     def search(self, files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
         found, outcome = self.files.search(files, keep, limit_of(budget))
-        self.setbacks.add(*outcome[:3])
+        self.failures.add(*outcome[:3])
         return _Reader(
-            found, self.options, self.engine, self.scan_reason, self.setbacks, budget.cancel
+            found, self.options, self.engine, self.scan_reason, self.failures, budget.cancel
         ).hits()
 
     def read_lines(self, ranges: Sequence[LineRange]) -> list[Lines]:
         # A spent budget leaves the matches found, so only cancelling stops this.
         wanted = [(part.file, part.after_line, part.take) for part in ranges]
         read, outcome = self.files.read(wanted, (None, self.cancel.check))
-        self.setbacks.add(*outcome[:3])
+        self.failures.add(*outcome[:3])
         parts = []
         for (file, _, take), (rows, offsets, context, skipped) in zip(wanted, read, strict=True):
             path = self.paths[file]
@@ -98,7 +98,7 @@ class _Reader:
         rows = self.files.rows(files, format)
         while True:
             chunk, outcome = rows.next(limit_of(budget))
-            self.setbacks.add(*outcome[:3])
+            self.failures.add(*outcome[:3])
             if not chunk:
                 return
             yield chunk
@@ -126,7 +126,7 @@ class KernelEngine:
         paths, _, mtimes = reader.files.columns()
         return Candidates(
             engine=reader.engine,
-            setbacks=reader.setbacks,
+            failures=reader.failures,
             scan_reason=reader.scan_reason,
             paths=paths,
             mtimes=mtimes,
@@ -146,22 +146,22 @@ class KernelEngine:
         )
         return Listing(
             engine="index" if resident else "scan",
-            setbacks=Setbacks(errors, timed_out, changed),
+            failures=SearchErrors(errors, timed_out, changed),
             scan_reason=self._why_walked(resident, walked_live),
             paths=paths,
             mtimes=mtimes,
             total=total,
         )
 
-    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> Fits:
+    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         # People look for dot files by name.
         compiled = compile_selection(replace(selection, hidden=True, skip_vcs=True))
         hits, total, (errors, timed_out, changed, resident, walked_live) = _kernel.fuzzy(
             self.tree, query, compiled, limit_of(budget)
         )
-        return Fits(
+        return FuzzyMatches(
             engine="index" if resident else "scan",
-            setbacks=Setbacks(errors, timed_out, changed),
+            failures=SearchErrors(errors, timed_out, changed),
             scan_reason=self._why_walked(resident, walked_live),
             hits=hits,
             total=total,
@@ -196,8 +196,8 @@ class KernelEngine:
                 options, selection, pattern.narrows, walked_live, files.unindexed
             )
         engine: EngineName = "index" if used_index else "scan"
-        setbacks = Setbacks(errors, timed_out, changed)
-        return _Reader(files, options, engine, reason, setbacks, budget.cancel), walked_live
+        failures = SearchErrors(errors, timed_out, changed)
+        return _Reader(files, options, engine, reason, failures, budget.cancel), walked_live
 
     def _why_walked(self, resident: bool, walked_live: bool) -> str | None:
         return self._scan_reason or WALKED_LIVE if walked_live or not resident else None
@@ -207,7 +207,7 @@ def compile_selection(selection: Selection) -> _kernel.Selection:
     globs, skipped_names = selection.globs, VCS_FOLDERS if selection.skip_vcs else ()
     # Skipping by name does what dsh's globs do, unless a scope starts inside such a folder.
     if skipped_names and any(
-        not _VCS_NAMES.isdisjoint(scope.spelled.replace(os.sep, "/").split("/"))
+        not _VCS_NAMES.isdisjoint(scope.argument_path.replace(os.sep, "/").split("/"))
         for scope in selection.scopes
     ):
         globs += VCS_GLOBS

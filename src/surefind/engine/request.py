@@ -11,9 +11,9 @@ VCS_GLOBS = tuple(f"!**/{name}{inside}" for name in VCS_FOLDERS for inside in ("
 class Scope(msgspec.Struct, frozen=True):
     """One file or directory to search, under its three names."""
 
-    real: str  # absolute, with links resolved
-    spelled: str  # as the caller wrote it, which is what globs see; "" for no path at all
-    shown: str  # how results name it; "" for the workspace's root
+    canonical_path: str  # absolute, with links resolved
+    argument_path: str  # as the caller wrote it, which is what globs see; "" for no path at all
+    display_path: str  # how results name it; "" for the workspace's root
     is_dir: bool
     way_to_root: str = ""  # from a scope above the root, whose paths are named from the root
 

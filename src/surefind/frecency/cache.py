@@ -3,7 +3,7 @@
 import os
 from sqlite3 import Connection
 
-from ..annotate.git.layout import in_main_worktree
+from ..git.layout import in_main_worktree
 from ..system.paths import real_path, with_slashes
 from . import table
 from .signals import Warmth, warm_directories

@@ -8,10 +8,10 @@ from contextlib import closing, suppress
 from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
-from ..annotate.git.files import is_past
 from ..config.locations import data_dir
 from ..errors import SurefindError
 from ..system import WINDOWS
+from ..system.stamps import is_past
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 from sqlite3 import Connection
 
-from ..annotate.git.layout import in_main_worktree
+from ..git.layout import in_main_worktree
 from ..results import Record
 from ..system.paths import real_path
 from . import table

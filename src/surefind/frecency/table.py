@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterable
 from sqlite3 import Connection
 
-from ..annotate.git.layout import in_main_worktree
+from ..git.layout import in_main_worktree
 from ..system.paths import real_path
 from .usage import Usage, add_access, single
 

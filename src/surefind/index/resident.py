@@ -42,7 +42,9 @@ class ResidentTree:
 
     def catch_up(self, scopes: Sequence[Scope], budget: Budget) -> str | None:
         """See every finished write within the scopes, or say why the tree cannot be used."""
-        directories = [relative_to(self._root, scope.real) for scope in scopes if scope.is_dir]
+        directories = [
+            relative_to(self._root, scope.canonical_path) for scope in scopes if scope.is_dir
+        ]
         inside = [directory for directory in directories if directory is not None]
         if not inside:
             return "the path is outside the indexed tree" if directories else "only files are named"

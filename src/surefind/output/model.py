@@ -24,7 +24,7 @@ from ..results import (
 from .escaping import byte_size, clip_line, listed, one_line, quoted, safe_path
 from .headings import symbol_headings
 
-Spell = Callable[[str], str]
+PathFormatter = Callable[[str], str]
 
 MAX_LINE_BYTES = 2000
 MAX_TEXT_BYTES = 40_000  # under the 50 kB at which hosts cut a tool's text themselves
@@ -57,17 +57,17 @@ def render_grep(
     result: GrepResult,
     *,
     mode: GrepMode = "lines",
-    spell: Spell = str,
+    format_path: PathFormatter = str,
     footer: str = "",
     max_line_bytes: int = MAX_LINE_BYTES,
     max_bytes: int | None = MAX_TEXT_BYTES,
 ) -> str:
     """A page of grep results.
 
-    `spell` turns a result's path into the reader's. `footer` says how to get the rest, and is
+    `format_path` turns a result's path into the reader's. `footer` says how to get the rest, and is
     put in parentheses. Past `max_bytes` lines are clipped harder, and then rows are left out.
     """
-    notes = notes_of(result, footer, spell)
+    notes = notes_of(result, footer, format_path)
     if not result.total:
         if result.excluded and result.absent_elsewhere and result.coverage.complete:
             notes.insert(0, _ABSENT_ELSEWHERE)
@@ -78,34 +78,34 @@ def render_grep(
     if mode in ("files", "unmatched"):
         header = found(len(result.files), result.total, "file", "files")
         header += " with no match" * (mode == "unmatched")
-        rows = [_heading(file, spell) for file in result.files]
+        rows = [_heading(file, format_path) for file in result.files]
     elif mode == "counts":
         header = found(sum(file.count for file in result.files), result.total, "match", "matches")
-        rows = [f"{f.count} in {_heading(f, spell)}" for f in result.files]
+        rows = [f"{f.count} in {_heading(f, format_path)}" for f in result.files]
     else:
         header = found(len(result.matches), result.total, "match", "matches")
-        header += _defined_at(result.definitions, spell)
-        rows = _match_rows(result, spell, max_line_bytes)
+        header += _defined_at(result.definitions, format_path)
+        rows = _match_rows(result, format_path, max_line_bytes)
         room = None if max_bytes is None else _room(header, notes, max_bytes)
         while room is not None and max_line_bytes > _NARROWEST_LINE_BYTES:
             if byte_size("\n".join(rows)) < room:
                 break
             max_line_bytes = max(max_line_bytes // 2, _NARROWEST_LINE_BYTES)
-            rows = _match_rows(result, spell, max_line_bytes)
+            rows = _match_rows(result, format_path, max_line_bytes)
     return compose(header, rows, notes, max_bytes)
 
 
 def render_glob(
     result: GlobResult,
     *,
-    spell: Spell = str,
+    format_path: PathFormatter = str,
     footer: str = "",
     max_bytes: int | None = MAX_TEXT_BYTES,
     with_total: bool = False,
 ) -> str:
     """A page of paths, one a line. The options are those of `render_grep`."""
-    rows = [_marked(spell(path), result.git_status.get(path)) for path in result.paths]
-    notes = notes_of(result, footer, spell)
+    rows = [_marked(format_path(path), result.git_status.get(path)) for path in result.paths]
+    notes = notes_of(result, footer, format_path)
     header = zero("No files found", result.coverage)
     if result.total:
         header = found(len(rows), result.total, "path", "paths") if with_total else ""
@@ -115,7 +115,7 @@ def render_glob(
 def render_search(
     result: SearchResult,
     *,
-    spell: Spell = str,
+    format_path: PathFormatter = str,
     footer: str = "",
     max_bytes: int | None = MAX_TEXT_BYTES,
 ) -> str:
@@ -123,13 +123,13 @@ def render_search(
     rows = []
     for hit in result.hits:
         suffix = "/" if hit.is_dir else f":{hit.line_number}" if hit.line_number else ""
-        rows.append(_marked(spell(hit.path) + suffix, hit.git_status))
+        rows.append(_marked(format_path(hit.path) + suffix, hit.git_status))
     header = (
         found(len(rows), result.total, "path", "paths")
         if result.total
         else zero("No files found", result.coverage)
     )
-    notes = notes_of(result, footer, spell)
+    notes = notes_of(result, footer, format_path)
     return compose(header, rows, notes, max_bytes)
 
 
@@ -139,11 +139,11 @@ def rows_that_fit(text: str) -> int | None:
     return int(note[1]) if note else None
 
 
-def verdict(coverage: Coverage, spell: Spell = str) -> str:
+def verdict(coverage: Coverage, format_path: PathFormatter = str) -> str:
     """The closing note of a search that did not read its whole scope."""
     text = f"Incomplete search: {listed([_REASONS[reason] for reason in coverage.reasons])}."
     if named := coverage.skipped[:_NAMED_SKIPS]:
-        entries = [f"{quoted(spell(entry.path))} ({entry.code})" for entry in named]
+        entries = [f"{quoted(format_path(entry.path))} ({entry.code})" for entry in named]
         if coverage.skipped_count > len(named):
             entries.append(f"{coverage.skipped_count - len(named)} more")
         is_read = {"git-status", "no-parser"}.issuperset(coverage.reasons)
@@ -161,29 +161,31 @@ def zero(words: str, coverage: Coverage) -> str:
 def notes_of(
     result: GrepResult | GlobResult | SearchResult | DefinitionResult,
     footer: str,
-    spell: Spell = str,
+    format_path: PathFormatter = str,
 ) -> list[str]:
     texts = [footer] if footer else []
     texts += [f"Hint: {hint.message}" for hint in result.hints]
     texts += [f"Warning: {warning}" for warning in result.warnings]
     notes = [f"({one_line(text)})" for text in texts]
-    return notes if result.coverage.complete else [*notes, verdict(result.coverage, spell)]
+    return notes if result.coverage.complete else [*notes, verdict(result.coverage, format_path)]
 
 
-def _defined_at(definitions: Sequence[Definition], spell: Spell) -> str:
+def _defined_at(definitions: Sequence[Definition], format_path: PathFormatter) -> str:
     places = [
-        f"{quoted(spell(each.path))}:{each.symbol.start_line}-{each.symbol.end_line} "
+        f"{quoted(format_path(each.path))}:{each.symbol.start_line}-{each.symbol.end_line} "
         f"({each.symbol.kind} {one_line(each.symbol.qualified_name)})"
         for each in definitions
     ]
     return f"\nDefined at {', '.join(places)}" if places else ""
 
 
-def _match_rows(result: GrepResult, spell: Spell, width: int) -> list[str]:
+def _match_rows(result: GrepResult, format_path: PathFormatter, width: int) -> list[str]:
     """One row for each match, with its context and any heading that starts above it."""
     twins = {file.path for file in result.files if file.worktree}
     paths = {
-        at: ("\n" if at else "") + _marked(spell(m.path), m.git_status, m.path in twins) + "\n"
+        at: ("\n" if at else "")
+        + _marked(format_path(m.path), m.git_status, m.path in twins)
+        + "\n"
         for at, m in enumerate(result.matches)
         if not at or m.path != result.matches[at - 1].path
     }
@@ -253,8 +255,8 @@ def found(shown: int, total: int, one: str, many: str) -> str:
     return f"Found {total} {one if total == 1 else many}"
 
 
-def _heading(file: FileMatches, spell: Spell) -> str:
-    return _marked(spell(file.path), file.git_status, file.worktree is not None)
+def _heading(file: FileMatches, format_path: PathFormatter) -> str:
+    return _marked(format_path(file.path), file.git_status, file.worktree is not None)
 
 
 def _marked(path: str, status: GitStatus | None, in_worktree: bool = False) -> str:

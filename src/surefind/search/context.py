@@ -5,7 +5,7 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from typing import TypeVar
 
-from ..annotate.annotator import Annotator, PageFile
+from ..annotator import Annotator, PageFile
 from ..cancel import Budget, CancelToken
 from ..config import SearchDefaults
 from ..engine.base import Engine, Outcome

@@ -6,14 +6,14 @@ from operator import attrgetter
 
 from msgspec.structs import replace
 
-from ..annotate.annotator import PageFile
-from ..annotate.symbols import DefinitionMarks, NoOutlineError, can_tell_definitions
-from ..annotate.symbols.doubts import doubt_test
+from ..annotator import PageFile
 from ..cancel import Budget
 from ..engine.base import Chunk, Hits, LineRange, LineReader, Lines, RowFormat
 from ..engine.context import attach_context
 from ..options import GrepOptions, PagedOptions
 from ..results import ContextLine
+from ..symbols import DefinitionMarks, NoOutlineError, can_tell_definitions
+from ..symbols.doubts import doubt_test
 from .context import SearchContext
 from .definition import SYMBOLS
 from .file_kinds import holds_code

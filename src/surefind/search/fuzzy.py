@@ -4,7 +4,7 @@ import os
 import re
 import unicodedata
 
-from ..annotate.annotator import PageFile
+from ..annotator import PageFile
 from ..engine.request import FuzzyQuery, Selection
 from ..errors import UsageError
 from ..options import SearchOptions
@@ -31,7 +31,7 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
         if len(self.options.path) > 1:
             raise UsageError("a fuzzy search takes one path")
         super()._start()
-        require_directory(self.context.scopes[0].real, "the path")
+        require_directory(self.context.scopes[0].canonical_path, "the path")
 
     def _page(self, limit: int | None, position: Position | None) -> SearchResult:
         return self.context.run(lambda: self._search(limit, position))
@@ -92,7 +92,7 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
 def _words(text: str, selection: Selection) -> tuple[str, ...]:
     """The kernel matches paths from the scope down, so a pasted path loses what leads there."""
     text, scope = text.strip(), selection.scopes[0]
-    text = relative_to(scope.real, text) or text.removeprefix(f"{scope.shown}/")
+    text = relative_to(scope.canonical_path, text) or text.removeprefix(f"{scope.display_path}/")
     # The kernel reads a name's stray bytes as U+FFFD.
     text = _SURROGATE.sub("\ufffd", text).replace("\\", "/")
     text = unicodedata.normalize("NFC", text.lower())

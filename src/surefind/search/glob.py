@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from ..annotate.annotator import PageFile
+from ..annotator import PageFile
 from ..engine.base import FileOrder as EngineOrder
 from ..options import GlobOptions
 from ..results import GitStatus, GlobResult

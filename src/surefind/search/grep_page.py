@@ -1,10 +1,10 @@
 """Turning some of a grep's lines into a result, with its marks."""
 
-from ..annotate.annotator import Annotator, PageFile
-from ..annotate.symbols import DefinitionMarks
+from ..annotator import Annotator, PageFile
 from ..engine.base import Hits
 from ..options import GrepOptions
 from ..results import Exclusion, FileMatches, GrepResult
+from ..symbols import DefinitionMarks
 from .context import SearchContext
 from .definition import SYMBOLS
 from .lines import PageLines

@@ -4,10 +4,10 @@ import weakref
 from collections.abc import Callable
 from functools import partial
 
-from ..annotate.git import GitStatuses
 from ..config import Config, IndexConfig
 from ..errors import ClosedError
 from ..frecency import Ranker
+from ..git import GitStatuses
 from ..index.engines import Engines
 from .cursor import Cursors
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import chain, dropwhile, filterfalse
 
-from ..annotate.git.layout import linked_worktrees_below
 from ..frecency.signals import BULK_WRITE
+from ..git.layout import linked_worktrees_below
 from ..results import Score
 from .context import SearchContext
 from .cursor import Position
@@ -113,7 +113,9 @@ class FileOrder:
     def _asked_for(self) -> set[FileKind]:
         """The kinds that the paths or globs name, which then count as source."""
         scopes = self._context.scopes
-        named = [kind_of_folder(s.shown) if s.is_dir else kind_of(s.shown) for s in scopes]
+        named = [
+            kind_of_folder(s.display_path) if s.is_dir else kind_of(s.display_path) for s in scopes
+        ]
         for glob in self._globs:
             if not glob.startswith("!"):
                 named += [kind_of(_WILDCARDS.sub(filler, glob)) for filler in ("x", "_.x")]
@@ -126,7 +128,7 @@ def worktrees_in(context: SearchContext) -> list[str]:
     return [
         top
         for top in linked_worktrees_below(context.root)
-        if not any(f"{scope.shown}/".startswith(f"{top}/") for scope in context.scopes)
+        if not any(f"{scope.display_path}/".startswith(f"{top}/") for scope in context.scopes)
     ]
 
 

@@ -18,10 +18,10 @@ from ..options import (
 )
 from ..options.shapes import from_params, params_shape
 from ..output.model import render_glob, render_grep, render_search, rows_that_fit
-from ..output.respelling import respell
+from ..output.result_paths import format_paths
 from ..output.symbols import render_definitions, render_outline
+from ..path_format import path_formatter
 from ..results import Record
-from ..spelling import speller
 from ..system.processes import resident_bytes
 from ..validation import convert
 from .call import Call, Methods
@@ -88,7 +88,7 @@ def definition(call: Call, params: Params) -> object:
             cancel=call.cancel,
             dialect=envelope.dialect,
         )
-    result = respell(result, speller(workspace.root, envelope.cwd, options.path))
+    result = format_paths(result, path_formatter(workspace.root, envelope.cwd, options.path))
     return _with_text(result, render_definitions(result)) if envelope.text else result
 
 
@@ -148,10 +148,10 @@ def _page(
 ) -> object:
     with call.workspace(envelope.cwd, options.path) as workspace:
         results = workspace.results(options, envelope.cwd, call.cancel, envelope.dialect)
-        spell = speller(workspace.root, envelope.cwd, options.path)
+        format_path = path_formatter(workspace.root, envelope.cwd, options.path)
         limit = options.limit
         while True:
-            page = respell(results.page(limit, options.cursor), spell)
+            page = format_paths(results.page(limit, options.cursor), format_path)
             if not envelope.text:
                 return page
             cursor = page.next_cursor

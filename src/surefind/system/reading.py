@@ -1,14 +1,15 @@
 """Looking at files by paths of any length, while others stay free to delete or rename them."""
 
 import os
+import stat
 import sys
+from io import BufferedReader
 
 from . import READ_FLAGS
 
 if sys.platform == "win32":
     import ctypes
     import msvcrt
-    import stat
     from ctypes import wintypes
 
     from .paths import openable
@@ -70,3 +71,15 @@ else:
 
     def change_time_ns(path: str, info: os.stat_result) -> int:
         return info.st_ctime_ns
+
+
+def open_descriptor(path: str) -> int:
+    fd = open_shared(path)
+    if not stat.S_ISREG(os.fstat(fd).st_mode):
+        os.close(fd)
+        raise FileNotFoundError(2, "not a regular file", path)
+    return fd
+
+
+def open_regular(path: str) -> BufferedReader:
+    return open(open_descriptor(path), "rb")

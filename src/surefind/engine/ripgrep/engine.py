@@ -16,7 +16,7 @@ from msgspec.structs import replace
 from ...cancel import Budget
 from ...errors import EngineError
 from ...options import GrepOptions
-from ..base import Candidates, FileOrder, Fits, Hits, LeftOut, Listing, Setbacks
+from ..base import Candidates, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, SearchErrors
 from ..request import FuzzyQuery, Scope, Selection
 from . import records
 from .left_out import why_left_out
@@ -36,7 +36,7 @@ class _Search:
     budget: Budget
     room: int  # bytes of records that can still be held
     hits: dict[str, Hit] = field(default_factory=dict)
-    setbacks: Setbacks = field(default_factory=Setbacks)
+    failures: SearchErrors = field(default_factory=SearchErrors)
     files_read: int = 0
 
     def add(self, scope: Scope) -> None:
@@ -46,10 +46,10 @@ class _Search:
         if self.options.mode == "unmatched":
             for printed in _printed_paths(run):
                 self._add_hit(scope, printed)
-            self.setbacks.timed_out = run.timed_out
+            self.failures.timed_out = run.timed_out
         else:
             self._read_records(scope, run)
-        _add_errors(self.setbacks, scope, run)
+        _add_errors(self.failures, scope, run)
 
     def _add_hit(self, scope: Scope, printed: str) -> Hit:
         shown, real = names(scope, below(scope, printed))
@@ -76,13 +76,13 @@ class _Search:
                     hit = self._add_hit(scope, records.path_of(record))
                     allowed = self.options.max_count or sys.maxsize
                 elif record is records.TOO_LONG:
-                    self.setbacks.errors.append((hit.shown, errno.EFBIG))
+                    self.failures.errors.append((hit.shown, errno.EFBIG))
                 elif record.endswith(records.SUMMARY_END):
                     self.files_read += records.files_searched(record)
                     finished = True
         if not (finished or run.timed_out):
             raise EngineError("ripgrep ended without finishing its answer")
-        self.setbacks.timed_out = run.timed_out and not finished
+        self.failures.timed_out = run.timed_out and not finished
 
     def _hold(self, hit: Hit, record: bytes) -> None:
         if hit.held is None:
@@ -107,7 +107,7 @@ class RipgrepEngine:
 
     def _search(
         self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
-    ) -> tuple[list[Hit], Setbacks, int]:
+    ) -> tuple[list[Hit], SearchErrors, int]:
         room = sys.maxsize if keep is None else keep * _HELD_BYTES_PER_LINE
         if options.max_count == 0:
             # ripgrep would stop before it looks at the pattern.
@@ -116,7 +116,7 @@ class RipgrepEngine:
             )
             with check.output() as output:
                 output.read()
-            return [], Setbacks(), 0
+            return [], SearchErrors(), 0
         counting = options
         if options.max_count and options.lines_after:
             # ripgrep would report the matches in the last one's context as matches too.
@@ -124,28 +124,28 @@ class RipgrepEngine:
         search = _Search(counting, selection, budget, room)
         for scope in selection.scopes:
             search.add(scope)
-            if search.setbacks.timed_out:
+            if search.failures.timed_out:
                 break
         hits = [hit for hit in search.hits.values() if hit.count or options.mode == "unmatched"]
         hits.sort(key=lambda hit: os.fsencode(hit.shown))
-        search.setbacks.errors[:] = sorted(set(search.setbacks.errors))
-        return hits, search.setbacks, search.files_read
+        search.failures.errors[:] = sorted(set(search.failures.errors))
+        return hits, search.failures, search.files_read
 
     def candidates(
         self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
     ) -> Candidates:
         """With no index, the only way to rule out a file is to search it."""
-        hits, setbacks, files_read = self._search(options, selection, 0, budget)
-        found = _hits(options, hits, setbacks, files_read, budget)
+        hits, failures, files_read = self._search(options, selection, 0, budget)
+        found = _hits(options, hits, failures, files_read, budget)
         too_many = most is not None and len(found.paths) > most
         given = slice(0 if too_many else None)
 
         def search(files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
-            return _hits(options, [hits[file] for file in files], setbacks, len(files), budget)
+            return _hits(options, [hits[file] for file in files], failures, len(files), budget)
 
         return Candidates(
             engine="ripgrep",
-            setbacks=found.setbacks,
+            failures=found.failures,
             scan_reason=_SCAN_REASON,
             paths=found.paths[given],
             mtimes=found.mtimes[given],
@@ -160,7 +160,7 @@ class RipgrepEngine:
         self, selection: Selection, order: FileOrder, start: int, stop: int | None, budget: Budget
     ) -> Listing:
         files: dict[str, int | None] = {}
-        setbacks = Setbacks()
+        failures = SearchErrors()
         for scope in selection.scopes:
             # One thread keeps the order of the walk. ripgrep's own sort would print nothing
             # until the end, and so nothing at all if time ran out.
@@ -169,15 +169,15 @@ class RipgrepEngine:
             for printed in _printed_paths(run):
                 shown, real = names(scope, below(scope, printed))
                 files[shown] = _mtime_ns(real)
-            _add_errors(setbacks, scope, run)
+            _add_errors(failures, scope, run)
             if run.timed_out:
-                setbacks.timed_out = True
+                failures.timed_out = True
                 break
-        setbacks.errors[:] = sorted(set(setbacks.errors))
+        failures.errors[:] = sorted(set(failures.errors))
         paths = _ordered(files, order)[start:stop]
         return Listing(
             engine="ripgrep",
-            setbacks=setbacks,
+            failures=failures,
             scan_reason=_SCAN_REASON,
             paths=paths,
             mtimes=[_seconds(files[path]) for path in paths],
@@ -187,7 +187,7 @@ class RipgrepEngine:
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         return why_left_out(absolute_path, selection)
 
-    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> Fits:
+    def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         raise EngineError(
             "fuzzy search needs surefind's kernel, which is missing or has failed; "
             "reinstall surefind, or use glob or find_file"
@@ -195,18 +195,18 @@ class RipgrepEngine:
 
 
 def _hits(
-    options: GrepOptions, hits: list[Hit], setbacks: Setbacks, files_read: int, budget: Budget
+    options: GrepOptions, hits: list[Hit], failures: SearchErrors, files_read: int, budget: Budget
 ) -> Hits:
     return Hits(
         engine="ripgrep",
-        setbacks=setbacks,
+        failures=failures,
         scan_reason=_SCAN_REASON,
         paths=[hit.shown for hit in hits],
         counts=[hit.count for hit in hits],
         mtimes=[_seconds(_mtime_ns(hit.real)) for hit in hits],
         files_read=max(files_read, len(hits)),
-        read_lines=partial(read_lines, options, hits, setbacks, budget.cancel),
-        rows=partial(rows, replace(options, before=0, after=0), hits, setbacks),
+        read_lines=partial(read_lines, options, hits, failures, budget.cancel),
+        rows=partial(rows, replace(options, before=0, after=0), hits, failures),
     )
 
 
@@ -218,14 +218,14 @@ def _printed_paths(run: RipgrepRun) -> Iterator[str]:
             yield from map(os.fsdecode, whole)
 
 
-def _add_errors(setbacks: Setbacks, scope: Scope, run: RipgrepRun) -> None:
+def _add_errors(failures: SearchErrors, scope: Scope, run: RipgrepRun) -> None:
     for rest, number in exact_errors(scope, run.errors):
         shown, real = names(scope, rest)
         if number != errno.ENOENT or not rest or os.path.islink(real):
-            setbacks.errors.append((shown, number))
+            failures.errors.append((shown, number))
         else:
             # The message does not say whether it was a deleted file or a renamed folder.
-            setbacks.tree_changed = True
+            failures.tree_changed = True
 
 
 def _mtime_ns(path: str) -> int | None:

@@ -19,7 +19,7 @@ def why_left_out(absolute_path: str, selection: Selection) -> LeftOut | None:
     causes = [
         _cause(selection, scope, rest)
         for scope in selection.scopes
-        if (rest := relative_to(scope.real, absolute_path)) is not None
+        if (rest := relative_to(scope.canonical_path, absolute_path)) is not None
     ]
     return causes[0] if causes and all(causes) else None
 

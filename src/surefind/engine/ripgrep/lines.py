@@ -11,7 +11,7 @@ import msgspec
 from ...cancel import Budget, CancelToken
 from ...options import GrepOptions
 from ...results import ContextLine
-from ..base import LineRange, Lines, Setbacks
+from ..base import LineRange, Lines, SearchErrors
 from ..context import attach_context
 from . import records
 from .process import grep_run
@@ -72,7 +72,7 @@ class _Page:
 def read_lines(
     options: GrepOptions,
     hits: list[Hit],
-    setbacks: Setbacks,
+    failures: SearchErrors,
     cancel: CancelToken,
     ranges: Sequence[LineRange],
     /,
@@ -87,7 +87,7 @@ def read_lines(
         else:
             missing.append(page)
     for batch in batches(missing, lambda page: page.hit.real):
-        _feed(options, batch, setbacks, cancel)
+        _feed(options, batch, failures, cancel)
     return [page.finish(options) for page in pages]
 
 
@@ -105,7 +105,7 @@ def batches(items: Iterable[_Item], path_of: Callable[[_Item], str]) -> Iterator
 
 
 def _feed(
-    options: GrepOptions, pages: list[_Page], setbacks: Setbacks, cancel: CancelToken
+    options: GrepOptions, pages: list[_Page], failures: SearchErrors, cancel: CancelToken
 ) -> None:
     by_path: dict[str, list[_Page]] = {}
     for page in pages:
@@ -114,13 +114,13 @@ def _feed(
         most = max(page.hit.count if page.wanted.after_line else page.wanted.take for page in pages)
         options = msgspec.structs.replace(options, max_count=most + 1)
     hits = [same[0].hit for same in by_path.values()]
-    for real, record in search_again(options, hits, setbacks, Budget(None, cancel)):
+    for real, record in search_again(options, hits, failures, Budget(None, cancel)):
         for page in by_path[real]:
             page.feed(record)
 
 
 def search_again(
-    options: GrepOptions, hits: list[Hit], setbacks: Setbacks, budget: Budget
+    options: GrepOptions, hits: list[Hit], failures: SearchErrors, budget: Budget
 ) -> Iterator[tuple[str, bytes]]:
     """Each match and context record of some files, in order, with the file's real path."""
     by_path = {hit.real: hit for hit in hits if os.path.isfile(hit.real)}  # a pipe would block
@@ -134,7 +134,7 @@ def search_again(
                     real = records.path_of(record)
                 elif record.startswith((records.MATCH, records.CONTEXT)):
                     yield real, record
-        setbacks.timed_out |= run.timed_out
+        failures.timed_out |= run.timed_out
         errors = [(path, code) for path, code in run.errors if code != errno.ENOENT]
-    setbacks.errors += [(by_path[at].shown if at in by_path else at, code) for at, code in errors]
-    setbacks.tree_changed |= not all(os.path.isdir(os.path.dirname(hit.real)) for hit in hits)
+    failures.errors += [(by_path[at].shown if at in by_path else at, code) for at, code in errors]
+    failures.tree_changed |= not all(os.path.isdir(os.path.dirname(hit.real)) for hit in hits)

@@ -22,11 +22,13 @@ def selection_flags(selection: Selection, scope: Scope) -> list[str]:
         flags.append("--no-ignore")
     if selection.follow:
         flags.append("--follow")
-    return [*flags, "--", scope_argument(scope)] if scope.spelled else flags
+    return [*flags, "--", scope_argument(scope)] if scope.argument_path else flags
 
 
 def scope_argument(scope: Scope) -> str:
-    return "./-" if scope.spelled == "-" else scope.spelled  # `-` would be standard input
+    return (
+        "./-" if scope.argument_path == "-" else scope.argument_path
+    )  # `-` would be standard input
 
 
 def below(scope: Scope, printed: str) -> str:
@@ -38,18 +40,18 @@ def below(scope: Scope, printed: str) -> str:
 def names(scope: Scope, below: str) -> tuple[str, str]:
     """How results name a path, and where it is."""
     if not below:
-        return scope.shown, scope.real
-    shown = f"{scope.shown.removesuffix('/')}/{below}" if scope.shown else below
+        return scope.display_path, scope.canonical_path
+    shown = f"{scope.display_path.removesuffix('/')}/{below}" if scope.display_path else below
     if scope.way_to_root and f"{below}/".startswith(f"{scope.way_to_root}/"):
         shown = below[len(scope.way_to_root) + 1 :]
-    return shown, os.path.join(scope.real, below)
+    return shown, os.path.join(scope.canonical_path, below)
 
 
 def exact_errors(scope: Scope, errors: list[tuple[str, int]]) -> Iterator[tuple[str, int]]:
     """Each error's path below the scope, and its errno."""
-    lossy_scope = replace(scope, spelled=_lossy(scope.spelled))
+    lossy_scope = replace(scope, argument_path=_lossy(scope.argument_path))
     for printed, number in errors:
-        for exact in _exact_spellings(scope.real, below(lossy_scope, printed)):
+        for exact in _exact_spellings(scope.canonical_path, below(lossy_scope, printed)):
             yield exact, number
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from ...cancel import Budget
 from ...options import GrepOptions
-from ..base import Chunk, RowFormat, Setbacks
+from ..base import Chunk, RowFormat, SearchErrors
 from . import records
 from .lines import Hit, batches, search_again
 
@@ -14,7 +14,7 @@ _CHUNK_BYTES = 1 << 20
 def rows(
     options: GrepOptions,
     hits: list[Hit],
-    setbacks: Setbacks,
+    failures: SearchErrors,
     files: Sequence[int],
     format: RowFormat,
     budget: Budget,
@@ -25,7 +25,7 @@ def rows(
         by_path = {hits[file].real: file for file in batch}
         left = {file: hits[file].count for file in batch}
         again = [hits[file] for file in batch]
-        for real, record in search_again(options, again, setbacks, budget):
+        for real, record in search_again(options, again, failures, budget):
             if not record.startswith(records.MATCH):
                 continue
             file = by_path[real]
@@ -38,7 +38,7 @@ def rows(
             if size >= _CHUNK_BYTES:
                 yield chunk
                 chunk, size = [], 0
-        if setbacks.timed_out and budget.seconds_left() is not None:
+        if failures.timed_out and budget.seconds_left() is not None:
             break
     if chunk:
         yield chunk

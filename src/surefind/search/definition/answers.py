@@ -4,11 +4,11 @@ import os
 import re
 from collections.abc import Iterator
 
-from ...annotate.symbols import NoOutlineError
 from ...engine.base import Hits
 from ...errors import UsageError
 from ...options import DefinitionOptions
 from ...results import DefinitionResult, Hint, OutlineResult
+from ...symbols import NoOutlineError
 from ...system.paths import relative_to
 from ..context import SearchContext
 from ..hints.wording import code, counted
@@ -74,11 +74,15 @@ def hints_outside_path(context: SearchContext, options: DefinitionOptions) -> li
 def outline_of(context: SearchContext) -> OutlineResult:
     scope = context.scopes[0]
     if scope.is_dir or len(context.scopes) > 1:
-        raise UsageError(f"an outline is of one file, and {scope.spelled or os.curdir} is not one")
+        raise UsageError(
+            f"an outline is of one file, and {scope.argument_path or os.curdir} is not one"
+        )
     try:
-        return OutlineResult(path=scope.shown, symbols=SYMBOLS.outline(scope.real, context.budget))
+        return OutlineResult(
+            path=scope.display_path, symbols=SYMBOLS.outline(scope.canonical_path, context.budget)
+        )
     except NoOutlineError as error:
-        return OutlineResult(path=scope.shown, symbols=[], warnings=[f"no outline: {error}"])
+        return OutlineResult(path=scope.display_path, symbols=[], warnings=[f"no outline: {error}"])
 
 
 def _parts_of(qualified: str) -> list[str]:

@@ -3,10 +3,10 @@
 import time
 from typing import NamedTuple
 
-from ...annotate.git.files import Stamp, is_settled, stamp_at
-from ...annotate.symbols import Role
 from ...engine.base import Hits
 from ...results import Definition
+from ...symbols import Role
+from ...system.stamps import Stamp, is_settled, stamp_at
 from ..context import SearchContext
 from .located import Located
 from .lookup import Lookup, also_without_rules, has_no_rules

@@ -4,9 +4,9 @@ import re
 
 import msgspec
 
-from ...annotate.symbols import Entry, Role
-from ...annotate.symbols.source import read_window
 from ...results import Definition
+from ...symbols import Entry, Role
+from ...symbols.source import read_window
 
 _MAX_TEXT_BYTES = 12_000
 _WORD = re.compile(r"[\w$]+")

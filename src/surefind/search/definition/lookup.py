@@ -5,14 +5,14 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import chain
 
-from ...annotate.annotator import PageFile
-from ...annotate.symbols import NoOutlineError, Role, Symbols, can_tell_definitions
-from ...annotate.symbols.candidates import by_line_rules, candidate_pattern, candidates
+from ...annotator import PageFile
 from ...cancel import Budget
 from ...engine.base import Candidates, Hits, LineRange, Outcome
 from ...engine.request import Selection
 from ...options import GrepOptions
 from ...results import Reason
+from ...symbols import NoOutlineError, Role, Symbols, can_tell_definitions
+from ...symbols.candidates import by_line_rules, candidate_pattern, candidates
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..hints.wording import counted

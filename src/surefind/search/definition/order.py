@@ -2,7 +2,7 @@
 
 import re
 
-from ...annotate.symbols import Role
+from ...symbols import Role
 from ..file_kinds import kind_of
 from .located import Located
 

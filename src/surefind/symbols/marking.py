@@ -4,9 +4,9 @@ import os
 import re
 from collections.abc import Sequence
 
-from ...cancel import Budget
-from ...results import Match
 from ..annotator import PageFile
+from ..cancel import Budget
+from ..results import Match
 from .grammar import HEAD_CHARS, Language, compile_regex
 from .languages import LANGUAGES
 from .source import Source, as_window_text

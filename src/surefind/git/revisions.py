@@ -3,7 +3,7 @@
 import os
 import re
 
-from ...errors import UsageError
+from ..errors import UsageError
 from .config import read_config
 from .files import read_optional
 from .history import History

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from ...cancel import Budget
-from ...results import GitStatus
-from ...system.paths import openable, with_slashes
-from ...system.reading import change_time_ns
+from ..cancel import Budget
+from ..results import GitStatus
+from ..system.paths import openable, with_slashes
+from ..system.reading import change_time_ns, open_regular
+from ..system.stamps import Stamp, is_past, stamp_of
 from .conversion import Conversion, is_binary, needs_filter
-from .files import Stamp, is_past, open_regular, stamp_of
 from .lookup import OUT_OF_TIME, Lookup, UndecidedError
 
 _CHUNK_BYTES = 256 * 1024

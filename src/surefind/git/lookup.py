@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 import msgspec
 
-from ...results import GitStatus
+from ..results import GitStatus
 
 OUT_OF_TIME = "the time budget ran out"
 _MAX_NAMED = 3

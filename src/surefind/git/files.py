@@ -1,30 +1,19 @@
 """Reading a repository's files, and noticing when they change."""
 
-import os
-import stat
 import struct
 import sys
 import time
 import zlib
 from collections.abc import Callable
-from io import BufferedReader
 from typing import Generic, TypeVar
 
-from ...system import WINDOWS
-from ...system.paths import openable
-from ...system.reading import open_shared
+from ..system.reading import open_regular
+from ..system.stamps import Stamp, is_settled, stamp_at
 
 T = TypeVar("T")
 Read = Callable[[str], bytes]
 
 ABSENT = (FileNotFoundError, NotADirectoryError, IsADirectoryError)
-
-# Two writes this close together can leave the same stamp. File systems with finer stamps than
-# whole seconds still take them from a clock that ticks only every few milliseconds.
-_COARSE_TICK_NS = 2_000_000_000
-_FINE_TICK_NS = 20_000_000
-
-Stamp = tuple[int, int, int, int]
 
 
 class RepositoryError(Exception):
@@ -41,42 +30,6 @@ FAULTS = (
     struct.error,
     zlib.error,
 )
-
-
-def stamp_of(info: os.stat_result) -> Stamp:
-    return info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino
-
-
-def stamp_at(path: str) -> Stamp | None:
-    try:
-        return stamp_of(os.stat(openable(path)))
-    except OSError:
-        return None
-
-
-def changed_ns(stamp: Stamp) -> int:
-    return stamp[1] if WINDOWS else stamp[0]  # there, ctime is when the file was made
-
-
-def is_settled(stamp: Stamp | None, read_at_ns: int) -> bool:
-    """Whether any write after `read_at_ns` is sure to change the stamp."""
-    return stamp is None or is_past(changed_ns(stamp), read_at_ns)
-
-
-def is_past(changed: int, read_at_ns: int) -> bool:
-    return read_at_ns - changed > (_FINE_TICK_NS if changed % 10**9 else _COARSE_TICK_NS)
-
-
-def open_descriptor(path: str) -> int:
-    fd = open_shared(path)
-    if not stat.S_ISREG(os.fstat(fd).st_mode):
-        os.close(fd)
-        raise FileNotFoundError(2, "not a regular file", path)
-    return fd
-
-
-def open_regular(path: str) -> BufferedReader:
-    return open(open_descriptor(path), "rb")
 
 
 def read_optional(path: str) -> bytes:

@@ -10,8 +10,9 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from ...system import read_at
-from .files import RepositoryError, open_descriptor, varint
+from ..system import read_at
+from ..system.reading import open_descriptor
+from .files import RepositoryError, varint
 
 COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
 Object = tuple[int, bytes]  # its kind and content

@@ -5,8 +5,8 @@ from typing import Protocol
 
 import msgspec
 
-from ..cancel import Budget
-from ..results import GitStatus, Match
+from .cancel import Budget
+from .results import GitStatus, Match
 
 
 class PageFile(msgspec.Struct):

@@ -7,10 +7,11 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TypeVar
 
-from ...system.reading import lstat, open_shared
+from ..system.reading import lstat, open_shared
+from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
 from .config import load_settings
 from .content import Question
-from .files import ABSENT, FAULTS, Derived, Read, Stamp, is_settled, stamp_at, stamp_of
+from .files import ABSENT, FAULTS, Derived, Read
 from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Index
 from .layout import Layout
 from .lookup import Lookup

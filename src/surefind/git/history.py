@@ -5,7 +5,7 @@ from collections import defaultdict
 from heapq import heappop, heappush
 from itertools import count
 
-from ...cancel import Budget
+from ..cancel import Budget
 from .files import RepositoryError, read_optional
 from .layout import Layout
 from .lookup import OUT_OF_TIME, UndecidedError

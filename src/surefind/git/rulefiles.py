@@ -6,8 +6,8 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TypeVar
 
-from ...system.paths import openable
-from ...system.reading import access
+from ..system.paths import openable
+from ..system.reading import access
 from .config import Settings
 from .files import Derived, as_text, read_text
 from .layout import Layout

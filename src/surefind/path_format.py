@@ -8,7 +8,7 @@ from .system import WINDOWS
 from .system.paths import from_directory, real_path
 
 
-def speller(root: str, cwd: str, paths: Sequence[str] = ()) -> Callable[[str], str]:
+def path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> Callable[[str], str]:
     """Map a workspace's path to the caller's: the `path` it lies under, as typed, then the rest.
 
     With no `paths` that is relative to `cwd`, with no leading `./`.
@@ -25,7 +25,7 @@ def speller(root: str, cwd: str, paths: Sequence[str] = ()) -> Callable[[str], s
     }
 
     @cache
-    def spell(shown: str) -> str:
+    def format_path(shown: str) -> str:
         full = head = os.path.normpath(os.path.join(root, shown))
         while (start := typed.get(os.path.normcase(head))) is None:
             head, below = os.path.split(head)
@@ -34,4 +34,4 @@ def speller(root: str, cwd: str, paths: Sequence[str] = ()) -> Callable[[str], s
         rest = full[len(head) :].lstrip(os.sep)
         return os.path.join(start, rest) if rest else start or "."
 
-    return spell
+    return format_path

@@ -6,11 +6,12 @@ import time
 from collections import Counter, OrderedDict
 from collections.abc import Collection, Sequence
 
-from ...cancel import Budget
-from ...results import Match, Symbol
-from ...system.forking import Guard
 from ..annotator import PageFile
-from ..git.files import Stamp, is_settled, open_regular, stamp_at, stamp_of
+from ..cancel import Budget
+from ..results import Match, Symbol
+from ..system.forking import Guard
+from ..system.reading import open_regular
+from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
 from .entries import OUT_OF_TIME, Entry, NoOutlineError, place_of
 from .marking import mark_definitions
 from .parsing import (
@@ -63,13 +64,17 @@ class Symbols:
 
     def outline(self, absolute: str, budget: Budget) -> list[Symbol]:
         """Every definition in a file, in order. Raises `NoOutlineError`."""
+        return [entry.symbol() for entry in self.entries(absolute, budget) if entry.is_outlined]
+
+    def entries(self, absolute: str, budget: Budget) -> list[Entry]:
+        """All that a file declares, in order. Raises `NoOutlineError`."""
         entries = self._current(absolute).whole()
         if entries is None:
             outline, text = self._read(absolute, budget)
             entries = parse(absolute, text, budget)
             outline.parts = [(_ALL_LINES, entries)]
             self._keep(absolute, outline)
-        return [entry.symbol() for entry in entries if entry.is_outlined]
+        return entries
 
     def annotate(self, page: Sequence[PageFile], budget: Budget) -> list[str]:
         """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from ...cancel import Budget
+from ..cancel import Budget
 from .entries import Entry, NoOutlineError, in_file_order
 from .excerpts import excerpt
 from .marking import language_of

@@ -7,15 +7,16 @@ import unicodedata
 from collections.abc import Callable, Sequence
 from functools import cached_property
 
-from ...results import GitStatus
-from ...system import WINDOWS
-from ...system.paths import openable
-from ...system.reading import lstat
+from ..results import GitStatus
+from ..system import WINDOWS
+from ..system.paths import openable
+from ..system.reading import lstat
+from ..system.stamps import changed_ns, stamp_at
 from .attributes import Attributes
 from .config import Settings
 from .content import Question
 from .conversion import Conversion, conversion_for
-from .files import ABSENT, changed_ns, stamp_at
+from .files import ABSENT
 from .ignores import Ignores
 from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Entry, Index
 from .layout import Layout

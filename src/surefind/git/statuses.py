@@ -5,11 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from ...cancel import Budget, CancelToken
-from ...errors import UsageError
-from ...system import WINDOWS
-from ...system.forking import Guard
 from ..annotator import PageFile
+from ..cancel import Budget, CancelToken
+from ..errors import UsageError
+from ..system import WINDOWS
+from ..system.forking import Guard
 from .content import Contents
 from .discovery import Place, Repositories, split_by_nesting
 from .files import FAULTS

@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from ...system.paths import real_path, relative_to
+from ..system.paths import real_path, relative_to
 from .files import read_optional
 
 

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import partial
 
-from ...system import WINDOWS
-from ...system.paths import openable, real_path, without_prefix
-from ...system.reading import access
+from ..system import WINDOWS
+from ..system.paths import openable, real_path, without_prefix
+from ..system.reading import access
 from .config import working_layout
 from .files import Derived
 from .layout import Layout

@@ -4,8 +4,8 @@ import os
 import re
 from typing import NamedTuple
 
-from ...system import WINDOWS
-from ...system.paths import real_path, with_slashes
+from ..system import WINDOWS
+from ..system.paths import real_path, with_slashes
 from .files import FAULTS, Read, RepositoryError, decoded, read_text
 from .layout import Layout, layout_at
 from .refs import follow

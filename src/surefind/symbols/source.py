@@ -5,7 +5,7 @@ import os
 import re
 from collections import deque
 
-from ...system import READ_FLAGS
+from ..system import READ_FLAGS
 from .grammar import Block, Language
 
 _AHEAD = 4096  # the longest signature

@@ -5,10 +5,10 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 
-from ...cancel import Budget
-from ...errors import UsageError
-from ...results import GitStatus
-from ...system.reading import lstat
+from ..cancel import Budget
+from ..errors import UsageError
+from ..results import GitStatus
+from ..system.reading import lstat
 from .config import load_settings
 from .content import Question
 from .conversion import is_binary

@@ -12,7 +12,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, partial
 
-from ...system import read_at
+from ..system import read_at
 from .expand import expand_split, expand_version_4
 from .files import RepositoryError
 

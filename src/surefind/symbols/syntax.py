@@ -11,7 +11,7 @@ from importlib import import_module
 import msgspec
 from tree_sitter import Language, Node, Parser, Query, QueryCursor
 
-from ...cancel import Budget
+from ..cancel import Budget
 from . import grammar
 from .entries import OUT_OF_TIME, Entry, NoOutlineError, Role
 from .recovery import Layout

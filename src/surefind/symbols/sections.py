@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left
 from collections.abc import Iterator
 
-from ...cancel import Budget
+from ..cancel import Budget
 from .entries import OUT_OF_TIME, Entry, NoOutlineError, in_file_order
 from .languages import LANGUAGES
 from .skeleton import is_in_comment, plain_body_end, skeleton_of

@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import msgspec
 
-from ...results import Symbol
+from ..results import Symbol
 
 OUT_OF_TIME = "the time for parsing ran out"
 
@@ -41,13 +41,17 @@ class Entry(msgspec.Struct, gc=False):
     end_line: int
     name_line: int
     role: Role = Role.DEFINITION
+    comment_start_line: int | None = None
+    comment_end_line: int | None = None
+    bases: tuple[str, ...] = ()  # of a class, as its declaration writes them
 
     @property
     def is_outlined(self) -> bool:
         return self.role in _OUTLINED
 
     def symbol(self) -> Symbol:
-        return Symbol(self.name, self.qualified_name, self.kind, self.start_line, self.end_line)
+        lines = self.start_line, self.end_line, self.comment_start_line, self.comment_end_line
+        return Symbol(self.name, self.qualified_name, self.kind, *lines)
 
 
 def in_file_order(entries: list[Entry]) -> list[Entry]:

@@ -1,1 +1,0 @@
-"""Marks on a page of results: git status and symbols. They never change or reorder its matches."""

@@ -1,0 +1,37 @@
+"""Stamps: the parts of a file's status that change whenever the file does."""
+
+import os
+
+from . import WINDOWS
+from .paths import openable
+
+# Two writes this close together can leave the same stamp. File systems with finer stamps than
+# whole seconds still take them from a clock that ticks only every few milliseconds.
+_COARSE_TICK_NS = 2_000_000_000
+_FINE_TICK_NS = 20_000_000
+
+Stamp = tuple[int, int, int, int]
+
+
+def stamp_of(info: os.stat_result) -> Stamp:
+    return info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino
+
+
+def stamp_at(path: str) -> Stamp | None:
+    try:
+        return stamp_of(os.stat(openable(path)))
+    except OSError:
+        return None
+
+
+def changed_ns(stamp: Stamp) -> int:
+    return stamp[1] if WINDOWS else stamp[0]  # there, ctime is when the file was made
+
+
+def is_settled(stamp: Stamp | None, read_at_ns: int) -> bool:
+    """Whether any write after `read_at_ns` is sure to change the stamp."""
+    return stamp is None or is_past(changed_ns(stamp), read_at_ns)
+
+
+def is_past(changed: int, read_at_ns: int) -> bool:
+    return read_at_ns - changed > (_FINE_TICK_NS if changed % 10**9 else _COARSE_TICK_NS)
