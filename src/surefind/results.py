@@ -62,6 +62,7 @@ class Definition(Record):
     symbol: Symbol
     text: str = ""  # its source
     truncated: bool = False  # `text` stops before the symbol's last line
+    inherited_from: str | None = None  # the base class, if the class that was asked for lacks it
 
 
 class ContextLine(Record):

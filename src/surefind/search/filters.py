@@ -12,10 +12,9 @@ from ..engine.base import Chunk, Hits, LineRange, LineReader, Lines, RowFormat
 from ..engine.context import attach_context
 from ..options import GrepOptions, PagedOptions
 from ..results import ContextLine
-from ..symbols import DefinitionMarks, NoOutlineError, can_tell_definitions
+from ..symbols import SYMBOLS, DefinitionMarks, NoOutlineError, can_tell_definitions
 from ..symbols.doubts import doubt_test
 from .context import SearchContext
-from .definition import SYMBOLS
 from .file_kinds import holds_code
 
 # Only this many files' lines are held at once, since few of them are definitions.

@@ -119,7 +119,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             line = lines.matches[-1].line_number if lines.more else 0
             result.next_cursor = self._cursor(order.ranking, hits.paths[file], line)
         if options.symbols and hits.paths and not position and (name := _name_in(options)):
-            result.definitions = defined_at(context, name, unfiltered)
+            result.definitions = defined_at(context, [name], unfiltered)[name].best
         is_zero = not (result.total or hits.timed_out or hits.tree_changed)
         if is_zero and context.defaults.hints and options.max_count != 0:
             result.hints = grep_hints(context, options, unfiltered)

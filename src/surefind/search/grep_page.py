@@ -4,9 +4,8 @@ from ..annotator import Annotator, PageFile
 from ..engine.base import Hits
 from ..options import GrepOptions
 from ..results import Exclusion, FileMatches, GrepResult
-from ..symbols import DefinitionMarks
+from ..symbols import SYMBOLS, DefinitionMarks
 from .context import SearchContext
-from .definition import SYMBOLS
 from .lines import PageLines
 from .order import FileOrder
 

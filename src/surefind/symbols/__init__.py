@@ -2,9 +2,10 @@
 
 from .entries import Entry, NoOutlineError, Role
 from .marking import DefinitionMarks, can_tell_definitions
-from .outlines import Symbols
+from .outlines import SYMBOLS, Symbols
 
 __all__ = [
+    "SYMBOLS",
     "DefinitionMarks",
     "Entry",
     "NoOutlineError",

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections import Counter, OrderedDict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 
 from ..annotator import PageFile
 from ..cancel import Budget
@@ -75,6 +75,18 @@ class Symbols:
             outline.parts = [(_ALL_LINES, entries)]
             self._keep(absolute, outline)
         return entries
+
+    def entries_of(
+        self, absolutes: Iterable[str], budget: Budget
+    ) -> dict[str, list[Entry] | NoOutlineError]:
+        """`entries` for many files at once, parsed in the order given."""
+        found: dict[str, list[Entry] | NoOutlineError] = {}
+        for absolute in absolutes:
+            try:
+                found[absolute] = self.entries(absolute, budget)
+            except NoOutlineError as error:
+                found[absolute] = error
+        return found
 
     def annotate(self, page: Sequence[PageFile], budget: Budget) -> list[str]:
         """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""
@@ -230,3 +242,6 @@ def _line_starts(text: bytes, file: PageFile) -> Sequence[int]:
         counted = index
         starts.append(start)
     return starts
+
+
+SYMBOLS = Symbols()

@@ -8,12 +8,12 @@ from ...engine.base import Hits
 from ...errors import UsageError
 from ...options import DefinitionOptions
 from ...results import DefinitionResult, Hint, OutlineResult
-from ...symbols import NoOutlineError
+from ...symbols import SYMBOLS, NoOutlineError
 from ...system.paths import relative_to
 from ..context import SearchContext
 from ..hints.wording import code, counted
 from .located import Located
-from .lookup import SYMBOLS, Lookup, also_without_rules, has_no_rules
+from .lookup import Lookup, also_without_rules, has_no_rules
 from .order import best_first
 
 _LOOKUP_SECONDS = 1.5  # for a name that thousands of files hold

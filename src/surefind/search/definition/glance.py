@@ -1,6 +1,7 @@
 """The "Defined at" line of a grep for a name."""
 
 import time
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from ...engine.base import Hits
@@ -29,7 +30,19 @@ class _Glance(NamedTuple):
 _remembered: dict[tuple[str, str, int], _Glance] = {}
 
 
-def defined_at(context: SearchContext, name: str, hits: Hits) -> list[Definition]:
+class DefinedAt(NamedTuple):
+    best: list[Definition]  # up to three, without their text
+    total: int
+    is_complete: bool  # False if some files were not parsed, so that there may be more
+
+
+def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict[str, DefinedAt]:
+    """Where each name is defined, within the files of a finished grep."""
+    found = {name: _best(context, name, hits) for name in names}
+    return {name: DefinedAt(best, len(best), False) for name, best in found.items()}
+
+
+def _best(context: SearchContext, name: str, hits: Hits) -> list[Definition]:
     """The best few definitions in the files of a finished grep, without their text."""
     key = context.root, name, hash((*hits.paths, *hits.counts, *hits.mtimes))
     glance = _remembered.get(key)

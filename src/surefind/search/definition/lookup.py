@@ -11,15 +11,13 @@ from ...engine.base import Candidates, Hits, LineRange, Outcome
 from ...engine.request import Selection
 from ...options import GrepOptions
 from ...results import Reason
-from ...symbols import NoOutlineError, Role, Symbols, can_tell_definitions
+from ...symbols import SYMBOLS, NoOutlineError, Role, can_tell_definitions
 from ...symbols.candidates import by_line_rules, candidate_pattern, candidates
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..hints.wording import counted
 from .located import Located
 from .order import is_good, likely_first, path_rank
-
-SYMBOLS = Symbols()
 
 _FEW_LINES = 400  # past this, the engine rules out lines more quickly than Python does
 _FEW_CANDIDATES = 1000  # past this, counting the name's lines first would double the time
