@@ -15,7 +15,7 @@ SOURCES = {
 
 # From the top down. A part imports only from the rows below its own.
 LAYERS = [
-    "__init__ __main__",
+    "__init__ __main__ spelling",
     "cli",
     "accelerator hosts",
     "dsh mcp",
