@@ -1,0 +1,1 @@
+"""How well a file, and a definition in it, answers a query's words."""

@@ -1,0 +1,36 @@
+"""From text to terms: the lower-cased stems of the words that its identifiers are made of."""
+
+import re
+from functools import lru_cache
+
+# Chinese, Japanese and Korean, which need not put spaces between words.
+_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
+_CJK_RUN = re.compile(f"[{_CJK}]+")
+# A capital starts a word, as does the last of several capitals: HTTP|Server, but URLs.
+_WORD = re.compile(rf"[{_CJK}]+|[A-Z]+s?(?![a-z])|[A-Z]?[^\W\d_A-Z{_CJK}]+|\d+")
+
+
+def words(text: str) -> list[str]:
+    """The lower-cased words of `text`. In Chinese, each pair of neighbouring characters is one."""
+    found = []
+    for word in _WORD.findall(text):
+        if word.isascii() or not _CJK_RUN.match(word):
+            found.append(word.lower())
+        else:
+            found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
+    return found
+
+
+def terms(text: str) -> list[str]:
+    """The stem of each word, in order: `parseHTTPHeaders` gives `pars`, `http`, `header`."""
+    return [stem(word) for word in words(text)]
+
+
+@lru_cache(maxsize=4096)
+def stem(word: str) -> str:
+    if len(word) < 3 or not word.isascii():
+        return word
+    import snowballstemmer  # 20 ms and 3 MB, which most searches do not need
+
+    # A stemmer keeps state while it works, so threads cannot share one.
+    return str(snowballstemmer.stemmer("english").stemWord(word))
