@@ -81,9 +81,9 @@ struct Shared<J> {
 }
 
 /// Releases the other workers when one ends, also by a panic.
-struct Leaving<'a, J>(&'a Shared<J>);
+struct WorkerGuard<'a, J>(&'a Shared<J>);
 
-impl<J> Drop for Leaving<'_, J> {
+impl<J> Drop for WorkerGuard<'_, J> {
     fn drop(&mut self) {
         self.0.queue.lock().abandoned |= thread::panicking();
         self.0.changed.notify_all();
@@ -100,7 +100,7 @@ pub fn run<J: Send, S: Send>(
     let queue = Mutex::new(Queue { jobs, running: 0, abandoned: false });
     let shared = Shared { queue, changed: Condvar::new() };
     let worker = |before_job: &mut dyn FnMut(usize)| {
-        let _leaving = Leaving(&shared);
+        let _guard = WorkerGuard(&shared);
         let (mut state, mut added) = (new_state(), Vec::new());
         let mut queue = shared.queue.lock();
         while !queue.abandoned && (queue.running > 0 || !queue.jobs.is_empty()) {

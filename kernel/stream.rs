@@ -14,7 +14,7 @@ use crate::parallel::{CORES, Stop};
 const FIRST_CHUNK_BYTES: usize = 8 << 10;
 const CHUNK_BYTES: usize = 1 << 20;
 /// The reader gets less than a chunk rather than wait for longer.
-const PATIENCE: Duration = Duration::from_millis(10);
+const MAX_WAIT: Duration = Duration::from_millis(10);
 
 /// Some whole lines of one job's output.
 #[derive(Default)]
@@ -166,7 +166,7 @@ impl Stream {
             }
             let is_ending = state.first + state.outputs.len() == feed.jobs;
             if !(state.has_output() && (state.held_bytes >= state.chunk_bytes || is_ending)) {
-                feed.written.wait_for(&mut state, PATIENCE);
+                feed.written.wait_for(&mut state, MAX_WAIT);
             }
             if state.take(&mut chunk) >= state.chunk_bytes {
                 state.chunk_bytes = CHUNK_BYTES.min(4 * state.chunk_bytes);

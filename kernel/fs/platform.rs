@@ -12,6 +12,11 @@ mod system;
 
 pub use system::*;
 
+/// A stamp this young may not change with the next write, since file times move in ticks.
+const SETTLE_NS: i64 = 30_000_000;
+/// The same for a file system that keeps whole seconds, or even ones.
+pub const COARSE_SETTLE_NS: i64 = 2_000_000_000;
+
 /// Enough of a file's metadata to tell that it has changed.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Stamp {
@@ -30,6 +35,12 @@ impl Stamp {
     pub fn is_linked(self) -> bool {
         self.rest & 1 == 1
     }
+}
+
+/// Whether the file's next change is sure to give it another stamp.
+pub fn has_settled(metadata: &Metadata, now: i64) -> bool {
+    let changed = changed_ns(metadata);
+    changed <= now - if changed % 1_000_000_000 == 0 { COARSE_SETTLE_NS } else { SETTLE_NS }
 }
 
 pub fn epoch_ns(time: SystemTime) -> i64 {
@@ -56,6 +67,11 @@ pub fn as_bytes(path: &Path) -> &[u8] {
 pub fn join(dir: &[u8], name: &[u8]) -> Vec<u8> {
     let plain = dir.is_empty() || name.is_empty() || dir.ends_with(b"/");
     [dir, if plain { b"" } else { b"/" }, name].concat()
+}
+
+/// A path's directory and its name.
+pub fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
+    memchr::memrchr(b'/', path).map_or((b"", path), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
 /// The part of `path` below `dir`, if it is `dir` or inside it.

@@ -25,7 +25,7 @@ pub fn affects_rules(name: &[u8]) -> bool {
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
-    Silent,
+    NoRule,
     Ignored,
     Kept,
 }
@@ -150,13 +150,13 @@ impl Layer {
 
 /// The rule texts that reach a directory from outside it.
 #[derive(PartialEq)]
-pub struct Surroundings {
+pub struct OuterIgnoreRules {
     global: Vec<u8>,
     /// Outermost first.
     parents: Vec<(Vec<u8>, Sources)>,
 }
 
-impl Surroundings {
+impl OuterIgnoreRules {
     pub fn read(dir: &[u8]) -> Self {
         let parents = as_path(dir).ancestors().skip(1);
         let mut parents: Vec<_> =
@@ -204,7 +204,7 @@ impl Rule<'_> {
 impl Verdict {
     pub fn of(rule: Option<&Rule>) -> Self {
         match rule {
-            None => Self::Silent,
+            None => Self::NoRule,
             Some(rule) if rule.glob.is_whitelist() => Self::Kept,
             Some(_) => Self::Ignored,
         }
@@ -216,11 +216,11 @@ impl Rules {
         Self(Arc::new(Chain { layers: Vec::new(), global: Arc::default() }))
     }
 
-    pub fn new(surroundings: &Surroundings, cwd: &[u8]) -> Self {
-        let layers = surroundings.parents.iter().rev();
+    pub fn new(outer_rules: &OuterIgnoreRules, cwd: &[u8]) -> Self {
+        let layers = outer_rules.parents.iter().rev();
         Self(Arc::new(Chain {
             layers: layers.filter_map(|(dir, sources)| Layer::new(dir, sources.clone())).collect(),
-            global: Arc::new((cwd.to_vec(), Matcher::new(&surroundings.global))),
+            global: Arc::new((cwd.to_vec(), Matcher::new(&outer_rules.global))),
         }))
     }
 
@@ -236,15 +236,15 @@ impl Rules {
 
     /// `path` is absolute, and directly inside the directory that these rules are for.
     pub fn verdict(&self, path: &[u8], is_dir: bool) -> Verdict {
-        let seen = || below(&self.0.global.0, path).unwrap_or(path);
-        Verdict::of(self.rule(path, seen, is_dir).as_ref())
+        let match_path = || below(&self.0.global.0, path).unwrap_or(path);
+        Verdict::of(self.rule(path, match_path, is_dir).as_ref())
     }
 
-    /// ripgrep matches the global rules with the path as the caller spelled it, which is `seen`.
+    /// ripgrep matches the global rules with the path as the caller wrote it: `match_path`.
     pub fn rule<P: AsRef<[u8]>>(
         &self,
         path: &[u8],
-        seen: impl FnOnce() -> P,
+        match_path: impl FnOnce() -> P,
         is_dir: bool,
     ) -> Option<Rule<'_>> {
         let Chain { layers, global } = &*self.0;
@@ -262,7 +262,7 @@ impl Rules {
         if local.is_some() || git_layers == 0 || global.1.globs.is_none() {
             return local;
         }
-        Some(Rule { glob: global.1.find(seen().as_ref(), is_dir)?, origin: None })
+        Some(Rule { glob: global.1.find(match_path().as_ref(), is_dir)?, origin: None })
     }
 }
 

@@ -48,12 +48,13 @@ pub fn changed_ns(metadata: &Metadata) -> i64 {
 
 pub fn metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {
     let opened = open_attributes(path.as_ref(), 0);
-    opened.map_or_else(|_| fs::metadata(path).map(second_hand), |file| file_metadata(&file))
+    opened.map_or_else(|_| fs::metadata(path).map(from_listing), |file| file_metadata(&file))
 }
 
 pub fn symlink_metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {
     let opened = open_attributes(path.as_ref(), FILE_FLAG_OPEN_REPARSE_POINT);
-    opened.map_or_else(|_| fs::symlink_metadata(path).map(second_hand), |file| file_metadata(&file))
+    opened
+        .map_or_else(|_| fs::symlink_metadata(path).map(from_listing), |file| file_metadata(&file))
 }
 
 pub fn file_metadata(file: &File) -> io::Result<Metadata> {
@@ -62,7 +63,7 @@ pub fn file_metadata(file: &File) -> io::Result<Metadata> {
 }
 
 pub fn entry_stamp(entry: &DirEntry) -> io::Result<Stamp> {
-    let listed = second_hand(entry.metadata()?);
+    let listed = from_listing(entry.metadata()?);
     if listed.is_dir() {
         return Ok(listed.stamp);
     }
@@ -98,7 +99,7 @@ fn open_attributes(path: &Path, flags: u32) -> io::Result<File> {
 
 /// For a file that cannot be opened. Its stamp has no identity, so it equals none
 /// that was taken of an open file, and the index does not vouch for it.
-fn second_hand(standard: fs::Metadata) -> Metadata {
+fn from_listing(standard: fs::Metadata) -> Metadata {
     let modified = modified_ns(&standard);
     let stamp = Stamp::new(standard.len(), modified, modified, u64::MAX, 1);
     Metadata { standard, stamp, changed_ns: modified }

@@ -217,7 +217,7 @@ mod tests {
     use std::collections::BTreeSet;
 
     use super::*;
-    use crate::index::grams::{features_of, spelling};
+    use crate::index::grams::{features_of, normalize_byte};
     use crate::index::simd::Portable;
     use crate::index::testing::Random;
 
@@ -236,8 +236,8 @@ mod tests {
                 assert_eq!(features, Extraction(&mut portable, block).run(Portable));
                 found.extend(features.iter().copied());
             }
-            let spelled: Vec<_> = text.bytes().map(spelling).collect();
-            let wanted = BTreeSet::from_iter(features_of(&spelled));
+            let normalized: Vec<_> = text.bytes().map(normalize_byte).collect();
+            let wanted = BTreeSet::from_iter(features_of(&normalized));
             assert!(found.is_superset(&wanted), "{len} characters");
             assert!(found.len() <= wanted.len() + 40, "{len} characters");
         }

@@ -31,7 +31,7 @@ pub fn symbol(byte: u8) -> Symbol {
 }
 
 /// All that features depend on: an ASCII character's symbol, and any other byte as it is.
-pub fn spelling(byte: u8) -> u8 {
+pub fn normalize_byte(byte: u8) -> u8 {
     if byte.is_ascii() { symbol(byte) } else { byte }
 }
 
@@ -73,15 +73,15 @@ pub fn gram_features(gram: u32) -> [Feature; 5] {
     // capitals counts again as such, which tells `TODO` from `todo`.
     let is_word = letters == ONES;
     let others = capitals ^ ONES;
-    let shouts = (capitals == letters) & (others & others.wrapping_sub(1) == 0);
+    let is_uppercase = (capitals == letters) & (others & others.wrapping_sub(1) == 0);
     let only = |holds: bool, feature: Feature| if holds { feature } else { NO_FEATURE };
-    let loud = only(is_word & shouts, !0);
+    let uppercase_word = only(is_word & is_uppercase, !0);
     [
         folded,
         only(is_word, folded | SECOND),
-        only(shouts, folded | IN_CAPITALS),
-        loud & (folded | IN_CAPITALS | SECOND),
-        loud & (folded | IN_CAPITALS | THIRD),
+        only(is_uppercase, folded | IN_CAPITALS),
+        uppercase_word & (folded | IN_CAPITALS | SECOND),
+        uppercase_word & (folded | IN_CAPITALS | THIRD),
     ]
 }
 
@@ -98,7 +98,7 @@ pub fn joint_features(joint: u32) -> [Feature; 2] {
     [joint, joint ^ SECOND]
 }
 
-/// Names the run of `count` wide characters that starts a text or its spelling, if one does.
+/// Names the run of `count` wide characters that starts a text, raw or normalized, if any.
 #[inline(always)]
 pub fn wide_run(text: &[u8], count: usize) -> Option<u32> {
     let mut name = 0u64;
@@ -116,10 +116,10 @@ pub fn wide_features(run: u32, count: usize) -> impl Iterator<Item = Feature> {
     (0..WIDE_FEATURES[count - 1]).map(move |nth| run ^ nth.wrapping_mul(0x2545_F491))
 }
 
-/// Every feature of a text, from its `spelling`.
-pub fn features_of(spelled: &[u8]) -> Vec<Feature> {
+/// Every feature of a text, given as `normalize_byte` leaves it.
+pub fn features_of(normalized: &[u8]) -> Vec<Feature> {
     let symbols: Vec<_> =
-        spelled.iter().map(|&byte| if byte.is_ascii() { byte } else { symbol(byte) }).collect();
+        normalized.iter().map(|&byte| if byte.is_ascii() { byte } else { symbol(byte) }).collect();
     let four = |symbols: &[Symbol]| u32::from_le_bytes(*symbols.first_chunk().expect("four"));
     let mut features = Vec::new();
     for gram in symbols.windows(4) {
@@ -132,9 +132,9 @@ pub fn features_of(spelled: &[u8]) -> Vec<Feature> {
             features.extend(joint_features(joint(four(six), four(&six[2..]))));
         }
     }
-    if !spelled.is_ascii() {
-        for (at, count) in (0..spelled.len()).flat_map(|at| [(at, 1), (at, 2)]) {
-            let run = wide_run(&spelled[at..], count);
+    if !normalized.is_ascii() {
+        for (at, count) in (0..normalized.len()).flat_map(|at| [(at, 1), (at, 2)]) {
+            let run = wide_run(&normalized[at..], count);
             features.extend(run.into_iter().flat_map(|run| wide_features(run, count)));
         }
         features.extend(NON_ASCII);

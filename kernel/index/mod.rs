@@ -2,7 +2,6 @@
 
 pub mod extract;
 pub mod grams;
-pub mod indexer;
 mod matrix;
 pub mod plan;
 pub mod signature;

@@ -5,13 +5,13 @@
 use regex_syntax::hir::{Class, Hir, HirKind};
 
 use crate::index::grams::{
-    CAPITAL, FOLDED_TO_ASCII, Feature, LONGEST_FEATURE, NON_ASCII, Symbol, features_of, spelling,
-    symbol,
+    CAPITAL, FOLDED_TO_ASCII, Feature, LONGEST_FEATURE, NON_ASCII, Symbol, features_of,
+    normalize_byte, symbol,
 };
 
-/// Room to spell out one `.`. More strings than this cost more time than they save reads.
+/// Room to expand one `.`. More strings than this cost more time than they save reads.
 const MAX_STRINGS: usize = 40;
-/// A class is spelled out with this many members outside ASCII, enough for a letter's cases.
+/// A class is expanded with up to this many members outside ASCII, enough for a letter's cases.
 const MAX_HIGH_MEMBERS: usize = 8;
 /// Stands for a character outside ASCII, of unknown length.
 const UNKNOWN_HIGH: Symbol = 0x3F;
@@ -27,6 +27,12 @@ pub enum Plan {
 }
 
 pub const EVERYTHING: Plan = Plan::All(Vec::new());
+
+/// Parses with ripgrep's settings. None if the regex is invalid.
+pub fn parse(regex: &str, ignore_case: bool) -> Option<Hir> {
+    let mut parser = regex_syntax::ParserBuilder::new();
+    parser.utf8(false).multi_line(true).case_insensitive(ignore_case).build().parse(regex).ok()
+}
 
 impl Plan {
     pub fn for_regex(regex: Option<&Hir>) -> Self {
@@ -61,7 +67,7 @@ impl Plan {
     }
 }
 
-/// Each as `grams::spelling` gives it.
+/// Each as `grams::normalize_byte` gives it.
 type Strings = Vec<Vec<Symbol>>;
 
 enum Shape {
@@ -93,14 +99,14 @@ fn distinct<T: Ord>(mut items: Vec<T>) -> Vec<T> {
     items
 }
 
-fn spelled(bytes: &[u8]) -> Vec<Symbol> {
-    bytes.iter().copied().map(spelling).collect()
+fn normalized(bytes: &[u8]) -> Vec<Symbol> {
+    bytes.iter().copied().map(normalize_byte).collect()
 }
 
 fn shape(hir: &Hir) -> Shape {
     match hir.kind() {
         HirKind::Empty | HirKind::Look(_) => Shape::Exact(vec![vec![]]),
-        HirKind::Literal(literal) => Shape::Exact(vec![spelled(&literal.0)]),
+        HirKind::Literal(literal) => Shape::Exact(vec![normalized(&literal.0)]),
         HirKind::Class(class) => class_shape(class),
         HirKind::Capture(capture) => shape(&capture.sub),
         HirKind::Concat(parts) => sequence(parts.iter().map(shape)),
@@ -141,7 +147,7 @@ fn class_shape(class: &Class) -> Shape {
     if high.len() > MAX_HIGH_MEMBERS {
         strings.push(vec![UNKNOWN_HIGH]);
     } else {
-        strings.extend(distinct(high.iter().map(|member| spelled(member)).collect()));
+        strings.extend(distinct(high.iter().map(|member| normalized(member)).collect()));
     }
     if (1..=MAX_STRINGS).contains(&strings.len()) {
         Shape::Exact(strings)
@@ -206,10 +212,9 @@ fn sequence(parts: impl Iterator<Item = Shape>) -> Shape {
 mod tests {
     use super::*;
     use crate::index::testing::Random;
-    use crate::search::pattern::parse;
 
     fn admits(plan: &Plan, text: &str) -> bool {
-        holds(plan, &distinct(features_of(&spelled(text.as_bytes()))))
+        holds(plan, &distinct(features_of(&normalized(text.as_bytes()))))
     }
 
     fn holds(plan: &Plan, features: &[Feature]) -> bool {

@@ -36,7 +36,7 @@ pub struct Signature {
     pub bits: Vec<u64>,
 }
 
-pub struct Signed {
+pub struct FileSignatures {
     pub signatures: Vec<Signature>,
     /// The signatures then stop at the first NUL, as a search by lines does at the latest.
     pub is_binary: bool,
@@ -81,24 +81,24 @@ impl Job for BitSetting<'_> {
 }
 
 /// One thread's buffers.
-pub struct Signer {
+pub struct SignatureBuilder {
     text: Vec<u8>,
     extractor: Extractor,
     marks: Vec<u8>,
 }
 
-impl Signer {
+impl SignatureBuilder {
     pub fn new() -> Self {
         Self { text: Vec::new(), extractor: Extractor::new(), marks: Vec::new() }
     }
 
     /// None for UTF-16, whose bytes are not the text that is searched.
-    pub fn sign(&mut self, mut file: impl Read) -> io::Result<Option<Signed>> {
+    pub fn sign(&mut self, mut file: impl Read) -> io::Result<Option<FileSignatures>> {
         let mut text = std::mem::take(&mut self.text);
         text.clear();
         text.reserve(READ_BYTES + 2 * BLOCK_BYTES);
         self.extractor.start_file();
-        let mut signed = Signed { signatures: Vec::new(), is_binary: false };
+        let mut signed = FileSignatures { signatures: Vec::new(), is_binary: false };
         let mut block = Block::default();
         let mut ended = false;
         while !ended {
@@ -165,7 +165,7 @@ mod tests {
     #[test]
     fn blocks_are_whole_lines_and_cover_the_file() {
         let text = format!("\u{feff}{}{}\nend", "a line\n".repeat(90_000), "x".repeat(700_000));
-        let signed = Signer::new().sign(text.as_bytes()).unwrap().unwrap();
+        let signed = SignatureBuilder::new().sign(text.as_bytes()).unwrap().unwrap();
         let mut offset = 3;
         for Signature { block, .. } in &signed.signatures {
             assert_eq!(block.offset as usize, offset);

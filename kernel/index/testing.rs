@@ -1,8 +1,7 @@
 //! What the tests of the index share.
 
-use crate::index::plan::Plan;
-use crate::index::signature::{Signed, Signer};
-use crate::search::pattern::parse;
+use crate::index::plan::{Plan, parse};
+use crate::index::signature::{FileSignatures, SignatureBuilder};
 
 pub struct Random(pub u64);
 
@@ -22,6 +21,6 @@ pub fn plan(regex: &str) -> Plan {
     Plan::for_regex(parse(regex, false).as_ref())
 }
 
-pub fn sign(text: &str) -> Signed {
-    Signer::new().sign(text.as_bytes()).unwrap().unwrap()
+pub fn sign(text: &str) -> FileSignatures {
+    SignatureBuilder::new().sign(text.as_bytes()).unwrap().unwrap()
 }

@@ -7,11 +7,11 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 
-use super::resident::Tree;
-use super::search::{Outcome, Selection, seconds, value_error};
-use super::{FsPath, Limit, detached, limited};
 use crate::index::plan::EVERYTHING;
-use crate::search::grep::{Found, Grep, Hit};
+use crate::python::calls::{FsPath, Limit, detached, limited};
+use crate::python::resident::Tree;
+use crate::python::search::{Outcome, Selection, seconds, value_error};
+use crate::search::grep::{Grep, GrepResult, Hit};
 use crate::search::lines::{Line, Scanned};
 use crate::search::pattern::{self, Case, Options};
 use crate::search::report::Report;
@@ -98,8 +98,9 @@ pub struct Files {
     too_many: bool,
 }
 
-fn files(grep: Grep, (found, timed_out): (Found, bool)) -> (Files, Outcome) {
-    let Found { hits, report, files_read, unindexed, used_index, walked_live, too_many } = found;
+fn files(grep: Grep, (found, timed_out): (GrepResult, bool)) -> (Files, Outcome) {
+    let GrepResult { hits, report, files_read, unindexed, used_index, walked_live, too_many } =
+        found;
     let (hits, has_bad_rules) = (Arc::new(hits), report.has_bad_rules);
     let outcome = Outcome::new(report, timed_out).served(used_index, walked_live);
     (Files { grep, hits, files_read, unindexed, has_bad_rules, too_many }, outcome)
@@ -143,9 +144,9 @@ struct FormatFields {
 #[pymethods]
 impl Files {
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<[Bound<'py, PyList>; 3]> {
-        let shown = |hit: &Hit| FsPath(self.grep.selection.shown(&hit.target.place));
+        let display_path = |hit: &Hit| FsPath(self.grep.selection.display_path(&hit.target.place));
         Ok([
-            PyList::new(py, self.hits.iter().map(shown))?,
+            PyList::new(py, self.hits.iter().map(display_path))?,
             PyList::new(py, self.hits.iter().map(|hit| hit.count))?,
             PyList::new(py, self.hits.iter().map(|hit| seconds(hit.mtime_ns)))?,
         ])

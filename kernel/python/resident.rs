@@ -6,13 +6,14 @@ use std::ffi::OsString;
 use parking_lot::RwLock;
 use pyo3::prelude::*;
 
-use super::{FsPath, Limit, bytes, detached, limited};
 use crate::fs::platform;
-use crate::index::indexer::{self, Pass};
 use crate::parallel::Stop;
+use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
+use crate::tree::indexer::{self, Pass};
 use crate::tree::refresh::{self, Request};
 use crate::tree::survey::survey;
-use crate::tree::{self, Visibility, links};
+use crate::tree::visibility::Visibility;
+use crate::tree::{self, links};
 
 type Paths = Vec<FsPath<Vec<u8>>>;
 
@@ -133,11 +134,11 @@ impl Tree {
         seconds: f64,
         max_file_bytes: u64,
         hidden: bool,
-        patient: bool,
+        defer_large: bool,
     ) -> PyResult<Option<usize>> {
         let stop = Stop::new(Some(seconds), &|| false);
         detached(py, || {
-            indexer::index_some(&self.0, start, Pass { max_file_bytes, hidden, patient }, &stop)
+            indexer::index_some(&self.0, start, Pass { max_file_bytes, hidden, defer_large }, &stop)
         })
     }
 

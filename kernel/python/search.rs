@@ -8,13 +8,14 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use super::resident::Tree;
-use super::{FsPath, Limit, bytes, detached, limited};
+use crate::fs::platform::split_name;
+use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
+use crate::python::resident::Tree;
 use crate::search::fuzzy_score::Word;
 use crate::search::glob::Sort;
 use crate::search::left_out::{Cause, why_left_out};
 use crate::search::report::Report;
-use crate::search::{filter, walk};
+use crate::search::{filter, selection};
 
 pub fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
@@ -79,7 +80,7 @@ pub struct SelectionFields {
 }
 
 #[pyclass(frozen)]
-pub struct Selection(pub Arc<walk::Selection>);
+pub struct Selection(pub Arc<selection::Selection>);
 
 type LeftOut = (FsPath<Vec<u8>>, &'static str, Option<String>, Option<FsPath<Vec<u8>>>);
 
@@ -87,25 +88,25 @@ type LeftOut = (FsPath<Vec<u8>>, &'static str, Option<String>, Option<FsPath<Vec
 impl Selection {
     #[new]
     fn new(fields: SelectionFields, filter: &Filter) -> Self {
-        let scopes = fields.scopes.into_iter().map(|scope| walk::Scope {
-            real: bytes(scope.canonical_path),
-            typed: scope.argument_path.clone().into(),
-            spelled: bytes(scope.argument_path),
-            shown: bytes(scope.display_path),
+        let scopes = fields.scopes.into_iter().map(|scope| selection::Scope {
+            canonical_path: bytes(scope.canonical_path),
+            argument_path: scope.argument_path.clone().into(),
+            ripgrep_path: bytes(scope.argument_path),
+            display_path: bytes(scope.display_path),
             is_dir: scope.is_dir,
             way_to_root: bytes(scope.way_to_root),
         });
         let (cwd, filter) = (bytes(fields.cwd), filter.0.clone());
-        let selection = walk::Selection::new(cwd, scopes.collect(), filter, fields.follow);
+        let selection = selection::Selection::new(cwd, scopes.collect(), filter, fields.follow);
         let misses = fields.misses.into_iter().map(bytes).collect();
         let skip_inner_links = fields.skip_inner_links;
-        Self(Arc::new(walk::Selection { skip_inner_links, misses, ..selection }))
+        Self(Arc::new(selection::Selection { skip_inner_links, misses, ..selection }))
     }
 
     fn why_left_out(&self, py: Python, path: OsString) -> PyResult<Option<LeftOut>> {
         let found = detached(py, || why_left_out(&self.0, &bytes(path)))?;
         Ok(found.map(|(place, cause)| {
-            let path = FsPath(self.0.shown(&place));
+            let path = FsPath(self.0.display_path(&place));
             match cause {
                 Cause::Ignored(rule, file) => {
                     (path, "ignored", Some(rule), file.map(|file| FsPath(bytes(file.into()))))
@@ -162,7 +163,7 @@ pub fn fuzzy(
 ) -> PyResult<(Vec<FuzzyHit>, usize, Outcome)> {
     let mut favoured = HashMap::<_, HashSet<_>>::new();
     for path in fields.favoured.into_iter().map(bytes) {
-        let (dir, name) = crate::search::fuzzy::split_name(&path);
+        let (dir, name) = split_name(&path);
         favoured.entry(dir.to_vec()).or_default().insert(name.to_vec());
     }
     let query = crate::search::fuzzy::Query {

@@ -2,9 +2,9 @@
 
 use pyo3::prelude::*;
 
-use super::detached;
-use super::resident::Tree;
-use super::search::Selection;
+use crate::python::calls::detached;
+use crate::python::resident::Tree;
+use crate::python::search::Selection;
 use crate::search::tally::{Tally, count_indexed};
 
 #[pyfunction]

@@ -3,9 +3,11 @@
 use fixedbitset::FixedBitSet;
 
 use crate::index::plan::{EVERYTHING, Plan};
-use crate::search::walk::{Folder, Place, Remainder, Selection, Visitor};
+use crate::search::selection::{Folder, Place, Selection};
+use crate::search::walk::{PendingWalk, Visitor};
 use crate::tree::catalog::{Candidates, Parts};
-use crate::tree::{Entry, Tree, Visibility};
+use crate::tree::visibility::Visibility;
+use crate::tree::{Entry, Tree};
 
 pub struct Candidate {
     pub place: Place,
@@ -17,7 +19,7 @@ pub struct Candidate {
 
 pub struct Picked {
     pub files: Vec<Candidate>,
-    pub left: Remainder,
+    pub left: PendingWalk,
     pub used_index: bool,
 }
 
@@ -32,8 +34,9 @@ pub fn pick_at_most(
     most: usize,
 ) -> Picked {
     let resident = tree.map(|tree| (tree, tree.catalog.candidates(plan, multiline, with_binary)));
-    let leads = resident.as_ref().and_then(|(tree, candidates)| leads(tree, selection, candidates));
-    let mut picker = Picker { resident, leads, files: Vec::new(), most };
+    let relevant_dirs =
+        resident.as_ref().and_then(|(tree, candidates)| relevant_dirs(tree, selection, candidates));
+    let mut picker = Picker { resident, relevant_dirs, files: Vec::new(), most };
     let left = selection.walk_resident(tree, &mut picker);
     let has_index = tree.is_some_and(|tree| !tree.catalog.indexed.is_clear());
     let used_index = left.used_tree && has_index && *plan != EVERYTHING;
@@ -44,7 +47,7 @@ pub fn pick_at_most(
 struct Picker<'t> {
     resident: Option<(&'t Tree, Candidates)>,
     /// The only directories that lead to something to read, when that is known.
-    leads: Option<FixedBitSet>,
+    relevant_dirs: Option<FixedBitSet>,
     files: Vec<Candidate>,
     most: usize,
 }
@@ -55,7 +58,9 @@ impl<'t> Visitor<'t> for Picker<'t> {
         let id = entry.id as usize;
         match &self.resident {
             _ if self.files.len() > self.most => false,
-            _ if entry.is_dir => self.leads.as_ref().is_none_or(|leads| leads[id]),
+            _ if entry.is_dir => {
+                self.relevant_dirs.as_ref().is_none_or(|relevant_dirs| relevant_dirs[id])
+            }
             Some((tree, candidates)) => candidates.files[id] || !tree.catalog.indexed[id],
             None => true,
         }
@@ -75,21 +80,26 @@ impl<'t> Visitor<'t> for Picker<'t> {
 }
 
 /// None if most directories would lead somewhere.
-fn leads(tree: &Tree, selection: &Selection, candidates: &Candidates) -> Option<FixedBitSet> {
+fn relevant_dirs(
+    tree: &Tree,
+    selection: &Selection,
+    candidates: &Candidates,
+) -> Option<FixedBitSet> {
     let reach = match &selection.filter {
         filter if filter.may_take_ignored() => Visibility::Ignored,
         filter if filter.widens() => Visibility::Hidden,
         _ => Visibility::Visible,
     };
-    let tops = selection.scopes.iter().filter_map(|scope| tree.find_absolute(&scope.real));
+    let tops =
+        selection.scopes.iter().filter_map(|scope| tree.find_absolute(&scope.canonical_path));
     let reach = tops.map(|id| tree.dir(id).visibility).fold(reach, Visibility::max);
     let files = candidates.files.ones().map(|id| &tree.catalog.files[id]);
-    let holders = files.filter(|file| file.visibility <= reach).map(|file| file.dir);
+    let parent_dirs = files.filter(|file| file.visibility <= reach).map(|file| file.dir);
     // The index says nothing of ignored files.
-    let ignored = (reach == Visibility::Ignored).then(|| tree.ignored_holders.ones());
-    let ends = holders.chain(ignored.into_iter().flatten().map(|id| id as u32));
+    let ignored = (reach == Visibility::Ignored).then(|| tree.dirs_with_ignored_files.ones());
+    let ends = parent_dirs.chain(ignored.into_iter().flatten().map(|id| id as u32));
     let most = tree.dirs.len() / 2;
     let ends: Vec<_> = ends.take(most + 1).collect();
     let unlisted = tree.unlisted_among(Visibility::Visible..=reach);
-    (ends.len() <= most).then(|| tree.leading_to(ends.into_iter().chain(unlisted)))
+    (ends.len() <= most).then(|| tree.with_ancestors(ends.into_iter().chain(unlisted)))
 }

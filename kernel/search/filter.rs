@@ -10,7 +10,7 @@ use ignore::types::{FileTypeDef, Types, TypesBuilder};
 use crate::fs::platform::as_path;
 use crate::fs::rules::Verdict;
 use crate::search::name_glob::NameGlobs;
-use crate::tree::sketch::Sketch;
+use crate::tree::fingerprint::NameFingerprint;
 
 static FILE_TYPES: LazyLock<Vec<FileTypeDef>> =
     LazyLock::new(|| TypesBuilder::new().add_defaults().definitions());
@@ -104,7 +104,7 @@ impl Filter {
 
     /// False only for a file that `admits` would refuse.
     #[inline]
-    pub fn may_admit_file(&self, name: Sketch) -> bool {
+    pub fn may_admit_file(&self, name: NameFingerprint) -> bool {
         self.names.as_ref().is_none_or(|names| names.may_match(name))
     }
 
@@ -114,7 +114,7 @@ impl Filter {
         names.is_none_or(|names| names.may_match_below(&dir()))
     }
 
-    /// `spelled` gives the path as ripgrep would print it, which is what globs see.
+    /// `ripgrep_path` gives the path as ripgrep would print it, which is what globs see.
     #[inline]
     pub fn admits(
         &self,
@@ -122,7 +122,7 @@ impl Filter {
         is_dir: bool,
         is_hidden: bool,
         memo: &mut DirMemo,
-        spelled: impl FnOnce() -> Vec<u8>,
+        ripgrep_path: impl FnOnce() -> Vec<u8>,
         verdict: impl FnOnce() -> Verdict,
     ) -> bool {
         // They are the folders of version control, which all start with a dot.
@@ -130,7 +130,7 @@ impl Filter {
             return false;
         }
         let by_globs = || {
-            let path = spelled();
+            let path = ripgrep_path();
             self.globs.matched(as_path(path.strip_prefix(b"./").unwrap_or(&path)), is_dir)
         };
         // globset treats a name that ends in a dot in its own way.
@@ -142,9 +142,9 @@ impl Filter {
                     || *memo.get_or_insert_with(|| by_globs().is_whitelist());
             }
         }
-        let verdict = LazyCell::new(|| if self.no_ignore { Verdict::Silent } else { verdict() });
+        let verdict = LazyCell::new(|| if self.no_ignore { Verdict::NoRule } else { verdict() });
         let passes = || match *verdict {
-            Verdict::Silent => self.hidden || !is_hidden,
+            Verdict::NoRule => self.hidden || !is_hidden,
             decided => decided == Verdict::Kept,
         };
         if is_dir && self.globs.num_ignores() == 0 && passes() {

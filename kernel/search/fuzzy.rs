@@ -6,13 +6,14 @@ use std::collections::{HashMap, HashSet};
 use parking_lot::RwLock;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::fs::platform::join;
+use crate::fs::platform::{join, split_name};
 use crate::parallel::{self, Stop};
 use crate::search::fuzzy_score::{FolderFit, Word};
 use crate::search::glob::keep_first;
 use crate::search::report::Report;
-use crate::search::walk::{Folder, Selection, Visitor};
-use crate::tree::sketch::letters;
+use crate::search::selection::{Folder, Selection};
+use crate::search::walk::Visitor;
+use crate::tree::fingerprint::letters;
 use crate::tree::{Entry, Tree};
 
 pub struct Query {
@@ -24,27 +25,23 @@ pub struct Query {
     pub favoured: HashMap<Vec<u8>, HashSet<Vec<u8>>>,
 }
 
-pub struct Hit {
+pub struct FuzzyHit {
     pub path: Vec<u8>,
     pub is_dir: bool,
     pub score: i32,
 }
 
 #[derive(Default)]
-pub struct Found {
-    pub hits: Vec<Hit>,
+pub struct FuzzyResult {
+    pub hits: Vec<FuzzyHit>,
     pub total: usize,
     pub report: Report,
     pub used_tree: bool,
     pub walked_live: bool,
 }
 
-fn best_first(a: &Hit, b: &Hit) -> Ordering {
+fn best_first(a: &FuzzyHit, b: &FuzzyHit) -> Ordering {
     b.score.cmp(&a.score).then_with(|| a.path.cmp(&b.path))
-}
-
-pub fn split_name(path: &[u8]) -> (&[u8], &[u8]) {
-    memchr::memrchr(b'/', path).map_or((b"", path), |slash| (&path[..slash], &path[slash + 1..]))
 }
 
 fn lowercase<'a>(text: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
@@ -75,8 +72,8 @@ struct Scorer<'a> {
     buffer: Vec<u8>,
     /// A hit that scores less cannot be among the best.
     floor: i32,
-    favoured: Vec<Hit>,
-    found: Found,
+    favoured: Vec<FuzzyHit>,
+    found: FuzzyResult,
 }
 
 impl<'a> Scorer<'a> {
@@ -89,7 +86,7 @@ impl<'a> Scorer<'a> {
             buffer: Vec::new(),
             floor: i32::MIN,
             favoured: Vec::new(),
-            found: Found::default(),
+            found: FuzzyResult::default(),
         }
     }
 
@@ -140,8 +137,8 @@ impl<'a> Scorer<'a> {
         let length = (name.len() + folder.rest.len() / 2).min(100);
         let score = sum / query.words.len().max(1) as i32 - length as i32;
         found.total += 1;
-        let dir = || self.selection.shown(&folder.place(b""));
-        let hit = || Hit { path: join(&dir(), name), is_dir, score };
+        let dir = || self.selection.display_path(&folder.place(b""));
+        let hit = || FuzzyHit { path: join(&dir(), name), is_dir, score };
         let level = self.levels.last_mut().expect("the scope's level stays");
         let favoured = level.favoured.get_or_insert_with(|| query.favoured.get(&dir()));
         if favoured.is_some_and(|names| names.contains(name)) {
@@ -159,14 +156,14 @@ impl<'a> Scorer<'a> {
 impl<'t> Visitor<'t> for Scorer<'_> {
     #[inline]
     fn wants(&self, entry: &Entry) -> bool {
-        entry.is_dir || self.may_fit(false, entry.sketch.letters)
+        entry.is_dir || self.may_fit(false, entry.fingerprint.letters)
     }
 
     #[inline]
     fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], _: u32) {
-        self.consider(folder, name, entry.is_dir, entry.sketch.letters);
+        self.consider(folder, name, entry.is_dir, entry.fingerprint.letters);
         if entry.is_dir {
-            self.descend(name, entry.sketch.letters);
+            self.descend(name, entry.fingerprint.letters);
         }
     }
 
@@ -181,7 +178,7 @@ pub fn fuzzy(
     query: &Query,
     selection: &Selection,
     stop: &Stop,
-) -> Found {
+) -> FuzzyResult {
     let mut resident = Scorer::new(query, selection);
     let left = selection.walk_resident(tree.map(RwLock::read).as_deref(), &mut resident);
     (resident.found.used_tree, resident.found.walked_live) =

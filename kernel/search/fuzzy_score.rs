@@ -2,7 +2,7 @@
 //!
 //! The kinds of fit are tried best first: in the name, in the path, scattered, then mistyped.
 
-use crate::tree::sketch::letters;
+use crate::tree::fingerprint::letters;
 
 const WHOLE_NAME: i32 = 1000;
 const WHOLE_STEM: i32 = 900;

@@ -7,7 +7,8 @@ use parking_lot::RwLock;
 use crate::fs::platform::{Stamp, as_path, metadata};
 use crate::parallel::{self, Stop};
 use crate::search::report::Report;
-use crate::search::walk::{Folder, Order, Place, Selection, Visitor};
+use crate::search::selection::{Folder, Order, Place, Selection};
+use crate::search::walk::Visitor;
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, PartialEq)]
@@ -24,7 +25,7 @@ pub struct Listed {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct GlobResult {
     pub files: Vec<Listed>,
     pub total: usize,
     pub report: Report,
@@ -54,7 +55,7 @@ pub fn keep_first<T>(items: &mut Vec<T>, most: usize, compare: impl FnMut(&T, &T
 }
 
 /// Holds resident files without building their paths, since most are only counted.
-struct Collector<'t> {
+struct GlobCollector<'t> {
     tree: Option<&'t Tree>,
     files: Vec<(i64, u32, Folder<'t>, &'t [u8])>,
     /// Their times can change with no event, and so are read afresh.
@@ -66,7 +67,7 @@ struct Collector<'t> {
     total: usize,
 }
 
-impl Collector<'_> {
+impl GlobCollector<'_> {
     fn trim(&mut self) {
         let sort = self.sort;
         let compare =
@@ -78,7 +79,7 @@ impl Collector<'_> {
     }
 }
 
-impl<'t> Visitor<'t> for Collector<'t> {
+impl<'t> Visitor<'t> for GlobCollector<'t> {
     #[inline]
     fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], files_before: u32) {
         let Some(tree) = self.tree.filter(|_| !entry.is_dir) else { return };
@@ -104,9 +105,9 @@ pub fn glob(
     sort: Sort,
     most: usize,
     stop: &Stop,
-) -> Found {
+) -> GlobResult {
     let guard = tree.map(RwLock::read);
-    let mut resident = Collector {
+    let mut resident = GlobCollector {
         tree: guard.as_deref(),
         files: Vec::new(),
         linked: Vec::new(),
@@ -119,26 +120,27 @@ pub fn glob(
     left.files.append(&mut resident.linked);
     resident.trim();
     let files = resident.files.into_iter().map(|(mtime_ns, files_before, folder, name)| Listed {
-        path: selection.shown(&folder.place(name)),
+        path: selection.display_path(&folder.place(name)),
         mtime_ns,
         order: vec![files_before, u32::MAX],
     });
-    let mut found = Found { files: files.collect(), total: resident.total, ..Found::default() };
+    let mut found =
+        GlobResult { files: files.collect(), total: resident.total, ..GlobResult::default() };
     drop(guard);
 
-    let add = |found: &mut Found, place: Place, order: Order| match metadata(as_path(
-        &selection.real(&place),
+    let add = |found: &mut GlobResult, place: Place, order: Order| match metadata(as_path(
+        &selection.canonical_path(&place),
     )) {
         Ok(metadata) => {
             let mtime_ns = Stamp::of(&metadata).mtime_ns;
-            found.files.push(Listed { path: selection.shown(&place), mtime_ns, order });
+            found.files.push(Listed { path: selection.display_path(&place), mtime_ns, order });
             found.total += 1;
         }
         Err(error) => found.report.note_unread(selection, &place, &error),
     };
     left.files.into_iter().for_each(|(place, order)| add(&mut found, place, order));
     found.walked_live = !left.dirs.is_empty();
-    let parts = parallel::run(left.dirs, stop, Found::default, |part, dir, more| {
+    let parts = parallel::run(left.dirs, stop, GlobResult::default, |part, dir, more| {
         let mut report = Report::default();
         more.extend(selection.walk_live(&dir, &mut report, |place, order| add(part, place, order)));
         part.report.merge(report);
@@ -154,5 +156,5 @@ pub fn glob(
     found.report.check_walked(selection, stop);
     keep_first(&mut found.files, most, |a, b| sort.compare(a, b));
     found.files.sort_unstable_by(|a, b| sort.compare(a, b));
-    Found { used_tree: left.used_tree, ..found }
+    GlobResult { used_tree: left.used_tree, ..found }
 }

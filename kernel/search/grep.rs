@@ -9,14 +9,14 @@ use parking_lot::RwLock;
 use crate::fs::platform::{Stamp, as_path, metadata};
 use crate::index::plan::EVERYTHING;
 use crate::parallel::{self, Stop};
-use crate::search::aliases::pick_behind_links;
 use crate::search::candidates::{Candidate, Picked, pick_at_most};
 use crate::search::lines::{Collector, Line, Scanned, Wanted};
-use crate::search::live::Unwalked;
+use crate::search::linked_dirs::pick_behind_links;
+use crate::search::live::LiveDir;
 use crate::search::pattern::Pattern;
 use crate::search::report::Report;
 use crate::search::scan::{Scanner, Target};
-use crate::search::walk::{Place, Selection};
+use crate::search::selection::{Place, Selection};
 use crate::tree::{ROOT, Tree};
 
 /// Up to this many files are read in the order of their paths, so that the lines held on the way
@@ -54,7 +54,7 @@ impl From<Candidate> for Hit {
 }
 
 #[derive(Default)]
-pub struct Found {
+pub struct GrepResult {
     pub hits: Vec<Hit>,
     pub report: Report,
     pub files_read: usize,
@@ -66,7 +66,7 @@ pub struct Found {
 }
 
 enum Job {
-    Walk(Unwalked),
+    Walk(LiveDir),
     Scan(Hit),
 }
 
@@ -79,7 +79,7 @@ pub struct Grep {
 impl Grep {
     /// The files that match, sorted by path. It holds about `keep` lines on the way, which
     /// spares a small result a second reading. A pattern that does not compile matches nothing.
-    pub fn find(&self, tree: Option<&RwLock<Tree>>, keep: usize, stop: &Stop) -> Found {
+    pub fn find(&self, tree: Option<&RwLock<Tree>>, keep: usize, stop: &Stop) -> GrepResult {
         let (mut found, dirs) = self.pick(tree.map(RwLock::read).as_deref(), usize::MAX);
         if keep > 0 && found.hits.len() <= MAX_FILES_IN_ORDER {
             found.hits.sort_unstable_by(|a, b| b.target.place.rest.cmp(&a.target.place.rest));
@@ -91,18 +91,18 @@ impl Grep {
     }
 
     /// The files that may match, unread and sorted by path. None of them if they are over `most`.
-    pub fn candidates(&self, tree: Option<&RwLock<Tree>>, most: usize, stop: &Stop) -> Found {
+    pub fn candidates(&self, tree: Option<&RwLock<Tree>>, most: usize, stop: &Stop) -> GrepResult {
         let guard = tree.map(RwLock::read);
         let (mut found, dirs) = self.pick(guard.as_deref(), most);
         found.report.has_bad_rules |= guard.is_some_and(|tree| has_bad_rules(&tree));
         let count = AtomicUsize::new(found.hits.len());
         let date = |hit: &mut Hit| {
-            let metadata = metadata(as_path(&self.selection.real(&hit.target.place)));
+            let metadata = metadata(as_path(&self.selection.canonical_path(&hit.target.place)));
             // Reading it will report what is wrong.
             hit.mtime_ns = metadata.map_or(0, |metadata| Stamp::of(&metadata).mtime_ns);
         };
         found.hits.iter_mut().filter(|hit| hit.mtime_ns == 0).for_each(date);
-        let parts = parallel::run(dirs, stop, Found::default, |part, dir, more| {
+        let parts = parallel::run(dirs, stop, GrepResult::default, |part, dir, more| {
             if count.load(Relaxed) <= most {
                 more.extend(self.selection.walk_live(&dir, &mut part.report, |place, _| {
                     let mut hit = Hit::unread(place, false);
@@ -113,7 +113,7 @@ impl Grep {
             }
         });
         if count.into_inner() > most {
-            return Found { hits: Vec::new(), too_many: true, ..found };
+            return GrepResult { hits: Vec::new(), too_many: true, ..found };
         }
         for part in parts {
             found.unindexed += part.hits.len();
@@ -126,16 +126,17 @@ impl Grep {
     }
 
     /// Those of some candidates that match, in their order.
-    pub fn search(&self, files: &[&Hit], keep: usize, stop: &Stop) -> Found {
+    pub fn search(&self, files: &[&Hit], keep: usize, stop: &Stop) -> GrepResult {
         let order: HashMap<_, _> = files.iter().map(|hit| &hit.target.place).zip(0..).collect();
         let hits = files.iter().rev().copied().cloned().collect();
-        let mut found = self.scan(Found { hits, ..Found::default() }, Vec::new(), keep, stop);
+        let mut found =
+            self.scan(GrepResult { hits, ..GrepResult::default() }, Vec::new(), keep, stop);
         found.hits.sort_by_cached_key(|hit| order[&hit.target.place]);
         found
     }
 
     /// The resident and the named files to read, and the directories to walk.
-    fn pick(&self, tree: Option<&Tree>, most: usize) -> (Found, Vec<Unwalked>) {
+    fn pick(&self, tree: Option<&Tree>, most: usize) -> (GrepResult, Vec<LiveDir>) {
         let Pattern { plan, options, .. } = &*self.pattern;
         if options.max_count == Some(0) {
             return Default::default();
@@ -160,8 +161,9 @@ impl Grep {
             ));
         }
         if !self.selection.misses.is_empty() {
-            files
-                .retain(|file| !self.selection.misses.contains(&self.selection.shown(&file.place)));
+            files.retain(|file| {
+                !self.selection.misses.contains(&self.selection.display_path(&file.place))
+            });
         }
         let mut hits: Vec<_> = files.into_iter().map(Hit::from).collect();
         if options.unmatched && *plan != EVERYTHING {
@@ -174,11 +176,27 @@ impl Grep {
         }
         hits.extend(left.files.into_iter().map(|(place, _)| Hit::unread(place, true)));
         let unindexed = hits.iter().filter(|hit| hit.is_binary.is_none()).count();
-        (Found { hits, report, unindexed, used_index, walked_live, ..Found::default() }, left.dirs)
+        (
+            GrepResult {
+                hits,
+                report,
+                unindexed,
+                used_index,
+                walked_live,
+                ..GrepResult::default()
+            },
+            left.dirs,
+        )
     }
 
     /// Read the files of `found`, last first, and those in `dirs`, and keep the ones that match.
-    fn scan(&self, mut found: Found, dirs: Vec<Unwalked>, keep: usize, stop: &Stop) -> Found {
+    fn scan(
+        &self,
+        mut found: GrepResult,
+        dirs: Vec<LiveDir>,
+        keep: usize,
+        stop: &Stop,
+    ) -> GrepResult {
         let Self { pattern, selection } = self;
         let options = &pattern.options;
         let files = if dirs.is_empty() { found.hits.len() } else { usize::MAX };
@@ -190,8 +208,9 @@ impl Grep {
         let holds_lines = options.before + options.after == 0 && !options.unmatched;
         let room = AtomicIsize::new(keep.min(isize::MAX as usize) as isize * holds_lines as isize);
         let max_count = if options.unmatched { Some(1) } else { options.max_count };
-        let new_state =
-            || (Scanner::new(pattern, selection, false, stop), matcher.clone(), Found::default());
+        let new_state = || {
+            (Scanner::new(pattern, selection, false, stop), matcher.clone(), GrepResult::default())
+        };
         let parts = parallel::run(jobs, stop, new_state, |state, job, more| match (state, job) {
             ((_, _, part), Job::Walk(dir)) => {
                 let scan = |place, _| more.push(Job::Scan(Hit::unread(place, false)));
@@ -233,13 +252,13 @@ impl Grep {
     }
 
     fn sort(&self, hits: &mut Vec<Hit>) {
-        let shown = |hit: &Hit| self.selection.shown(&hit.target.place);
+        let display_path = |hit: &Hit| self.selection.display_path(&hit.target.place);
         if matches!(&self.selection.scopes[..], [scope] if scope.way_to_root.is_empty()) {
             hits.sort_unstable_by(|a, b| a.target.place.rest.cmp(&b.target.place.rest));
         } else {
             // Scopes may overlap. A file that is named is searched further than one that is found.
-            hits.sort_by_cached_key(|hit| (shown(hit), !hit.target.is_explicit));
-            hits.dedup_by_key(|hit| shown(hit));
+            hits.sort_by_cached_key(|hit| (display_path(hit), !hit.target.is_explicit));
+            hits.dedup_by_key(|hit| display_path(hit));
         }
         hits.shrink_to_fit();
     }

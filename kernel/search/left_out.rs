@@ -4,8 +4,8 @@ use std::fs;
 use std::path::PathBuf;
 
 use crate::fs::platform::{as_path, below, is_hidden};
-use crate::fs::rules::{Layer, Rules, Sources, Surroundings, Verdict};
-use crate::search::walk::{Place, Selection};
+use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Sources, Verdict};
+use crate::search::selection::{Place, Selection};
 
 pub enum Cause {
     /// By this rule, in this file.
@@ -18,34 +18,37 @@ pub enum Cause {
 /// None if a scope reaches it, if none holds it, or if only a glob or a type leaves it out.
 pub fn why_left_out(selection: &Selection, path: &[u8]) -> Option<(Place, Cause)> {
     let scopes = selection.scopes.iter().enumerate();
-    let each = scopes.filter_map(|(index, scope)| Some((index, below(&scope.real, path)?)));
+    let each =
+        scopes.filter_map(|(index, scope)| Some((index, below(&scope.canonical_path, path)?)));
     let causes: Option<Vec<_>> = each.map(|(scope, rest)| cause(selection, scope, rest)).collect();
     causes?.into_iter().next()
 }
 
 fn cause(selection: &Selection, scope: usize, rest: &[u8]) -> Option<(Place, Cause)> {
     let mut place = Place { scope, rest: Vec::new() };
-    let mut rules = Rules::new(&Surroundings::read(&selection.real(&place)), &selection.cwd);
+    let mut rules =
+        Rules::new(&OuterIgnoreRules::read(&selection.canonical_path(&place)), &selection.cwd);
     for name in rest.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
-        let (dir, folder) = (selection.real(&place), place.as_folder());
+        let (dir, folder) = (selection.canonical_path(&place), place.as_folder());
         rules = rules.with(Layer::new(&dir, Sources::read(as_path(&dir))).as_ref());
         let entry = folder.place(name);
-        let path = selection.real(&entry);
+        let path = selection.canonical_path(&entry);
         if !selection.follow && as_path(&path).is_symlink() {
             return Some((entry, Cause::Link));
         }
         let is_dir = fs::metadata(as_path(&path)).ok()?.is_dir();
         let mut listed = fs::read_dir(as_path(&dir)).ok()?.flatten();
         let is_hidden = is_hidden(&listed.find(|it| it.file_name() == as_path(name))?, name);
-        let rule = rules.rule(&path, || selection.seen(folder, name), is_dir);
+        let rule = rules.rule(&path, || selection.match_path(folder, name), is_dir);
         let rule = rule.filter(|_| !selection.filter.no_ignore);
-        let (verdict, spelled) = (Verdict::of(rule.as_ref()), || selection.spelled(folder, name));
-        if !selection.filter.admits(name, is_dir, is_hidden, &mut None, spelled, || verdict) {
+        let (verdict, ripgrep_path) =
+            (Verdict::of(rule.as_ref()), || selection.ripgrep_path(folder, name));
+        if !selection.filter.admits(name, is_dir, is_hidden, &mut None, ripgrep_path, || verdict) {
             let cause = match rule {
                 Some(rule) if verdict == Verdict::Ignored => {
                     Cause::Ignored(rule.text().into(), rule.file())
                 }
-                _ if is_hidden && !selection.filter.hidden && verdict == Verdict::Silent => {
+                _ if is_hidden && !selection.filter.hidden && verdict == Verdict::NoRule => {
                     Cause::Hidden
                 }
                 _ => return None,

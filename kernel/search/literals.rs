@@ -73,7 +73,7 @@ impl Literals {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::search::pattern::parse;
+    use crate::index::plan::parse;
 
     #[test]
     fn the_longest_required_texts_are_chosen() {

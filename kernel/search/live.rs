@@ -1,17 +1,20 @@
 //! Walking the directories that are not resident, and the links of those that are.
 
+use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::Path;
 
 use crate::fs::listing::{Item, Listing};
 use crate::fs::platform::{as_bytes, as_path, below, errno, is_gone, is_hidden, join};
-use crate::fs::rules::{Layer, Rules, Surroundings};
+use crate::fs::platform::{changed_ns, metadata};
+use crate::fs::rules::{Layer, OuterIgnoreRules, Rules};
+use crate::parallel::{self, Stop};
 use crate::search::report::Report;
-use crate::search::walk::{Order, Place, Selection};
+use crate::search::selection::{Order, Place, Selection};
 
 /// A directory that is yet to be walked live.
-pub struct Unwalked {
+pub struct LiveDir {
     pub place: Place,
     order: Order,
     part: Part,
@@ -24,7 +27,7 @@ enum Part {
     Links(Rules),
 }
 
-impl Unwalked {
+impl LiveDir {
     pub fn new(place: Place, order: Order, inherited: Option<Rules>) -> Self {
         Self { place, order, part: Part::Whole(inherited) }
     }
@@ -38,10 +41,10 @@ impl Selection {
     /// Read one directory, pass on the files that the filter admits, and return such directories.
     pub fn walk_live(
         &self,
-        dir: &Unwalked,
+        dir: &LiveDir,
         report: &mut Report,
         mut visit_file: impl FnMut(Place, Order),
-    ) -> Vec<Unwalked> {
+    ) -> Vec<LiveDir> {
         let (items, rules) = match self.read(dir, report) {
             Ok(read) => read,
             Err(error) => {
@@ -58,26 +61,26 @@ impl Selection {
                 *is_dir,
                 *is_hidden,
                 &mut memo,
-                || self.spelled(folder, name),
+                || self.ripgrep_path(folder, name),
                 verdict,
             ) {
                 let (place, order) = (folder.place(name), [&dir.order[..], &[position]].concat());
                 if !is_dir {
                     visit_file(place, order);
-                } else if !self.is_dead_end(place.as_folder()) {
-                    dirs.push(Unwalked::new(place, order, Some(rules.clone())));
+                } else if !self.can_skip_dir(place.as_folder()) {
+                    dirs.push(LiveDir::new(place, order, Some(rules.clone())));
                 }
             }
         }
         dirs
     }
 
-    fn read(&self, dir: &Unwalked, report: &mut Report) -> io::Result<(Vec<Item>, Rules)> {
+    fn read(&self, dir: &LiveDir, report: &mut Report) -> io::Result<(Vec<Item>, Rules)> {
         let inherited = match &dir.part {
             Part::Links(rules) => return Ok((self.links(&dir.place, report)?, rules.clone())),
             Part::Whole(inherited) => inherited.clone(),
         };
-        let path = self.real(&dir.place);
+        let path = self.canonical_path(&dir.place);
         let mut listing = Listing::read(&path, |_, _| false)?;
         report.walked.push(dir.place.clone());
         if self.follow && listing.has_links {
@@ -87,7 +90,7 @@ impl Selection {
             Rules::none()
         } else {
             let inherited =
-                inherited.unwrap_or_else(|| Rules::new(&Surroundings::read(&path), &self.cwd));
+                inherited.unwrap_or_else(|| Rules::new(&OuterIgnoreRules::read(&path), &self.cwd));
             inherited.with(Layer::new(&path, listing.sources(&path)).as_ref())
         };
         report.has_bad_rules |= rules.has_bad_lines();
@@ -98,7 +101,7 @@ impl Selection {
     /// before any rule or glob has had its say.
     fn links(&self, dir: &Place, report: &mut Report) -> io::Result<Vec<Item>> {
         let mut items = Vec::new();
-        for entry in fs::read_dir(as_path(&self.real(dir)))? {
+        for entry in fs::read_dir(as_path(&self.canonical_path(dir)))? {
             let entry = entry?;
             if !entry.file_type().is_ok_and(|kind| kind.is_symlink()) {
                 continue;
@@ -125,15 +128,109 @@ impl Selection {
 
     fn leads_into_a_scope(&self, link: &Path) -> bool {
         link.canonicalize().is_ok_and(|target| {
-            self.scopes.iter().any(|scope| below(&scope.real, as_bytes(&target)).is_some())
+            self.scopes
+                .iter()
+                .any(|scope| below(&scope.canonical_path, as_bytes(&target)).is_some())
         })
     }
 
     /// Whether a link leads to a directory that the walk has come through.
     fn is_loop(&self, dir: &Place, name: &[u8]) -> bool {
-        let path = self.real(dir);
+        let path = self.canonical_path(dir);
         let Ok(target) = as_path(&join(&path, name)).canonicalize() else { return false };
         let walked = as_path(&path).ancestors().take(as_path(&dir.rest).components().count() + 1);
         walked.filter_map(|dir| dir.canonicalize().ok()).any(|dir| dir == target)
+    }
+}
+
+impl Report {
+    /// A folder that moves from where a live walk has yet to go to where it has been causes no
+    /// error. So look again at each directory that has changed since the search began.
+    pub fn check_walked(&mut self, selection: &Selection, stop: &Stop) {
+        if self.tree_changed || self.walked.is_empty() || stop.has_stopped() {
+            return;
+        }
+        let has_changed = |dir: &Place| {
+            let metadata = metadata(as_path(&selection.canonical_path(dir))).ok()?;
+            selection.is_recent(changed_ns(&metadata)).then_some(metadata)
+        };
+        let live_dir = |dir: &Place| LiveDir::new(dir.clone(), Order::new(), None);
+        let mut dirs = parallel::filter_map(self.walked.iter().collect(), stop, |dir| {
+            has_changed(dir).map(|_| live_dir(dir))
+        });
+        let walked: HashSet<_> = self.walked.iter().filter(|_| !dirs.is_empty()).collect();
+        while let Some(dir) = dirs.pop().filter(|_| !stop.is_due()) {
+            let below = selection.walk_live(&dir, &mut Self::default(), |_, _| {});
+            for child in below.into_iter().filter(|child| !walked.contains(&child.place)) {
+                match has_changed(&child.place) {
+                    Some(metadata) if selection.is_new(&metadata) => dirs.push(child),
+                    // One that cannot be listed was never going to be walked.
+                    Some(_)
+                        if fs::read_dir(as_path(&selection.canonical_path(&child.place)))
+                            .is_err() => {}
+                    Some(_) => return self.tree_changed = true,
+                    None => {}
+                }
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+    use crate::search::filter::Filter;
+    use crate::search::selection::{Scope, TICK_NS};
+
+    /// Whether it is noticed that `change` ran after "seen" was listed and before "later" was.
+    fn is_noticed(name: &str, change: impl Fn(&Path) -> io::Result<()>) -> bool {
+        let root = std::env::temp_dir().join(format!("surefind-{name}-{}", std::process::id()));
+        for dir in ["seen", "later/inner"] {
+            fs::create_dir_all(root.join(dir)).unwrap();
+            fs::write(root.join(dir).join("file"), "").unwrap();
+        }
+        std::thread::sleep(Duration::from_nanos(2 * TICK_NS as u64));
+        let (canonical_path, [ripgrep_path, display_path, way_to_root]) =
+            (as_bytes(&root).to_vec(), Default::default());
+        let filter = Filter::new(&canonical_path, &[], &[], false, true, Vec::new()).unwrap();
+        let argument_path = Default::default();
+        let scope = Scope {
+            canonical_path: canonical_path.clone(),
+            ripgrep_path,
+            argument_path,
+            display_path,
+            is_dir: true,
+            way_to_root,
+        };
+        let selection = Selection::new(canonical_path, vec![scope], filter.into(), false);
+        let mut report = Report::default();
+        let mut dirs = vec![LiveDir::new(Place { scope: 0, rest: Vec::new() }, Vec::new(), None)];
+        while let Some(dir) = dirs.pop() {
+            dirs.extend(selection.walk_live(&dir, &mut report, |_, _| {}));
+            dirs.sort_by(|a, b| a.place.rest.cmp(&b.place.rest));
+            if dir.place.rest == b"seen" {
+                change(&root).unwrap();
+            }
+        }
+        report.check_walked(&selection, &Stop::never());
+        fs::remove_dir_all(root).unwrap();
+        report.tree_changed
+    }
+
+    #[test]
+    fn a_folder_that_moves_behind_a_live_walk_is_noticed() {
+        assert!(is_noticed("ahead", |root| fs::rename(root.join("later"), root.join("other"))));
+        assert!(is_noticed("behind", |root| {
+            fs::create_dir(root.join("seen/new"))?;
+            fs::rename(root.join("later/inner"), root.join("seen/new/inner"))
+        }));
+    }
+
+    #[test]
+    fn ordinary_changes_are_not() {
+        assert!(!is_noticed("deleted", |root| fs::remove_file(root.join("seen/file"))));
+        assert!(!is_noticed("made", |root| fs::create_dir(root.join("seen/new"))));
     }
 }

@@ -14,8 +14,8 @@ use regex_syntax::hir::{
     Repetition,
 };
 
+use crate::search::dfa_prefilter::DfaPrefilter;
 use crate::search::literals::Literals;
-use crate::search::sieve::Sieve;
 
 /// Far below ripgrep's limit, so that a regex which builds here would build there.
 const MAX_LIGHT_BYTES: usize = 1 << 20;
@@ -23,7 +23,7 @@ const MAX_LIGHT_BYTES: usize = 1 << 20;
 #[derive(Clone)]
 pub struct Compiled {
     pub build: Build,
-    pub shortcut: Option<Shortcut>,
+    pub prefilter: Option<LinePrefilter>,
 }
 
 #[derive(Clone)]
@@ -34,9 +34,9 @@ pub enum Build {
 
 /// A faster way to the lines that may match than the regex's own.
 #[derive(Clone)]
-pub enum Shortcut {
+pub enum LinePrefilter {
     Literals(Literals),
-    Sieve(Arc<Sieve>),
+    Dfa(Arc<DfaPrefilter>),
 }
 
 impl Build {
@@ -135,9 +135,9 @@ impl Matcher for Compiled {
                     is_within.then_some(LineMatchKind::Confirmed(lines.start + at))
                 }
             };
-        Ok(match &self.shortcut {
-            Some(Shortcut::Literals(literals)) => literals.find_line(text),
-            Some(Shortcut::Sieve(sieve)) => sieve.find(text, among),
+        Ok(match &self.prefilter {
+            Some(LinePrefilter::Literals(literals)) => literals.find_line(text),
+            Some(LinePrefilter::Dfa(dfa)) => dfa.find(text, among),
             None => self.build.find_line(text),
         })
     }

@@ -1,7 +1,8 @@
 //! grep, glob and fuzzy search, over the resident tree where it is listed and live elsewhere.
 
-pub mod aliases;
 pub mod candidates;
+pub mod cwd_ignores;
+pub mod dfa_prefilter;
 pub mod filter;
 pub mod fuzzy;
 pub mod fuzzy_score;
@@ -9,6 +10,7 @@ pub mod glob;
 pub mod grep;
 pub mod left_out;
 pub mod lines;
+pub mod linked_dirs;
 pub mod literals;
 pub mod live;
 pub mod matcher;
@@ -18,7 +20,6 @@ pub mod pattern;
 pub mod report;
 pub mod rows;
 pub mod scan;
-pub mod sieve;
+pub mod selection;
 pub mod tally;
-pub mod viewpoint;
 pub mod walk;

@@ -4,10 +4,10 @@
 
 use memchr::memmem::Finder;
 
-use crate::tree::sketch::{Endings, Sketch, letters, tail};
+use crate::tree::fingerprint::{NameFingerprint, SuffixFilter, letters, tail};
 
 /// Trying more names than this on each file is slower than the regex.
-const MAX_SPELLINGS: usize = 48;
+const MAX_EXPANSIONS: usize = 48;
 
 /// A file can match one of the globs only if its name fits.
 #[derive(Clone)]
@@ -26,14 +26,14 @@ struct Wildcard {
     prefix: Vec<u8>,
     /// None if there is no star.
     starred: Option<(Vec<Finder<'static>>, Vec<u8>)>,
-    sketch: Sketch,
+    fingerprint: NameFingerprint,
     tail_mask: u32,
-    endings: Endings,
+    suffixes: SuffixFilter,
 }
 
 /// A name with its `{a,b}` and `[ab]` written out. None if it has anything more than those.
-fn spellings(name: &str) -> Option<Vec<String>> {
-    if name.matches(['{', '[']).count() > MAX_SPELLINGS {
+fn expand(name: &str) -> Option<Vec<String>> {
+    if name.matches(['{', '[']).count() > MAX_EXPANSIONS {
         return None;
     }
     let Some(open) = name.find(['{', '[']) else {
@@ -52,7 +52,7 @@ fn spellings(name: &str) -> Option<Vec<String>> {
     if choices.is_empty() || !choices.iter().all(is_plain) || head.contains(['}', ']']) {
         return None;
     }
-    let ends = spellings(end).filter(|ends| ends.len() * choices.len() <= MAX_SPELLINGS)?;
+    let ends = expand(end).filter(|ends| ends.len() * choices.len() <= MAX_EXPANSIONS)?;
     Some(
         choices
             .iter()
@@ -93,12 +93,11 @@ impl NameGlobs {
             {
                 return None;
             }
-            if let Some(exact) = spellings(name) {
-                all.wildcards.extend(exact.iter().map(|spelling| Wildcard::new(spelling)));
+            if let Some(exact) = expand(name) {
+                all.wildcards.extend(exact.iter().map(|name| Wildcard::new(name)));
             } else {
-                all.wildcards.extend(
-                    spellings(&fold_case(name))?.iter().map(|it| Wildcard::in_any_case(it)),
-                );
+                all.wildcards
+                    .extend(expand(&fold_case(name))?.iter().map(|it| Wildcard::in_any_case(it)));
                 all.is_exact = false;
             }
             all.is_unanchored &= matches!(dirs, "" | "**/");
@@ -106,7 +105,7 @@ impl NameGlobs {
             let fixed = anchored.take_while(|dir| !dir.contains(['*', '{', '}']));
             all.fixed_starts.push(fixed.flat_map(str::bytes).collect());
         }
-        (all.wildcards.len() <= MAX_SPELLINGS).then_some(all)
+        (all.wildcards.len() <= MAX_EXPANSIONS).then_some(all)
     }
 
     pub fn fixes_directories(&self) -> bool {
@@ -121,14 +120,15 @@ impl NameGlobs {
     }
 
     #[inline]
-    pub fn may_match_among(&self, files: &Endings) -> bool {
-        self.wildcards.iter().any(|wildcard| files.has_all(&wildcard.endings))
+    pub fn may_match_among(&self, files: &SuffixFilter) -> bool {
+        self.wildcards.iter().any(|wildcard| files.has_all(&wildcard.suffixes))
     }
 
     #[inline]
-    pub fn may_match(&self, name: Sketch) -> bool {
-        self.wildcards.iter().any(|Wildcard { sketch, tail_mask, .. }| {
-            ((name.tail ^ sketch.tail) & tail_mask) | (sketch.letters & !name.letters) == 0
+    pub fn may_match(&self, name: NameFingerprint) -> bool {
+        self.wildcards.iter().any(|Wildcard { fingerprint, tail_mask, .. }| {
+            ((name.tail ^ fingerprint.tail) & tail_mask) | (fingerprint.letters & !name.letters)
+                == 0
         })
     }
 
@@ -141,7 +141,7 @@ impl NameGlobs {
 impl Wildcard {
     fn new(text: &str) -> Self {
         let end = text.rsplit('*').next().unwrap_or_default().as_bytes();
-        let sketch = Sketch { letters: letters(text.as_bytes()), tail: tail(end) };
+        let fingerprint = NameFingerprint { letters: letters(text.as_bytes()), tail: tail(end) };
         let mut parts = text.split('*');
         let prefix = parts.next().unwrap_or_default().into();
         let suffix = parts.next_back();
@@ -150,16 +150,20 @@ impl Wildcard {
         Self {
             prefix,
             starred,
-            sketch,
+            fingerprint,
             tail_mask: tail(&vec![0xFF; end.len()]),
-            endings: Endings::of(end),
+            suffixes: SuffixFilter::of(end),
         }
     }
 
-    /// Only its sketch counts.
+    /// Only its fingerprint counts.
     fn in_any_case(text: &str) -> Self {
         let exact = Self::new(text);
-        Self { tail_mask: exact.tail_mask & !0x2020_2020, endings: Endings::default(), ..exact }
+        Self {
+            tail_mask: exact.tail_mask & !0x2020_2020,
+            suffixes: SuffixFilter::default(),
+            ..exact
+        }
     }
 
     #[inline]

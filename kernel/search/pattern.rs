@@ -6,10 +6,10 @@ use grep_regex::{Error, RegexMatcherBuilder};
 use grep_searcher::Encoding;
 use regex_syntax::hir::Hir;
 
-use crate::index::plan::{EVERYTHING, Plan};
+use crate::index::plan::{EVERYTHING, Plan, parse};
+use crate::search::dfa_prefilter::DfaPrefilter;
 use crate::search::literals::{self, Literals};
-use crate::search::matcher::{Build, Compiled, Shortcut};
-use crate::search::sieve::Sieve;
+use crate::search::matcher::{Build, Compiled, LinePrefilter};
 
 /// Up to this many files are searched sooner than a shortcut is built.
 const MAX_PLAIN_FILES: usize = 8;
@@ -51,12 +51,7 @@ pub struct Pattern {
     // Compiling can take longer than finding that the index has no candidate.
     light: OnceLock<Option<Build>>,
     full: OnceLock<Result<Build, Error>>,
-    shortcut: OnceLock<Option<Shortcut>>,
-}
-
-pub fn parse(regex: &str, ignore_case: bool) -> Option<Hir> {
-    let mut parser = regex_syntax::ParserBuilder::new();
-    parser.utf8(false).multi_line(true).case_insensitive(ignore_case).build().parse(regex).ok()
+    prefilter: OnceLock<Option<LinePrefilter>>,
 }
 
 impl Pattern {
@@ -77,8 +72,8 @@ impl Pattern {
             plan = EVERYTHING;
         }
         let hir = hir.filter(|_| options.case != Case::Smart && !options.multiline);
-        let (light, full, shortcut) = Default::default();
-        Self { plan, options, hir, light, full, shortcut }
+        let (light, full, prefilter) = Default::default();
+        Self { plan, options, hir, light, full, prefilter }
     }
 
     /// The matcher that suits a search of so many files.
@@ -90,18 +85,18 @@ impl Pattern {
         });
         let light = hir.and_then(|hir| self.light.get_or_init(|| Build::light(hir)).as_ref());
         let build = light.map_or_else(|| self.full(), Ok)?.clone();
-        let shortcut =
-            (files > MAX_PLAIN_FILES).then(|| self.shortcut.get_or_init(|| self.shortcut()));
-        Ok(Compiled { build, shortcut: shortcut.cloned().flatten() })
+        let prefilter =
+            (files > MAX_PLAIN_FILES).then(|| self.prefilter.get_or_init(|| self.prefilter()));
+        Ok(Compiled { build, prefilter: prefilter.cloned().flatten() })
     }
 
-    fn shortcut(&self) -> Option<Shortcut> {
+    fn prefilter(&self) -> Option<LinePrefilter> {
         let hir = self.hir.as_ref().filter(|hir| !hir.properties().is_literal())?;
         match literals::required(hir) {
             Some(texts) => {
-                Literals::new(hir, &texts, self.options.whole_word).map(Shortcut::Literals)
+                Literals::new(hir, &texts, self.options.whole_word).map(LinePrefilter::Literals)
             }
-            None => Sieve::new(hir).map(Arc::new).map(Shortcut::Sieve),
+            None => DfaPrefilter::new(hir).map(Arc::new).map(LinePrefilter::Dfa),
         }
     }
 

@@ -14,7 +14,7 @@ use crate::search::grep::{Grep, Hit};
 use crate::search::lines::without_ending;
 use crate::search::report::Report;
 use crate::search::scan::{LineSink, Scanner};
-use crate::search::walk::{Place, Selection};
+use crate::search::selection::{Place, Selection};
 use crate::stream::{Feed, Piece, Stream};
 
 const PIECE_BYTES: usize = 64 << 10;
@@ -73,7 +73,7 @@ impl Grep {
 
 /// ripgrep prints its argument as typed, and joins what it found with the system's separator.
 fn printed(selection: &Selection, place: &Place) -> Vec<u8> {
-    let mut path = selection.scopes[place.scope].typed.clone();
+    let mut path = selection.scopes[place.scope].argument_path.clone();
     path.extend(as_path(&place.rest));
     path.into_os_string().into_encoded_bytes()
 }

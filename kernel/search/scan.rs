@@ -10,7 +10,7 @@ use crate::index::signature::Block;
 use crate::parallel::Stop;
 use crate::search::matcher::Compiled;
 use crate::search::pattern::Pattern;
-use crate::search::walk::{Place, Selection};
+use crate::search::selection::{Place, Selection};
 use crate::tree::catalog::Parts;
 
 /// A file up to this size is read with one call, where ripgrep's searcher makes three or more.
@@ -64,7 +64,7 @@ impl<'a> Scanner<'a> {
         target: &Target,
         sink: &mut impl LineSink,
     ) -> io::Result<()> {
-        let (file, metadata) = open_file(as_path(&self.selection.real(&target.place)))?;
+        let (file, metadata) = open_file(as_path(&self.selection.canonical_path(&target.place)))?;
         let (stamp, options, context) = (Stamp::of(&metadata), &self.pattern.options, self.context);
         sink.open(stamp);
         let parts = target.parts.as_ref().filter(|it| it.stamp == stamp && context == (0, 0));

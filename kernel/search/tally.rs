@@ -1,6 +1,7 @@
 //! Counting what the index holds of a selection, for those who must say how much was searched.
 
-use crate::search::walk::{Folder, Selection, Visitor};
+use crate::search::selection::{Folder, Selection};
+use crate::search::walk::Visitor;
 use crate::tree::catalog::Catalog;
 use crate::tree::{Entry, Tree};
 

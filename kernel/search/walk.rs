@@ -1,72 +1,12 @@
 //! Walking a search's scopes through the resident tree. What is not listed is left to `live`.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-use std::sync::Arc;
-use std::time::SystemTime;
-
 use fixedbitset::FixedBitSet;
 
-use crate::fs::platform::{below, epoch_ns, join};
-use crate::fs::rules::{Rules, Verdict};
-use crate::search::filter::Filter;
-use crate::search::live::Unwalked;
-use crate::search::viewpoint::{Viewpoint, is_cut_on_the_way, seen_from};
-use crate::tree::{Dir, Entry, Tree, Visibility};
-
-/// One file or directory to search, under its three names.
-pub struct Scope {
-    pub real: Vec<u8>,
-    pub spelled: Vec<u8>,
-    /// `spelled` with the caller's own separators.
-    pub typed: PathBuf,
-    pub shown: Vec<u8>,
-    pub is_dir: bool,
-    /// Empty unless it is above the workspace's root, from which paths are then shown.
-    pub way_to_root: Vec<u8>,
-}
-
-pub struct Selection {
-    pub cwd: Vec<u8>,
-    pub scopes: Vec<Scope>,
-    pub filter: Arc<Filter>,
-    pub follow: bool,
-    /// Links that lead into a scope are not followed.
-    pub skip_inner_links: bool,
-    /// The files that are known not to match, as they are shown.
-    pub misses: HashSet<Vec<u8>>,
-    /// When the search began.
-    pub started_ns: i64,
-}
-
-/// A path below one of the scopes.
-#[derive(Clone, PartialEq, Eq, Hash)]
-pub struct Place {
-    pub scope: usize,
-    pub rest: Vec<u8>,
-}
-
-impl Place {
-    pub fn as_folder(&self) -> Folder<'_> {
-        Folder { scope: self.scope, rest: &self.rest }
-    }
-}
-
-/// Sorts as a depth-first walk visits.
-pub type Order = Vec<u32>;
-
-/// A directory as one scope sees it.
-#[derive(Clone, Copy)]
-pub struct Folder<'t> {
-    pub scope: usize,
-    pub rest: &'t [u8],
-}
-
-impl Folder<'_> {
-    pub fn place(self, name: &[u8]) -> Place {
-        Place { scope: self.scope, rest: join(self.rest, name) }
-    }
-}
+use crate::search::cwd_ignores::CwdRelativeIgnores;
+use crate::search::live::LiveDir;
+use crate::search::selection::{Folder, Order, Place, Selection};
+use crate::tree::visibility::Visibility;
+use crate::tree::{Dir, Entry, Tree};
 
 pub trait Visitor<'t> {
     /// A cheap test that comes before the filter.
@@ -83,15 +23,15 @@ pub trait Visitor<'t> {
 
 /// What a walk of the resident tree leaves to do.
 #[derive(Default)]
-pub struct Remainder {
-    pub dirs: Vec<Unwalked>,
+pub struct PendingWalk {
+    pub dirs: Vec<LiveDir>,
     /// Scopes that are files. No rule or glob applies to them.
     pub files: Vec<(Place, Order)>,
     pub used_tree: bool,
     files_visited: u32,
 }
 
-impl Remainder {
+impl PendingWalk {
     /// Before the next resident file, whose order is `[files_before, u32::MAX]`.
     fn next_order(&self) -> Order {
         vec![self.files_visited, (self.dirs.len() + self.files.len()) as u32]
@@ -99,88 +39,52 @@ impl Remainder {
 }
 
 impl Selection {
-    pub fn new(cwd: Vec<u8>, scopes: Vec<Scope>, mut filter: Arc<Filter>, follow: bool) -> Self {
-        if scopes.iter().any(|scope| is_cut_on_the_way(&cwd, &scope.spelled)) {
-            filter = Arc::new(filter.without_name_tests());
-        }
-        let (misses, started_ns) = (HashSet::new(), epoch_ns(SystemTime::now()));
-        Self { cwd, scopes, filter, follow, skip_inner_links: false, misses, started_ns }
-    }
-
-    pub fn real(&self, place: &Place) -> Vec<u8> {
-        join(&self.scopes[place.scope].real, &place.rest)
-    }
-
-    pub fn shown(&self, place: &Place) -> Vec<u8> {
-        let Scope { shown, way_to_root, .. } = &self.scopes[place.scope];
-        let in_root = below(way_to_root, &place.rest).filter(|_| !way_to_root.is_empty());
-        in_root.map_or_else(|| join(shown, &place.rest), <[u8]>::to_vec)
-    }
-
-    /// An entry's path as ripgrep walks it.
-    pub fn spelled(&self, folder: Folder, name: &[u8]) -> Vec<u8> {
-        join(&self.scopes[folder.scope].spelled, &join(folder.rest, name))
-    }
-
-    /// An entry's path as ripgrep matches it with globs and with the global rules.
-    pub fn seen(&self, folder: Folder, name: &[u8]) -> Vec<u8> {
-        seen_from(&self.cwd, &self.spelled(folder, name)).to_vec()
-    }
-
-    pub fn verdict(&self, rules: &Rules, folder: Folder, name: &[u8], is_dir: bool) -> Verdict {
-        let path = join(&self.scopes[folder.scope].real, &join(folder.rest, name));
-        Verdict::of(rules.rule(&path, || self.seen(folder, name), is_dir).as_ref())
-    }
-
-    /// Whether the globs can admit no file below a directory.
-    pub fn is_dead_end(&self, folder: Folder) -> bool {
-        !folder.rest.is_empty() && !self.filter.may_admit_below(|| self.seen(folder, b""))
-    }
-
     pub fn walk_resident<'t>(
         &self,
         tree: Option<&'t Tree>,
         visitor: &mut impl Visitor<'t>,
-    ) -> Remainder {
-        let mut left = Remainder::default();
-        let mut leads = None;
+    ) -> PendingWalk {
+        let mut left = PendingWalk::default();
+        let mut relevant_dirs = None;
         for (index, scope) in self.scopes.iter().enumerate() {
             let place = Place { scope: index, rest: Vec::new() };
-            let resident = tree.and_then(|tree| Some((tree, tree.find_absolute(&scope.real)?)));
+            let resident =
+                tree.and_then(|tree| Some((tree, tree.find_absolute(&scope.canonical_path)?)));
             if !scope.is_dir {
                 left.files.push((place, left.next_order()));
             } else if let Some((tree, id)) = resident {
                 let top = tree.dir(id);
                 // Deeper scopes are small enough to walk sooner than the whole tree is sifted.
-                if leads.is_none() && !top.path.contains(&b'/') {
-                    leads = self.leads(tree);
+                if relevant_dirs.is_none() && !top.path.contains(&b'/') {
+                    relevant_dirs = self.relevant_dirs(tree);
                 }
-                let viewpoint = Viewpoint::new(self, scope, tree, top);
-                let holders = || tree.leading_to(tree.link_holders.iter().copied());
+                let cwd_ignores = CwdRelativeIgnores::new(self, scope, tree, top);
+                let parent_dirs = || tree.with_ancestors(tree.dirs_with_links.iter().copied());
                 let walk = Walk {
                     selection: self,
                     tree,
                     scope: index,
                     top,
-                    leads: leads.as_ref(),
-                    ways_to_links: self.follow.then(holders),
+                    relevant_dirs: relevant_dirs.as_ref(),
+                    dirs_above_links: self.follow.then(parent_dirs),
                 };
-                walk.descend(id, viewpoint.as_ref(), visitor, &mut left);
+                walk.descend(id, cwd_ignores.as_ref(), visitor, &mut left);
             } else {
-                left.dirs.push(Unwalked::new(place, left.next_order(), None));
+                left.dirs.push(LiveDir::new(place, left.next_order(), None));
             }
         }
         left
     }
 
     /// The only directories that lead to a name which fits the globs, if that is worth knowing.
-    fn leads(&self, tree: &Tree) -> Option<FixedBitSet> {
+    fn relevant_dirs(&self, tree: &Tree) -> Option<FixedBitSet> {
         let names = self.filter.names_anywhere()?;
-        let fitting = (0..).zip(&tree.endings).filter(|(_, files)| names.may_match_among(files));
-        let holders: Vec<_> = fitting.map(|(id, _)| id).collect();
+        let fitting = (0..).zip(&tree.suffixes).filter(|(_, files)| names.may_match_among(files));
+        let parent_dirs: Vec<_> = fitting.map(|(id, _)| id).collect();
         let unknown = tree.unlisted(true).chain(tree.unlisted(false));
-        let existing = holders.iter().copied().filter(|&id| tree.dirs.contains(id as usize));
-        (holders.len() <= tree.dirs.len() / 2).then(|| tree.leading_to(existing.chain(unknown)))
+        let existing = parent_dirs.iter().copied().filter(|&id| tree.dirs.contains(id as usize));
+        (parent_dirs.len() <= tree.dirs.len() / 2)
+            .then(|| tree.with_ancestors(existing.chain(unknown)))
     }
 }
 
@@ -190,9 +94,9 @@ struct Walk<'a, 't> {
     tree: &'t Tree,
     scope: usize,
     top: &'t Dir,
-    leads: Option<&'a FixedBitSet>,
+    relevant_dirs: Option<&'a FixedBitSet>,
     /// Set if links are followed. The tree knows nothing of what lies behind them.
-    ways_to_links: Option<FixedBitSet>,
+    dirs_above_links: Option<FixedBitSet>,
 }
 
 impl<'t> Walk<'_, 't> {
@@ -202,57 +106,58 @@ impl<'t> Walk<'_, 't> {
         Folder { scope: self.scope, rest: rest.unwrap_or_default() }
     }
 
-    /// With a `viewpoint`, the tree's verdicts may not hold here or below.
+    /// With a `cwd_ignores`, the tree's verdicts may not hold here or below.
     fn descend(
         &self,
         id: u32,
-        viewpoint: Option<&Viewpoint>,
+        cwd_ignores: Option<&CwdRelativeIgnores>,
         visitor: &mut impl Visitor<'t>,
-        left: &mut Remainder,
+        left: &mut PendingWalk,
     ) {
         let Self { selection, tree, .. } = *self;
         let (dir, filter) = (tree.dir(id), &selection.filter);
         let folder = self.folder(dir);
-        if selection.is_dead_end(folder) {
+        if selection.can_skip_dir(folder) {
             return;
         }
         let Some(contents) = &dir.contents else {
             let rules = Some(tree.inherited_rules(id).clone());
-            return left.dirs.push(Unwalked::new(folder.place(b""), left.next_order(), rules));
+            return left.dirs.push(LiveDir::new(folder.place(b""), left.next_order(), rules));
         };
         left.used_tree = true;
-        if selection.follow && tree.link_holders.contains(&id) {
+        if selection.follow && tree.dirs_with_links.contains(&id) {
             let rules = contents.rules.clone();
-            left.dirs.push(Unwalked::links_of(folder.place(b""), left.next_order(), rules));
+            left.dirs.push(LiveDir::links_of(folder.place(b""), left.next_order(), rules));
         }
         let mut memo = None;
         for entry in &contents.entries {
-            let mut viewpoint_below = None;
+            let mut cwd_ignores_below = None;
             if entry.is_dir {
-                viewpoint_below = viewpoint.filter(|viewpoint| {
+                cwd_ignores_below = cwd_ignores.filter(|cwd_ignores| {
                     let child = tree.dir(entry.id);
                     child.visibility != Visibility::Visible
-                        || viewpoint.matters_in(selection, self.folder(child), child)
+                        || cwd_ignores.matters_in(selection, self.folder(child), child)
                 });
                 let index = entry.id as usize;
-                let is_wanted = self.leads.is_none_or(|leads| leads[index])
-                    && (viewpoint_below.is_some() || visitor.wants(entry));
-                if !is_wanted && !self.ways_to_links.as_ref().is_some_and(|ways| ways[index]) {
+                let is_wanted = self.relevant_dirs.is_none_or(|relevant_dirs| relevant_dirs[index])
+                    && (cwd_ignores_below.is_some() || visitor.wants(entry));
+                if !is_wanted && !self.dirs_above_links.as_ref().is_some_and(|ways| ways[index]) {
                     continue;
                 }
-            } else if !filter.may_admit_file(entry.sketch) || !visitor.wants(entry) {
+            } else if !filter.may_admit_file(entry.fingerprint) || !visitor.wants(entry) {
                 continue;
             }
             let name = contents.name(entry);
-            let verdict = || match viewpoint {
+            let verdict = || match cwd_ignores {
                 None => entry.verdict,
                 Some(_) => selection.verdict(&contents.rules, folder, name, entry.is_dir),
             };
-            let spelled = || selection.spelled(folder, name);
-            if filter.admits(name, entry.is_dir, entry.is_hidden, &mut memo, spelled, verdict) {
+            let ripgrep_path = || selection.ripgrep_path(folder, name);
+            if filter.admits(name, entry.is_dir, entry.is_hidden, &mut memo, ripgrep_path, verdict)
+            {
                 visitor.visit(folder, entry, name, left.files_visited);
                 if entry.is_dir {
-                    self.descend(entry.id, viewpoint_below, visitor, left);
+                    self.descend(entry.id, cwd_ignores_below, visitor, left);
                     visitor.leave();
                 } else {
                     left.files_visited += 1;

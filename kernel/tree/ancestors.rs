@@ -4,8 +4,7 @@ use std::path::Path;
 use std::time::SystemTime;
 
 use crate::fs::platform::{Stamp, as_path, epoch_ns, is_gone};
-use crate::fs::platform::{metadata, symlink_metadata};
-use crate::index::indexer::has_settled;
+use crate::fs::platform::{has_settled, metadata, symlink_metadata};
 
 const RULE_NAMES: [&str; 5] = [".rgignore", ".ignore", ".gitignore", ".git", ".jj"];
 
@@ -22,7 +21,7 @@ impl Ancestors {
     /// after each false.
     pub fn stay_without_rules(&mut self, root: &[u8]) -> bool {
         let now = epoch_ns(SystemTime::now());
-        let mut were_still = true;
+        let mut were_unchanged = true;
         for (index, dir) in as_path(root).ancestors().skip(1).enumerate() {
             self.stamps.resize(self.stamps.len().max(index + 1), None);
             // Windows does not always restamp a directory that gains an entry.
@@ -33,10 +32,10 @@ impl Ancestors {
                     *self = Self::default();
                     return false;
                 }
-                (self.stamps[index], were_still) = (stamp, false);
+                (self.stamps[index], were_unchanged) = (stamp, false);
             }
         }
-        self.were_read_empty |= were_still;
+        self.were_read_empty |= were_unchanged;
         self.were_read_empty
     }
 }

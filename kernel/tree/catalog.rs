@@ -10,9 +10,9 @@ use slab::Slab;
 
 use crate::fs::platform::Stamp;
 use crate::index::plan::{EVERYTHING, Plan};
-use crate::index::signature::{Block, Signed};
+use crate::index::signature::{Block, FileSignatures};
 use crate::index::{Admitted, Index, NO_SLOT, SlotId};
-use crate::tree::Visibility;
+use crate::tree::visibility::Visibility;
 
 static CLOCK: AtomicU64 = AtomicU64::new(1);
 
@@ -94,10 +94,10 @@ impl Catalog {
     /// Give each file that has just gained a name the stamp seen under that name, by inode.
     /// A new link sends an event for the new name only.
     pub fn share_stamps(&mut self, linked: &HashMap<u64, Stamp>) {
-        let unaware = self.files.iter().filter(|(_, file)| !file.stamp.is_linked());
-        let twins =
-            unaware.filter_map(|(id, file)| Some((id as u32, *linked.get(&file.stamp.inode)?)));
-        for (id, stamp) in twins.collect::<Vec<_>>() {
+        let unlinked = self.files.iter().filter(|(_, file)| !file.stamp.is_linked());
+        let same_files =
+            unlinked.filter_map(|(id, file)| Some((id as u32, *linked.get(&file.stamp.inode)?)));
+        for (id, stamp) in same_files.collect::<Vec<_>>() {
             self.mark_changed(id, stamp);
         }
     }
@@ -131,7 +131,7 @@ impl Catalog {
     }
 
     /// Record a reading of the file. With None it stays outside the index until it changes.
-    pub fn commit(&mut self, id: u32, version: u64, reading: Option<(Stamp, Signed)>) {
+    pub fn commit(&mut self, id: u32, version: u64, reading: Option<(Stamp, FileSignatures)>) {
         if self.files.get(id as usize).is_none_or(|file| file.version != version) {
             return;
         }

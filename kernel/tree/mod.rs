@@ -4,10 +4,12 @@
 
 mod ancestors;
 pub mod catalog;
+pub mod fingerprint;
+pub mod indexer;
 pub mod links;
 pub mod refresh;
-pub mod sketch;
 pub mod survey;
+pub mod visibility;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ops::RangeInclusive;
@@ -18,31 +20,13 @@ use parking_lot::Mutex;
 use slab::Slab;
 
 use crate::fs::platform::{Stamp, below, join};
-use crate::fs::rules::{Layer, Rules, Surroundings, Verdict};
+use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Verdict};
 use crate::tree::ancestors::Ancestors;
 use crate::tree::catalog::Catalog;
-use crate::tree::sketch::{Endings, Sketch};
+use crate::tree::fingerprint::{NameFingerprint, SuffixFilter};
+use crate::tree::visibility::Visibility;
 
 pub const ROOT: u32 = 0;
-
-/// Which searches of the root reach an entry. Nothing is more visible than its directory.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Debug)]
-pub enum Visibility {
-    Visible,
-    Hidden,
-    Ignored,
-}
-
-impl Visibility {
-    /// Of an entry in a visible directory.
-    fn of(is_hidden: bool, verdict: Verdict) -> Self {
-        match verdict {
-            Verdict::Ignored => Self::Ignored,
-            Verdict::Silent if is_hidden => Self::Hidden,
-            _ => Self::Visible,
-        }
-    }
-}
 
 #[derive(Clone, Copy)]
 pub struct Entry {
@@ -53,7 +37,7 @@ pub struct Entry {
     pub verdict: Verdict,
     /// Into the directories or into the catalog's files.
     pub id: u32,
-    pub sketch: Sketch,
+    pub fingerprint: NameFingerprint,
 }
 
 pub struct Contents {
@@ -83,7 +67,7 @@ pub struct Dir {
 }
 
 /// An entry as just read from the disk.
-pub struct Seen {
+pub struct ListedEntry {
     pub name: Vec<u8>,
     pub is_dir: bool,
     pub is_hidden: bool,
@@ -99,19 +83,19 @@ pub struct Tree {
     pub dirs: Slab<Dir>,
     pub catalog: Catalog,
     /// By directory id, and apart from the directories so that they are read in one pass.
-    pub endings: Vec<Endings>,
+    pub suffixes: Vec<SuffixFilter>,
     by_path: HashMap<Box<[u8]>, u32>,
     /// The directories that have an ignored file.
-    pub ignored_holders: FixedBitSet,
+    pub dirs_with_ignored_files: FixedBitSet,
     /// The directories that have a symbolic link.
-    pub link_holders: BTreeSet<u32>,
+    pub dirs_with_links: BTreeSet<u32>,
     /// Visible ones first, then shallow ones.
     unlisted: BTreeSet<(Visibility, u32, u32)>,
     /// Directories whose rules can change without an event.
     pub unwatched_rules: HashSet<u32>,
-    pub surroundings: Surroundings,
+    pub outer_rules: OuterIgnoreRules,
     ancestors: Mutex<Ancestors>,
-    outer_rules: Rules,
+    root_rules: Rules,
     /// Directories that were unlisted or removed since the caller last asked.
     pub dropped: Vec<Box<[u8]>>,
     name_bytes: usize,
@@ -119,19 +103,19 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(root: Vec<u8>) -> Self {
-        let surroundings = Surroundings::read(&root);
+        let outer_rules = OuterIgnoreRules::read(&root);
         let mut tree = Self {
-            outer_rules: Rules::new(&surroundings, &root),
+            root_rules: Rules::new(&outer_rules, &root),
             root,
             dirs: Slab::new(),
             catalog: Catalog::default(),
-            endings: Vec::new(),
+            suffixes: Vec::new(),
             by_path: HashMap::new(),
-            ignored_holders: FixedBitSet::new(),
-            link_holders: BTreeSet::new(),
+            dirs_with_ignored_files: FixedBitSet::new(),
+            dirs_with_links: BTreeSet::new(),
             unlisted: BTreeSet::new(),
             unwatched_rules: HashSet::new(),
-            surroundings,
+            outer_rules,
             ancestors: Mutex::default(),
             dropped: Vec::new(),
             name_bytes: 0,
@@ -186,7 +170,7 @@ impl Tree {
     pub fn inherited_rules(&self, id: u32) -> &Rules {
         match &self.dir(self.dir(id).parent).contents {
             Some(parent) if id != ROOT => &parent.rules,
-            _ => &self.outer_rules,
+            _ => &self.root_rules,
         }
     }
 
@@ -201,14 +185,14 @@ impl Tree {
     }
 
     /// The directories on the way to any of `ends`, these included.
-    pub fn leading_to(&self, ends: impl Iterator<Item = u32>) -> FixedBitSet {
-        let mut leads = FixedBitSet::with_capacity(self.dirs.capacity());
+    pub fn with_ancestors(&self, ends: impl Iterator<Item = u32>) -> FixedBitSet {
+        let mut relevant_dirs = FixedBitSet::with_capacity(self.dirs.capacity());
         for mut id in ends {
-            while !leads.put(id as usize) && id != ROOT {
+            while !relevant_dirs.put(id as usize) && id != ROOT {
                 id = self.dir(id).parent;
             }
         }
-        leads
+        relevant_dirs
     }
 
     pub fn listed_count(&self) -> usize {
@@ -222,27 +206,33 @@ impl Tree {
         tables + self.name_bytes + self.catalog.index.memory_bytes()
     }
 
-    pub fn set_surroundings(&mut self, surroundings: Surroundings) {
-        self.outer_rules = Rules::new(&surroundings, &self.root);
-        self.surroundings = surroundings;
-        self.rejudge(ROOT);
+    pub fn set_outer_rules(&mut self, outer_rules: OuterIgnoreRules) {
+        self.root_rules = Rules::new(&outer_rules, &self.root);
+        self.outer_rules = outer_rules;
+        self.reapply_rules(ROOT);
     }
 
-    /// Replace a directory's entries. If its rules have changed, `rejudge` must follow.
-    pub fn list(&mut self, id: u32, seen: Vec<Seen>, has_links: bool, layer: Option<Arc<Layer>>) {
+    /// Replace a directory's entries. If its rules have changed, `reapply_rules` must follow.
+    pub fn list(
+        &mut self,
+        id: u32,
+        listed: Vec<ListedEntry>,
+        has_links: bool,
+        layer: Option<Arc<Layer>>,
+    ) {
         let old = self.take_contents(id);
-        self.link_holders.extend(has_links.then_some(id));
+        self.dirs_with_links.extend(has_links.then_some(id));
         self.unlisted.remove(&self.unlisted_key(id));
         let kept: HashSet<_> =
-            seen.iter().filter_map(|seen| Some((seen.is_dir, seen.known?))).collect();
+            listed.iter().filter_map(|listed| Some((listed.is_dir, listed.known?))).collect();
         for entry in old.iter().flat_map(|old| &old.entries) {
             if !kept.contains(&(entry.is_dir, entry.id)) {
                 self.remove_entry(entry);
             }
         }
-        let mut names = Vec::with_capacity(seen.iter().map(|seen| seen.name.len()).sum());
-        let mut entries = Vec::with_capacity(seen.len());
-        for Seen { name, is_dir, is_hidden, verdict, known, new_stamp } in seen {
+        let mut names = Vec::with_capacity(listed.iter().map(|listed| listed.name.len()).sum());
+        let mut entries = Vec::with_capacity(listed.len());
+        for ListedEntry { name, is_dir, is_hidden, verdict, known, new_stamp } in listed {
             let child = match (known, new_stamp) {
                 (Some(child), None) => child,
                 (Some(file), Some(stamp)) => {
@@ -256,7 +246,7 @@ impl Tree {
             };
             if !is_dir {
                 self.catalog.files[child as usize].position = entries.len() as u32;
-                self.endings[id as usize].add(&name);
+                self.suffixes[id as usize].add(&name);
             }
             let (start, len) = (names.len() as u32, name.len() as u16);
             let entry = Entry {
@@ -266,14 +256,14 @@ impl Tree {
                 is_hidden,
                 verdict,
                 id: child,
-                sketch: Sketch::of(&name),
+                fingerprint: NameFingerprint::of(&name),
             };
             if known.is_none() {
-                self.show(id, &entry);
+                self.update_visibility(id, &entry);
             } else if !is_dir
                 && self.catalog.files[child as usize].visibility == Visibility::Ignored
             {
-                self.ignored_holders.insert(id as usize);
+                self.dirs_with_ignored_files.insert(id as usize);
             }
             entries.push(entry);
             names.extend(name);
@@ -305,18 +295,18 @@ impl Tree {
     }
 
     /// Apply the rules afresh to everything below a directory.
-    pub fn rejudge(&mut self, top: u32) {
+    pub fn reapply_rules(&mut self, top: u32) {
         let mut stack = vec![top];
         while let Some(id) = stack.pop() {
             let Some(mut contents) = self.dirs[id as usize].contents.take() else { continue };
             contents.rules = self.inherited_rules(id).with(contents.layer.as_ref());
             let dir = self.absolute(id);
-            self.ignored_holders.remove(id as usize);
+            self.dirs_with_ignored_files.remove(id as usize);
             for position in 0..contents.entries.len() {
                 let mut entry = contents.entries[position];
                 let name = contents.name(&entry);
                 entry.verdict = contents.rules.verdict(&join(&dir, name), entry.is_dir);
-                self.show(id, &entry);
+                self.update_visibility(id, &entry);
                 stack.extend(entry.is_dir.then_some(entry.id));
                 contents.entries[position] = entry;
             }
@@ -324,7 +314,7 @@ impl Tree {
         }
     }
 
-    fn show(&mut self, parent: u32, entry: &Entry) {
+    fn update_visibility(&mut self, parent: u32, entry: &Entry) {
         let own = Visibility::of(entry.is_hidden, entry.verdict);
         let visibility = own.max(self.dir(parent).visibility);
         if entry.is_dir {
@@ -332,7 +322,7 @@ impl Tree {
         }
         self.catalog.set_visibility(entry.id, visibility);
         if visibility == Visibility::Ignored {
-            self.ignored_holders.insert(parent as usize);
+            self.dirs_with_ignored_files.insert(parent as usize);
         }
     }
 
@@ -357,8 +347,8 @@ impl Tree {
         let dir = Dir { path: path.clone(), parent, depth, visibility, contents: None };
         let id = self.dirs.insert(dir) as u32;
         self.by_path.insert(path, id);
-        self.ignored_holders.grow(id as usize + 1);
-        self.endings.resize(self.endings.len().max(id as usize + 1), Endings::default());
+        self.dirs_with_ignored_files.grow(id as usize + 1);
+        self.suffixes.resize(self.suffixes.len().max(id as usize + 1), SuffixFilter::default());
         self.unlisted.insert(self.unlisted_key(id));
         id
     }
@@ -366,9 +356,9 @@ impl Tree {
     fn take_contents(&mut self, id: u32) -> Option<Contents> {
         let contents = self.dirs[id as usize].contents.take()?;
         self.name_bytes -= contents.names.len();
-        self.endings[id as usize] = Endings::default();
-        self.ignored_holders.remove(id as usize);
-        self.link_holders.remove(&id);
+        self.suffixes[id as usize] = SuffixFilter::default();
+        self.dirs_with_ignored_files.remove(id as usize);
+        self.dirs_with_links.remove(&id);
         Some(contents)
     }
 

@@ -7,9 +7,9 @@ use parking_lot::RwLock;
 
 use crate::fs::listing::Listing;
 use crate::fs::platform::{Stamp, as_path, below, join, symlink_metadata};
-use crate::fs::rules::{Layer, Sources, Surroundings, affects_rules};
+use crate::fs::rules::{Layer, OuterIgnoreRules, Sources, affects_rules};
 use crate::parallel::{self, Stop};
-use crate::tree::{Contents, Entry, ROOT, Seen, Tree};
+use crate::tree::{Contents, Entry, ListedEntry, ROOT, Tree};
 
 /// Looking up more names than this, one by one, is slower than listing their directory.
 const MAX_LOOKUPS: usize = 16;
@@ -24,7 +24,12 @@ pub struct Request {
 
 enum Update {
     Files(Vec<(u32, Stamp)>),
-    Entries { seen: Vec<Seen>, has_links: bool, layer: Option<Arc<Layer>>, rules_changed: bool },
+    Entries {
+        listed: Vec<ListedEntry>,
+        has_links: bool,
+        layer: Option<Arc<Layer>>,
+        rules_changed: bool,
+    },
     Rules(Option<Arc<Layer>>),
     Unreadable,
 }
@@ -61,12 +66,12 @@ pub fn check_outer_rules(tree: &RwLock<Tree>) -> bool {
     let reading = tree.read();
     // Nothing lies above the empty path, so this reads only the global rules.
     let is_same = reading.ancestors.lock().stay_without_rules(&reading.root)
-        && Surroundings::read(b"").global_lines().eq(reading.surroundings.global_lines());
-    let surroundings = (!is_same).then(|| Surroundings::read(&reading.root));
-    let surroundings = surroundings.filter(|now| *now != reading.surroundings);
+        && OuterIgnoreRules::read(b"").global_lines().eq(reading.outer_rules.global_lines());
+    let outer_rules = (!is_same).then(|| OuterIgnoreRules::read(&reading.root));
+    let outer_rules = outer_rules.filter(|now| *now != reading.outer_rules);
     let dirs = reading.unwatched_rules.iter().copied().collect();
     drop(reading);
-    let changed = surroundings.map(|now| tree.write().set_surroundings(now)).is_some();
+    let changed = outer_rules.map(|now| tree.write().set_outer_rules(now)).is_some();
     check_rules_of(tree, dirs) || changed
 }
 
@@ -99,7 +104,7 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
             return Some(Update::Files(files));
         }
     }
-    let mut known = Known::new(old);
+    let mut known = OldEntries::new(old);
     let mut matched = Vec::new();
     let is_touched = |name: &[u8]| touched.is_some_and(|touched| touched.contains(name));
     // A directory's stamp goes unused, but taking it shows whether its parent can be entered.
@@ -111,7 +116,7 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
     let same_rules = old.filter(|old| has_sources(old, &sources));
     let mut is_same = same_rules.is_some_and(|old| old.entries.len() == listing.items.len());
     let has_links = listing.has_links;
-    is_same &= has_links == tree.link_holders.contains(&id);
+    is_same &= has_links == tree.dirs_with_links.contains(&id);
     for (position, item) in listing.items.iter().enumerate() {
         // On Windows an entry can become hidden under the same name.
         let entry = known
@@ -131,9 +136,9 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
     let layer = same_rules.map_or_else(|| Layer::new(&path, sources), |old| old.layer.clone());
     let rules = tree.inherited_rules(id).with(layer.as_ref());
     let mut claimed = HashSet::new();
-    let seen = listing.items.into_iter().zip(matched).filter_map(|(item, (entry, new_stamp))| {
+    let listed = listing.items.into_iter().zip(matched).filter_map(|(item, (entry, new_stamp))| {
         // A name can be read twice while another process renames entries.
-        claimed.insert(item.name.clone()).then(|| Seen {
+        claimed.insert(item.name.clone()).then(|| ListedEntry {
             verdict: entry.map_or_else(
                 || rules.verdict(&join(&path, &item.name), item.is_dir),
                 |entry| entry.verdict,
@@ -146,7 +151,7 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
         })
     });
     let rules_changed = old.is_some() && same_rules.is_none();
-    Some(Update::Entries { seen: seen.collect(), has_links, layer, rules_changed })
+    Some(Update::Entries { listed: listed.collect(), has_links, layer, rules_changed })
 }
 
 /// The new stamps of a few files, if that is all that has changed.
@@ -160,13 +165,13 @@ fn restamp(dir: &[u8], old: &Contents, names: &HashSet<Vec<u8>>) -> Option<Vec<(
 }
 
 /// Finds a directory's old entries by name, fastest when they are asked for in their old order.
-struct Known<'a> {
+struct OldEntries<'a> {
     old: Option<&'a Contents>,
     next: usize,
     by_name: Option<HashMap<&'a [u8], usize>>,
 }
 
-impl<'a> Known<'a> {
+impl<'a> OldEntries<'a> {
     fn new(old: Option<&'a Contents>) -> Self {
         Self { old, next: 0, by_name: None }
     }
@@ -190,7 +195,7 @@ fn apply(tree: &RwLock<Tree>, mut updates: Vec<(Vec<u8>, Update)>) {
     // Parents go first, so that the update of a directory that is gone finds no directory.
     updates.sort_by_key(|(path, _)| path.len());
     let mut tree = tree.write();
-    let mut rejudged: Vec<Vec<u8>> = Vec::new();
+    let mut changed_rules: Vec<Vec<u8>> = Vec::new();
     let mut linked = HashMap::new();
     for (path, update) in updates {
         let Some(id) = tree.find_dir(&path) else { continue };
@@ -198,17 +203,17 @@ fn apply(tree: &RwLock<Tree>, mut updates: Vec<(Vec<u8>, Update)>) {
             Update::Files(files) => {
                 files.into_iter().for_each(|(file, stamp)| tree.catalog.mark_changed(file, stamp));
             }
-            Update::Entries { seen, has_links, layer, rules_changed } => {
-                let stamps = seen.iter().filter_map(|seen| seen.new_stamp);
+            Update::Entries { listed, has_links, layer, rules_changed } => {
+                let stamps = listed.iter().filter_map(|listed| listed.new_stamp);
                 linked.extend(
                     stamps.filter(|stamp| stamp.is_linked()).map(|stamp| (stamp.inode, stamp)),
                 );
-                tree.list(id, seen, has_links, layer);
-                rejudged.extend(rules_changed.then_some(path));
+                tree.list(id, listed, has_links, layer);
+                changed_rules.extend(rules_changed.then_some(path));
             }
             Update::Rules(layer) => {
                 tree.set_layer(id, layer);
-                rejudged.push(path);
+                changed_rules.push(path);
             }
             Update::Unreadable => tree.unlist(id),
         }
@@ -216,10 +221,10 @@ fn apply(tree: &RwLock<Tree>, mut updates: Vec<(Vec<u8>, Update)>) {
     if !linked.is_empty() {
         tree.catalog.share_stamps(&linked);
     }
-    for (index, path) in rejudged.iter().enumerate() {
-        if !rejudged[..index].iter().any(|outer| below(outer, path).is_some()) {
+    for (index, path) in changed_rules.iter().enumerate() {
+        if !changed_rules[..index].iter().any(|outer| below(outer, path).is_some()) {
             let id = tree.find_dir(path).unwrap_or(ROOT);
-            tree.rejudge(id);
+            tree.reapply_rules(id);
         }
     }
 }

@@ -4,14 +4,14 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use crate::fs::listing::Listing;
 use crate::fs::platform::{as_path, join, metadata};
-use crate::fs::rules::{Layer, Rules, Surroundings};
+use crate::fs::rules::{Layer, OuterIgnoreRules, Rules};
 use crate::parallel::{self, Stop};
-use crate::tree::Visibility;
+use crate::tree::visibility::Visibility;
 
 /// How many visible files there are, and their bytes. It gives up soon after `max_files`.
 pub fn survey(root: Vec<u8>, max_files: u64, stop: &Stop) -> (u64, u64) {
     let files = AtomicU64::new(0);
-    let rules = Rules::new(&Surroundings::read(&root), &root);
+    let rules = Rules::new(&OuterIgnoreRules::read(&root), &root);
     let visit = |bytes: &mut u64, (dir, rules): (Vec<u8>, Rules), more: &mut Vec<_>| {
         if files.load(Relaxed) > max_files {
             return;

@@ -66,10 +66,10 @@ class Tree:
     def set_links_watched(self, paths: Sequence[str]) -> None:
         """Stop checking these files, until they next change."""
     def index_pending(
-        self, start: int, seconds: float, max_file_bytes: int, hidden: bool, patient: bool
+        self, start: int, seconds: float, max_file_bytes: int, hidden: bool, defer_large: bool
     ) -> int | None:
         """Index visible or hidden files for a while. Returns the next `start`, or None at the end.
-        If `patient`, a large file waits until it has long been left alone."""
+        If `defer_large`, a large file waits until it has long been left alone."""
     def count_modified_in(self, second: int) -> int:
         """How many visible files were last modified in this second."""
     def lacks_inner_repositories(self, files: Sequence[str]) -> bool:

@@ -1,4 +1,4 @@
-use super::Verdict::{Ignored, Kept, Silent};
+use super::Verdict::{Ignored, Kept, NoRule};
 use super::*;
 
 /// Directories from the outermost in, each with its files. ".git" holds `info/exclude`.
@@ -13,7 +13,7 @@ fn chain(global: &str, dirs: &[(&str, &[(&str, &str)])]) -> Rules {
         sources
     };
     let parents = dirs.iter().map(|(dir, files)| (dir.as_bytes().to_vec(), sources(files)));
-    Rules::new(&Surroundings { global: global.into(), parents: parents.collect() }, b"/r")
+    Rules::new(&OuterIgnoreRules { global: global.into(), parents: parents.collect() }, b"/r")
 }
 
 fn verdicts<const N: usize>(rules: &Rules, paths: [&str; N]) -> [Verdict; N] {
@@ -25,7 +25,7 @@ fn the_kind_of_file_outranks_its_nearness() {
     let top = [(".git", "a\nb\nc\nd"), (".ignore", "b\n!a"), (".rgignore", "!b")];
     let rules = chain("!d\ne", &[("/r", &top), ("/r/s", &[(".gitignore", "a\nb\n!c")])]);
     let paths = ["/r/s/a", "/r/s/b", "/r/s/c", "/r/s/d", "/r/s/e", "/r/s/f"];
-    assert_eq!(verdicts(&rules, paths), [Kept, Kept, Kept, Ignored, Ignored, Silent]);
+    assert_eq!(verdicts(&rules, paths), [Kept, Kept, Kept, Ignored, Ignored, NoRule]);
 }
 
 #[test]
@@ -40,24 +40,24 @@ fn the_nearer_file_and_the_later_line_win() {
 fn gits_rules_need_a_repository_and_stop_at_the_nearest() {
     let files = [(".gitignore", "a"), (".ignore", "b")];
     let paths = ["/r/s/a", "/r/s/b", "/r/s/global"];
-    assert_eq!(verdicts(&chain("global", &[("/r", &files)]), paths), [Silent, Ignored, Silent]);
+    assert_eq!(verdicts(&chain("global", &[("/r", &files)]), paths), [NoRule, Ignored, NoRule]);
     let inside = chain("global", &[("/", &[(".git", "")]), ("/r", &files)]);
     assert_eq!(verdicts(&inside, paths), [Ignored; 3]);
     let nested = inside.with(chain("", &[("/r/s", &[(".git", "")])]).0.layers.first());
-    assert_eq!(verdicts(&nested, paths), [Silent, Ignored, Ignored]);
+    assert_eq!(verdicts(&nested, paths), [NoRule, Ignored, Ignored]);
 }
 
 #[test]
 fn a_slash_anchors_a_rule_or_keeps_it_to_directories() {
     let rules = chain("", &[("/r", &[(".ignore", "/a\ns/b\nc/")])]);
     assert_eq!(verdicts(&rules, ["/r/a", "/r/s/b", "/r/s/c/"]), [Ignored; 3]);
-    assert_eq!(verdicts(&rules, ["/r/s/a", "/r/t/s/b", "/r/s/c"]), [Silent; 3]);
+    assert_eq!(verdicts(&rules, ["/r/s/a", "/r/t/s/b", "/r/s/c"]), [NoRule; 3]);
 }
 
 #[test]
-fn a_global_rule_sees_the_spelled_path() {
+fn a_global_rule_sees_the_path_as_written() {
     let rules = chain("/*.c", &[("/r", &[(".git", "")])]);
-    assert_eq!(verdicts(&rules, ["/r/a.c", "/r/s/a.c"]), [Ignored, Silent]);
+    assert_eq!(verdicts(&rules, ["/r/a.c", "/r/s/a.c"]), [Ignored, NoRule]);
     assert_eq!(rules.rule(b"/r/s/a.c", || "a.c", false).unwrap().text(), "/*.c");
     assert!(rules.rule(b"/r/a.c", || "link/a.c", false).is_none());
 }
@@ -65,7 +65,7 @@ fn a_global_rule_sees_the_spelled_path() {
 #[test]
 fn a_bad_line_is_skipped_and_noted() {
     let rules = chain("", &[("/r", &[(".ignore", "\u{feff}a\r\n{\nb  \n")])]);
-    assert_eq!(verdicts(&rules, ["/r/a", "/r/b", "/r/{"]), [Ignored, Ignored, Silent]);
+    assert_eq!(verdicts(&rules, ["/r/a", "/r/b", "/r/{"]), [Ignored, Ignored, NoRule]);
     assert!(rules.has_bad_lines());
     assert!(!chain("a", &[("/r", &[(".ignore", "b")])]).has_bad_lines());
     let file = rules.rule(b"/r/a", || "a", false).unwrap().file();

@@ -19,7 +19,7 @@ const MAX_BUILD_BYTES: usize = 256 << 10;
 const MAYBE: u8 = 0;
 const LINE_START: u8 = 1;
 
-pub struct Sieve {
+pub struct DfaPrefilter {
     /// The next state, by state and byte.
     steps: Box<[[u8; 256]; 256]>,
 }
@@ -48,7 +48,7 @@ fn next_line(text: &[u8], at: usize) -> usize {
     memchr::memchr(b'\n', rest).map_or(text.len(), |end| at + end + 1)
 }
 
-impl Sieve {
+impl DfaPrefilter {
     /// None if it would have too many states.
     pub fn new(hir: &Hir) -> Option<Self> {
         let config = thompson::Config::new()
@@ -115,8 +115,8 @@ impl Sieve {
                 true => self.run(from_fn(|lane| &text[starts[lane]..][..len]), len),
                 false => [MAYBE; LANES],
             };
-            let mut doubtful = lanes.into_iter().zip(ends).filter(|(_, end)| *end == MAYBE);
-            if let Some(found) = doubtful.find_map(|(lane, _)| search(lane)) {
+            let mut possible = lanes.into_iter().zip(ends).filter(|(_, end)| *end == MAYBE);
+            if let Some(found) = possible.find_map(|(lane, _)| search(lane)) {
                 return Some(found);
             }
             lane_bytes = LANE_BYTES.end.min(2 * lane_bytes);
@@ -141,18 +141,18 @@ mod tests {
     use std::cell::Cell;
 
     use super::*;
-    use crate::search::pattern::parse;
+    use crate::index::plan::parse;
 
     #[test]
     fn a_match_is_found_on_any_line_and_most_others_are_skipped() {
-        let sieve = Sieve::new(&parse(r"\b\w{3}\s+\d$", false).unwrap()).unwrap();
+        let dfa_prefilter = DfaPrefilter::new(&parse(r"\b\w{3}\s+\d$", false).unwrap()).unwrap();
         for (place, line) in (0..400).zip(["abc 1", "é.abc\t2", "añb 3"].into_iter().cycle()) {
             let hay = |number: usize| format!("{}abc\n1 abcd 1\n", " ".repeat(number * 7 % 40));
             let (before, after): (String, String) =
                 ((0..place).map(hay).collect(), (place..399).map(hay).collect());
             let text = format!("{before}{line}{}{after}", if after.is_empty() { "" } else { "\n" });
             let searched = Cell::new(0);
-            let found = sieve.find(text.as_bytes(), |lines| {
+            let found = dfa_prefilter.find(text.as_bytes(), |lines| {
                 searched.set(searched.get() + lines.len());
                 lines.contains(&before.len()).then_some(lines)
             });

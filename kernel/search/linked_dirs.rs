@@ -2,12 +2,11 @@
 
 use std::collections::HashMap;
 
-use crate::fs::platform::{as_bytes, as_path, below};
+use crate::fs::platform::{as_bytes, as_path, below, split_name};
 use crate::search::candidates::Candidate;
-use crate::search::fuzzy::split_name;
-use crate::search::live::Unwalked;
+use crate::search::live::LiveDir;
 use crate::search::report::Report;
-use crate::search::walk::{Place, Selection};
+use crate::search::selection::{Place, Selection};
 use crate::tree::catalog::Candidates;
 use crate::tree::{Contents, Tree};
 
@@ -20,7 +19,7 @@ pub fn pick_behind_links(
     tree: &Tree,
     candidates: &Candidates,
     selection: &Selection,
-    dirs: &mut Vec<Unwalked>,
+    dirs: &mut Vec<LiveDir>,
     report: &mut Report,
 ) -> Vec<Candidate> {
     let (mut files, mut others, catalog) = (Vec::new(), Vec::new(), &tree.catalog);
@@ -51,11 +50,11 @@ pub fn pick_behind_links(
 }
 
 fn resident<'t>(tree: &'t Tree, selection: &Selection, dir: &Place) -> Option<&'t Contents> {
-    let real = as_path(&selection.real(dir)).canonicalize().ok()?;
-    let real = as_bytes(&real);
+    let canonical_path = as_path(&selection.canonical_path(dir)).canonicalize().ok()?;
+    let canonical_path = as_bytes(&canonical_path);
     // Only within the scopes is the tree known to be up to date.
     let mut swept =
-        selection.scopes.iter().filter(|scope| below(&tree.root, &scope.real).is_some());
-    swept.find_map(|scope| below(&scope.real, real))?;
-    tree.dir(tree.find_absolute(real)?).contents.as_ref()
+        selection.scopes.iter().filter(|scope| below(&tree.root, &scope.canonical_path).is_some());
+    swept.find_map(|scope| below(&scope.canonical_path, canonical_path))?;
+    tree.dir(tree.find_absolute(canonical_path)?).contents.as_ref()
 }

@@ -1,14 +1,14 @@
 //! A few bits about a name, which rule it out of most globs and fuzzy searches unread.
 
 #[derive(Clone, Copy)]
-pub struct Sketch {
+pub struct NameFingerprint {
     /// Which characters it has, roughly and without case.
     pub letters: u32,
     /// Its last four bytes, the last of them lowest.
     pub tail: u32,
 }
 
-impl Sketch {
+impl NameFingerprint {
     pub fn of(name: &[u8]) -> Self {
         Self { letters: letters(name), tail: tail(name) }
     }
@@ -30,17 +30,17 @@ pub fn tail(name: &[u8]) -> u32 {
 
 /// A Bloom filter of the endings of a directory's files.
 #[derive(Clone, Copy, Default)]
-pub struct Endings([u64; 4]);
+pub struct SuffixFilter([u64; 4]);
 
-impl Endings {
+impl SuffixFilter {
     /// What a directory must have for one of its names to end in `end`.
     pub fn of(end: &[u8]) -> Self {
-        let mut endings = Self::default();
+        let mut suffixes = Self::default();
         for len in [2, 4].into_iter().filter(|&len| len <= end.len()) {
             let bit = tail(&end[end.len() - len..]).wrapping_mul(0x9E37_79B1) as usize >> 24;
-            endings.0[bit / 64] |= 1 << (bit % 64);
+            suffixes.0[bit / 64] |= 1 << (bit % 64);
         }
-        endings
+        suffixes
     }
 
     pub fn add(&mut self, name: &[u8]) {

@@ -1,28 +1,14 @@
 //! Where the global ignore rules say something else to a search than they said to the tree.
 //!
-//! ripgrep matches them with each path as the caller spelled it, and the tree with the path from
+//! ripgrep matches them with each path as the caller wrote it, and the tree with the path from
 //! its root. So `.vscode/*` names another folder once the working directory is not the root.
 
-use crate::fs::platform::{below, join};
-use crate::search::walk::{Folder, Scope, Selection};
+use crate::fs::platform::join;
+use crate::search::selection::{Folder, Scope, Selection, contains_cwd, strip_cwd};
 use crate::tree::{Dir, Tree};
 
-/// What ripgrep leaves of a spelled path before it matches a glob or a global rule.
-pub fn seen_from<'a>(cwd: &[u8], spelled: &'a [u8]) -> &'a [u8] {
-    let path = spelled.strip_prefix(b"./").unwrap_or(spelled);
-    let path = path.strip_prefix(b"./").unwrap_or(path);
-    // On Unix it cuts by bytes, so that from `/app` it sees `/apple` as `le`.
-    let rest = if cfg!(unix) { path.strip_prefix(cwd) } else { below(cwd, path) };
-    rest.map_or(path, |rest| rest.strip_prefix(b"/").unwrap_or(rest))
-}
-
-/// Whether `seen_from` cuts some of the paths below a directory and not others.
-pub fn is_cut_on_the_way(cwd: &[u8], spelled_dir: &[u8]) -> bool {
-    !spelled_dir.is_empty() && below(spelled_dir, cwd).is_some_and(|rest| !rest.is_empty())
-}
-
 /// A rule that looks at more than a name, by what it asks of each part of a path.
-struct Shape {
+struct RuleShape {
     /// None for a part with a wildcard.
     parts: Vec<Option<Vec<u8>>>,
     /// It starts with `**/`.
@@ -31,7 +17,7 @@ struct Shape {
     is_open: bool,
 }
 
-impl Shape {
+impl RuleShape {
     fn of(line: &str) -> Option<Self> {
         let rule = line.trim_end().trim_start_matches('!').trim_end_matches('/');
         let body = rule.trim_start_matches("**/");
@@ -68,31 +54,33 @@ fn parts(dir: &[u8]) -> impl Iterator<Item = &[u8]> {
     dir.split(|&byte| byte == b'/').filter(|_| !dir.is_empty())
 }
 
-pub struct Viewpoint {
-    shapes: Vec<Shape>,
+pub struct CwdRelativeIgnores {
+    shapes: Vec<RuleShape>,
 }
 
-impl Viewpoint {
+impl CwdRelativeIgnores {
     /// None if the tree's verdicts hold throughout the scope, whose directory is `top`.
     pub fn new(selection: &Selection, scope: &Scope, tree: &Tree, top: &Dir) -> Option<Self> {
-        let mut lines = tree.surroundings.global_lines().peekable();
-        let is_same = !is_cut_on_the_way(&selection.cwd, &scope.spelled)
-            && seen_from(&selection.cwd, &join(&scope.spelled, b"x")) == join(&top.path, b"x");
+        let mut lines = tree.outer_rules.global_lines().peekable();
+        let is_same = !contains_cwd(&selection.cwd, &scope.ripgrep_path)
+            && strip_cwd(&selection.cwd, &join(&scope.ripgrep_path, b"x")) == join(&top.path, b"x");
         (!selection.filter.no_ignore && !is_same && lines.peek().is_some())
-            .then(|| Self { shapes: lines.filter_map(|line| Shape::of(&line)).collect() })
+            .then(|| Self { shapes: lines.filter_map(|line| RuleShape::of(&line)).collect() })
     }
 
     /// False only if the tree's verdicts hold for everything below a directory of the scope.
     pub fn matters_in(&self, selection: &Selection, folder: Folder, dir: &Dir) -> bool {
-        let spelled = selection.spelled(folder, b"");
-        let views = [seen_from(&selection.cwd, &spelled), &dir.path];
-        let [seen, own] = views.map(|view| parts(view).collect::<Vec<_>>());
-        let shared = seen.iter().rev().zip(own.iter().rev()).take_while(|(a, b)| a == b).count();
+        let ripgrep_path = selection.ripgrep_path(folder, b"");
+        let views = [strip_cwd(&selection.cwd, &ripgrep_path), &dir.path];
+        let [match_path, own] = views.map(|view| parts(view).collect::<Vec<_>>());
+        let shared =
+            match_path.iter().rev().zip(own.iter().rev()).take_while(|(a, b)| a == b).count();
         let reaches = |view: &&[u8]| {
             let differing = parts(view).count() - shared;
             self.shapes.iter().any(|shape| shape.may_reach_below(view, differing))
         };
-        is_cut_on_the_way(&selection.cwd, &spelled) || (seen != own && views.iter().any(reaches))
+        contains_cwd(&selection.cwd, &ripgrep_path)
+            || (match_path != own && views.iter().any(reaches))
     }
 }
 
@@ -113,9 +101,11 @@ mod tests {
             ("**/gen/out", "src/gen", 1, false),
             ("{a/b,c}", "x/y", 1, true),
         ] {
-            let shape = Shape::of(rule).unwrap();
+            let shape = RuleShape::of(rule).unwrap();
             assert_eq!(shape.may_reach_below(dir.as_bytes(), first), reaches, "{rule} in {dir}");
         }
-        assert!(["*.o", "build/", "**/x", "# a/b", ""].iter().all(|it| Shape::of(it).is_none()));
+        assert!(
+            ["*.o", "build/", "**/x", "# a/b", ""].iter().all(|it| RuleShape::of(it).is_none())
+        );
     }
 }

@@ -6,22 +6,19 @@ use std::time::SystemTime;
 use parking_lot::RwLock;
 
 use crate::fs::platform::{
-    Metadata, Stamp, as_path, changed_ns, epoch_ns, errno, is_placeholder, open_file,
+    COARSE_SETTLE_NS, Stamp, as_path, changed_ns, epoch_ns, errno, has_settled, is_placeholder,
+    open_file,
 };
-use crate::index::signature::{Signed, Signer};
+use crate::index::signature::{FileSignatures, SignatureBuilder};
 use crate::parallel::{self, Stop};
 use crate::tree::Tree;
 
 /// More than a call's time allows, on any machine that it matters on.
 const BATCH_FILES: usize = 8192;
-/// A stamp this young may not change with the next write, since file times move in ticks.
-const SETTLE_NS: i64 = 30_000_000;
-/// The same for a file system that keeps whole seconds, or even ones.
-const COARSE_SETTLE_NS: i64 = 2_000_000_000;
 
 /// A file that keeps changing would be read again and again, so a large one must first be left
 /// alone for some hundred times as long as reading it takes.
-const PATIENCE_NS_PER_BYTE: i64 = 250;
+const QUIET_NS_PER_BYTE: i64 = 250;
 
 /// Which pending files to index.
 #[derive(Clone, Copy)]
@@ -30,11 +27,11 @@ pub struct Pass {
     /// Hidden ones, or else visible ones.
     pub hidden: bool,
     /// Whether large ones that have just changed can wait.
-    pub patient: bool,
+    pub defer_large: bool,
 }
 
 enum Reading {
-    Done(Option<(Stamp, Signed)>),
+    Done(Option<(Stamp, FileSignatures)>),
     Later,
 }
 
@@ -49,8 +46,8 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
     let parts = parallel::run(
         batch,
         stop,
-        || (Signer::new(), None),
-        |(signer, last), id, _| {
+        || (SignatureBuilder::new(), None),
+        |(builder, last), id, _| {
             *last = Some(id);
             let reading = tree.read();
             if !reading.catalog.pending[id] {
@@ -59,7 +56,7 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
             let (path, version) = (reading.file_path(id as u32), reading.catalog.files[id].version);
             drop(reading);
             // A search reads a file that cannot be indexed, and reports the error if it persists.
-            if let Reading::Done(done) = read(signer, &path, pass).unwrap_or(Reading::Done(None)) {
+            if let Reading::Done(done) = read(builder, &path, pass).unwrap_or(Reading::Done(None)) {
                 tree.write().catalog.commit(id as u32, version, done);
             }
         },
@@ -68,13 +65,7 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
     last.map(|id| id + 1).or(stop.has_stopped().then_some(start))
 }
 
-/// Whether its next change is sure to give it another stamp.
-pub fn has_settled(metadata: &Metadata, now: i64) -> bool {
-    let changed = changed_ns(metadata);
-    changed <= now - if changed % 1_000_000_000 == 0 { COARSE_SETTLE_NS } else { SETTLE_NS }
-}
-
-fn read(signer: &mut Signer, path: &[u8], pass: Pass) -> io::Result<Reading> {
+fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Reading> {
     let now = epoch_ns(SystemTime::now());
     let (file, metadata) = match open_file(as_path(path)) {
         Err(error) if matches!(errno(&error), libc::EMFILE | libc::ENFILE) => {
@@ -88,9 +79,9 @@ fn read(signer: &mut Signer, path: &[u8], pass: Pass) -> io::Result<Reading> {
     if is_costly || changed > now + COARSE_SETTLE_NS {
         return Ok(Reading::Done(None));
     }
-    let patience = if pass.patient { metadata.len() as i64 * PATIENCE_NS_PER_BYTE } else { 0 };
-    if !has_settled(&metadata, now) || changed > now - patience {
+    let quiet_ns = if pass.defer_large { metadata.len() as i64 * QUIET_NS_PER_BYTE } else { 0 };
+    if !has_settled(&metadata, now) || changed > now - quiet_ns {
         return Ok(Reading::Later);
     }
-    Ok(Reading::Done(signer.sign(file)?.map(|signed| (Stamp::of(&metadata), signed))))
+    Ok(Reading::Done(builder.sign(file)?.map(|signed| (Stamp::of(&metadata), signed))))
 }
