@@ -69,7 +69,7 @@ class Tree:
         self, start: int, seconds: float, max_file_bytes: int, hidden: bool, defer_large: bool
     ) -> int | None:
         """Index visible or hidden files for a while. Returns the next `start`, or None at the end.
-        If `defer_large`, a large file waits until it has long been left alone."""
+        If `defer_large`, a large file waits until it has stopped changing."""
     def count_modified_in(self, second: int) -> int:
         """How many visible files were last modified in this second."""
     def lacks_inner_repositories(self, files: Sequence[str]) -> bool:

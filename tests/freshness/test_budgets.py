@@ -74,8 +74,8 @@ def test_waiting_outlasts_the_new_build_of_a_tree_that_grew(
     workspace = open_workspace(tmp_path, memory_budget_mb=1)
     index = indexer.Indexer._index
 
-    def only_when_waited_for(self, tree, *, patient):
-        return patient or index(self, tree, patient=False)
+    def only_when_waited_for(self, tree, *, defer_large):
+        return defer_large or index(self, tree, defer_large=False)
 
     monkeypatch.setattr(indexer.Indexer, "_index", only_when_waited_for)
     write_bulk(tmp_path)

@@ -31,6 +31,14 @@ LAYERS = [
 ]
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
 
+KERNEL = {
+    "::".join(path.relative_to(TESTS.parent / "kernel").with_suffix("").parts).removesuffix(
+        "::mod"
+    ): path.read_text("utf-8")
+    for path in sorted((TESTS.parent / "kernel").rglob("*.rs"))
+}
+KERNEL_LAYERS = ["lib", "python", "search", "tree", "index", "stream", "parallel", "fs"]
+
 PLATFORM_TEST = re.compile(
     r"\b(sys\.platform|os\.(name|uname)|os\.(path\.)?sep [=!]=|(import|from) platform"
     r"|from (sys|os) import .*\b(platform|name)|(get|has)attr\((os|_?socket|select|signal),)(?!\w)"
@@ -56,6 +64,17 @@ def imports_of(module):
                 yield next(filter(SOURCES.__contains__, choices), name or "__init__")
 
 
+def kernel_imports_of(module):
+    """The kernel's modules that one names by a `crate::` path, apart from in its inline tests."""
+    code = KERNEL[module].partition("#[cfg(test)]\nmod tests {")[0]
+    for base, group in re.findall(r"\bcrate::([\w:]*)(?:\{(.*?)\})?", code, re.DOTALL):
+        for name in group.strip(", \n").split(","):
+            path = base + name.strip()
+            while path and path not in KERNEL:
+                path = path.rpartition("::")[0]
+            yield path
+
+
 def part_of(module):
     return module.partition(".")[0]
 
@@ -76,6 +95,23 @@ def test_imports_run_downward():
 
 def test_no_modules_import_each_other():
     TopologicalSorter({module: imports_of(module) for module in SOURCES}).prepare()
+
+
+def test_kernel_imports_run_downward():
+    depth = {module: KERNEL_LAYERS.index(module.partition("::")[0]) for module in KERNEL}
+    upward = [
+        f"{module} imports {other}"
+        for module in KERNEL
+        for other in kernel_imports_of(module)
+        if depth[other] < depth[module]
+    ]
+    assert upward == []
+
+
+def test_no_kernel_modules_import_each_other():
+    imports = {module: set(kernel_imports_of(module)) - {module} for module in KERNEL}
+    assert "tree::catalog" in imports["tree"]
+    TopologicalSorter(imports).prepare()
 
 
 def test_only_the_seam_asks_for_the_platform():

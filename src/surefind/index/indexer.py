@@ -224,9 +224,9 @@ class Indexer:
         resident.start_round(is_asked=is_asked, holds_vcs=self._holds_vcs)
         while may_go_on() and resident.list_batch(extras=self._budget.has_room_for_extras(tree)):
             self._budget.check(tree)
-        if (has_pending := self._index(tree, patient=not is_asked)) and is_asked:
+        if (has_pending := self._index(tree, defer_large=not is_asked)) and is_asked:
             time.sleep(SETTLE_SECONDS)
-            has_pending = self._index(tree, patient=False)
+            has_pending = self._index(tree, defer_large=False)
         start: int | None = 0
         while start is not None and may_go_on():
             start = resident.watch_links(start)
@@ -234,7 +234,7 @@ class Indexer:
             pass
         return has_pending
 
-    def _index(self, tree: _kernel.Tree, *, patient: bool) -> bool:
+    def _index(self, tree: _kernel.Tree, *, defer_large: bool) -> bool:
         """Try each pending file once. True if some were too young, or have changed again."""
         for hidden in (False, True):
             start: int | None = 0
@@ -242,7 +242,7 @@ class Indexer:
                 if hidden and not self._budget.has_room_for_extras(tree):
                     return tree.counts()["pending"] > 0
                 start = tree.index_pending(
-                    start, _SLICE_SECONDS, MAX_INDEXED_FILE_BYTES, hidden, patient
+                    start, _SLICE_SECONDS, MAX_INDEXED_FILE_BYTES, hidden, defer_large
                 )
                 self._budget.check(tree)
         counts = tree.counts()
