@@ -17,7 +17,6 @@ from typing import Any
 
 import msgspec
 from mcp import Client, StdioServerParameters
-from surefind.spelling import speller
 
 import surefind
 from surefind import findfile, frecency, limits
@@ -25,6 +24,7 @@ from surefind.cli.serve import ALL_METHODS
 from surefind.dsh.profile import PLUGIN
 from surefind.service import client
 from surefind.service.call import Call
+from surefind.spelling import speller
 from surefind.validation import convert
 
 FILES = {

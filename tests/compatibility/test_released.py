@@ -36,10 +36,11 @@ def differences(old, new, where=""):
         yield f"{where}: {old!r} became {new!r}"
 
 
-@pytest.mark.unix("the release had no service on Windows, and its paths are recorded with slashes")
+@pytest.mark.unix("its paths are recorded with slashes")
 @pytest.mark.timeout(300)
 def test_a_program_written_against_it_sees_the_same(release):
-    now = json.loads(subprocess.check_output([sys.executable, HERE / "program.py"]))
+    program = (HERE if release.name == "a8efc89" else release) / "program.py"
+    now = json.loads(subprocess.check_output([sys.executable, program]))
     then = json.loads((release / "observed.json").read_bytes())
     assert list(differences(then, now)) == []
 
