@@ -306,19 +306,43 @@ def test_ctrl_c_at_any_moment_leaves_the_workspace_working(tmp_path, freshness):
 @pytest.mark.unix("no signals")
 def test_a_signal_handler_can_close_a_workspace_in_mid_search(tmp_path, freshness):
     script = """
+    import inspect, itertools
+
     def shut_down(*_):
         workspace.close()
         raise KeyboardInterrupt
 
+    def signal_at_call(number):
+        calls = itertools.count()
+
+        def trace(frame, *_):
+            # Python drops an exception in a finalizer, which a generator's frame may be.
+            code = frame.f_code
+            may_finalize = code.co_name == "__del__" or code.co_flags & inspect.CO_GENERATOR
+            if not may_finalize and next(calls) == number:
+                signal.raise_signal(signal.SIGALRM)
+
+        return trace
+
     signal.signal(signal.SIGALRM, shut_down)
-    for _ in range(30):
-        workspace = Workspace(root, config)
-        workspace.wait_ready()
-        search_until_signalled(workspace)
-    print(json.dumps(workspace.status().state))
+    config = Config(freshness=os.environ["FRESHNESS"], hints=False)
+    states = []
+    for number in itertools.count(0, 3):  # until the search ends before the signal
+        with Workspace(root, config) as workspace:
+            workspace.wait_ready()
+            workspace.grep("absent_name")
+            sys.settrace(signal_at_call(number))
+            try:
+                workspace.grep("absent_name")
+                sys.settrace(None)
+                break
+            except KeyboardInterrupt:
+                states.append(workspace.status().state)
+    print(json.dumps(states))
     """
     write(tmp_path, {f"d{n}/file": "text\n" for n in range(100)})
-    assert run(INTERRUPTED + script, tmp_path, FRESHNESS=freshness) == "closed"
+    states = run(INTERRUPTED + script, tmp_path, FRESHNESS=freshness)
+    assert len(states) >= 30 and set(states) == {"closed"}
 
 
 @pytest.mark.parametrize("engine", ["index", "ripgrep"])
