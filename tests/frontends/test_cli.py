@@ -365,10 +365,7 @@ def test_a_warm_search_imports_next_to_nothing(tree):
         names = subprocess.check_output([sys.executable, "-c", script], cwd=tree, text=True).split()
         return {name for name in names if not name.startswith("surefind")}
 
-    # Windows has no other way to ask who owns a pipe.
-    allowed = {"_json", "_socket"} | (
-        loaded_by("import ctypes.wintypes, msvcrt") if WINDOWS else set()
-    )
+    allowed = loaded_by("import json, socket" + (", ctypes.wintypes, msvcrt" if WINDOWS else ""))
     assert loaded_by("from surefind.cli import main; main(['grep', '-q', 'hay'])") <= allowed
 
 

@@ -15,12 +15,16 @@ from support.oracle import check_grep
 
 import surefind
 from surefind import AsyncWorkspace, CancelToken, Config, Workspace
+from surefind.system import memory
 
 FRESHNESS = "events" if sys.platform == "linux" else "sweep"
 
 
 def resources():
     process = psutil.Process()
+    for thread in threading.enumerate():
+        if thread.name == memory.THREAD_NAME:  # the process's own, which ends by itself
+            thread.join()
     return process.num_handles() if WINDOWS else process.num_fds(), threading.active_count()
 
 

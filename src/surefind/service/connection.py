@@ -1,6 +1,6 @@
 """A client's side of one request. Every search command runs this, so it imports almost nothing."""
 
-import _json  # `json` would bring `re` and `enum`, which take longer than the search
+import json
 
 from ..errors import SurefindError
 from . import PROTOCOL
@@ -108,7 +108,7 @@ class Connection:
         address.retire(self._entry, self._identity)
 
     def stop_service(self) -> None:
-        """Return once the service's process has let go of everything."""
+        """Return once the service's process has exited."""
         try:
             self._send(_line(method="stop"))
             while True:
@@ -163,7 +163,7 @@ class Connection:
         while (end := self._buffer.find(b"\n", searched)) < 0:
             searched = len(self._buffer)
             self._buffer += self._read(1 << 16)
-        message = _scan(self._buffer[:end].decode(), 0)[0]
+        message = json.loads(self._buffer[:end])
         del self._buffer[: end + 1]
         if problem := message.get("error"):
             if (code := problem["data"]["code"]) in ("outdated", "closed"):
@@ -174,26 +174,5 @@ class Connection:
         return message
 
 
-class _Decoding:
-    """What `json.JSONDecoder` hands its scanner."""
-
-    strict = True
-    object_hook = object_pairs_hook = None
-    parse_int, parse_float, parse_constant = int, float, float
-
-
-_scan = _json.make_scanner(_Decoding)  # type: ignore[arg-type]
-
-
 def _line(**members: object) -> bytes:
-    return f"{_encode({'jsonrpc': '2.0', **members})}\n".encode()
-
-
-def _encode(value: object) -> str:
-    if isinstance(value, str):
-        return _json.encode_basestring_ascii(value)
-    if isinstance(value, dict):
-        return "{" + ",".join(f"{_encode(k)}:{_encode(v)}" for k, v in value.items()) + "}"
-    if isinstance(value, list):
-        return "[" + ",".join(map(_encode, value)) + "]"
-    return "null" if value is None else str(value).lower()
+    return f"{json.dumps({'jsonrpc': '2.0', **members})}\n".encode()

@@ -1,6 +1,7 @@
-"""What differs between operating systems. No other module asks which one it runs on.
+"""What differs between operating systems.
 
-Every search command imports this module, so it imports nothing that they do not need anyway.
+Other modules take the platform from `PLATFORM`, `LINUX` and `WINDOWS` here, for the decisions that
+depend on it. Every search command imports this module, so its imports are kept few.
 """
 
 import os

@@ -1,9 +1,10 @@
 """The one place that hands freed memory back to the system, which the allocator would keep."""
 
-import _thread
+import threading
 import time
 from contextlib import suppress
 
+THREAD_NAME = "surefind-memory"
 # Less work than this frees too little to be worth a thread.
 _WORTHWHILE_SECONDS = 0.02
 # After this much, handing memory back at once costs nothing by comparison.
@@ -30,7 +31,7 @@ class _Releaser:
         if self._worked >= _WORTHWHILE_SECONDS and now >= self._due_by:
             self._due_by = now + _MAX_WAIT_SECONDS
             with suppress(RuntimeError):  # there are no threads left, or Python is exiting
-                _thread.start_new_thread(self._wait_and_release, ())
+                threading.Thread(None, self._wait_and_release, THREAD_NAME, daemon=True).start()
 
     def _wait_and_release(self) -> None:
         while (left := min(self._quiet_at, self._due_by) - time.monotonic()) > 0:

@@ -1,7 +1,7 @@
-"""Unix sockets, through `_socket`, since `socket` takes longer to import than a search."""
+"""The client's end of a Unix socket."""
 
-import _socket
 import os
+import socket
 import stat
 import sys
 
@@ -11,17 +11,17 @@ SUFFIX = ".sock"
 _SOL_LOCAL, _LOCAL_PEERPID = 0, 2  # macOS
 
 
-class Channel(_socket.socket):
+class Channel(socket.socket):
     def peer_pid(self) -> int:
         if sys.platform == "linux":
-            found = self.getsockopt(_socket.SOL_SOCKET, _socket.SO_PEERCRED, 12)
+            found = self.getsockopt(socket.SOL_SOCKET, socket.SO_PEERCRED, 12)
             return int.from_bytes(found[:4], sys.byteorder)
         return self.getsockopt(_SOL_LOCAL, _LOCAL_PEERPID)
 
     def interrupt(self) -> None:
         """From any thread: end the stream, and any wait on it."""
         try:
-            self.shutdown(_socket.SHUT_RDWR)
+            self.shutdown(socket.SHUT_RDWR)
         except OSError:  # it has already ended
             return
 
@@ -41,7 +41,7 @@ def check_private(directory: str) -> None:
 
 def connect(entry: str) -> Channel | None:
     """None if nothing listens there."""
-    channel = Channel(_socket.AF_UNIX)
+    channel = Channel(socket.AF_UNIX)
     try:
         channel.settimeout(0)
         # On Linux an entry is a link into /proc, which is short enough for an address.
