@@ -102,6 +102,21 @@ def by_path(tags: list[Tag]) -> dict[str, list[Tag]]:
     return grouped
 
 
+def judged_definitions(
+    label: str, directory: Path, linux: Path
+) -> dict[str, list[tuple[str, int]]]:
+    """The name and line of each definition that the best judge finds, by file."""
+    language, tools = CORPORA[label][0], directory / "tools"
+    paths = sample(label, directory, linux, held_out=True)
+    tags = own_parser(language, paths, tools)
+    if tags is None:
+        tags = ctags(language, paths, tools) if language in CTAGS_KINDS else []
+    return {
+        path: [(tag.name, tag.name_line) for tag in found if tag.is_marked]
+        for path, found in by_path(tags).items()
+    }
+
+
 def outcomes(label: str, paths: list[str], tools: Path) -> Iterator[Outcome]:
     language = CORPORA[label][0]
     judges = {}

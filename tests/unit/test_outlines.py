@@ -9,7 +9,7 @@ from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.results import Match
 from surefind.symbols import DefinitionMarks, Symbols
-from surefind.symbols.languages import LANGUAGES
+from surefind.symbols.languages import all_languages
 
 UNLIMITED = Budget(None, CancelToken())
 
@@ -65,7 +65,9 @@ def test_line_rules_mark_only_what_the_parser_marks(tmp_path, name):
     assert by_rules <= by_parser
 
 
-@pytest.mark.parametrize("name", [n for each in LANGUAGES.values() for n in each.names.split()])
+@pytest.mark.parametrize(
+    "name", [n for each in all_languages() for n in f"{each.suffixes} {each.filenames}".split()]
+)
 def test_every_marked_file_has_a_grammar(tmp_path, name):
     (tmp_path / name).write_bytes(b"")
     assert Symbols().outline(str(tmp_path / name), UNLIMITED) == []

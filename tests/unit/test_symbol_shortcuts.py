@@ -4,7 +4,6 @@ import os
 import signal
 import threading
 import time
-from itertools import accumulate
 
 import pytest
 from support import write
@@ -15,7 +14,6 @@ from surefind.cancel import Budget, CancelToken
 from surefind.search import filters
 from surefind.search.definition import answers, glance, lookup
 from surefind.symbols import Symbols, outlines, parsing
-from surefind.symbols.entries import place_of
 
 UNLIMITED = Budget(None, CancelToken())
 PLAIN = {name: NOTE.sub("", text) for name, text in SAMPLES.items()}
@@ -58,41 +56,6 @@ def tree(tmp_path):
 
 def lines_of(matches):
     return sorted((match.path, match.line_number) for match in matches)
-
-
-@pytest.mark.parametrize("name", [*PLAIN, *TRAPS])
-def test_an_excerpt_places_a_line_as_the_whole_file_does(name, monkeypatch):
-    monkeypatch.setattr(parsing, "_SMALL_FILE_BYTES", 0)
-    text = (PLAIN | TRAPS)[name].encode()
-    whole = parsing.parse(name, text, UNLIMITED)
-    assert whole
-    starts = [0, *accumulate(len(line) + 1 for line in text.split(b"\n")[:-1])]
-    for line, start in enumerate(starts, 1):
-        entries = parsing.parse(name, parsing.around(name, text, [start]), UNLIMITED)
-        assert place_of(line, entries) == place_of(line, whole), line
-
-
-@pytest.mark.parametrize("ending", ["\n", "\r\n"])
-@pytest.mark.parametrize(
-    ("name", "head", "member", "foot"),
-    [
-        ("a.py", "class A:\n", "    def m%d(self):\n        return x%d\n", ""),
-        ("a.ts", "class A {\n", "  m%d() {\n    return x%d; }\n", "}\n"),
-        ("a.java", "class A {\n", "  int m%d() {\n    return x%d; }\n", "}\n"),
-        ("a.go", "package a\n", "func (a A) m%d() int {\n\treturn x%d }\n", ""),
-    ],
-)
-def test_little_of_a_large_file_is_parsed(tree, monkeypatch, name, head, member, foot, ending):
-    monkeypatch.setattr(outlines, "_PAGE_FILE_BYTES", 8000)
-    monkeypatch.setattr(outlines, "_PAGE_SECONDS", 60)
-    text = head + "".join(member % (n, n) for n in range(1000)) + foot
-    workspace = tree({name: text.replace("\n", ending).encode()})
-    for n in (500, 7, 999):
-        [match] = workspace.grep(rf"x{n}\b", symbols=True).matches
-        symbol = match.symbol
-        assert (symbol.qualified_name, symbol.start_line) == (f"A.m{n}", 2 * n + 2)
-        assert symbol.end_line == 2 * n + 3
-    assert sum(each.kind == "method" for each in workspace.outline(name).symbols) == 1000
 
 
 @pytest.mark.parametrize("most_confirmed", [0, 200])

@@ -10,7 +10,6 @@ import pytest
 
 from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
-from surefind.errors import CancelledError
 from surefind.results import Match, Symbol
 from surefind.symbols import NoOutlineError, Symbols, outlines, parsing
 
@@ -105,14 +104,10 @@ def test_the_least_lately_used_outline_goes_first(tmp_path, monkeypatch):
         symbols.outline(b, SPENT)
 
 
-@pytest.mark.parametrize("reason", ["time", "larger", "grammar", "tree-sitter"])
+@pytest.mark.parametrize("reason", ["time", "larger", "tree-sitter"])
 def test_without_a_parse_only_symbols_are_lost(tmp_path, monkeypatch, reason):
-    from surefind.symbols.syntaxes import python
-
     text = PYTHON + "#" * parsing.MAX_FILE_BYTES * (reason == "larger") + "\n"
     path = settled(tmp_path / "a.py", text)
-    if reason == "grammar":
-        monkeypatch.setattr(python, "PYTHON", python.Syntax("not_installed", {}))
     if reason == "tree-sitter":
         monkeypatch.setitem(sys.modules, "tree_sitter", None)
     budget = SPENT if reason == "time" else UNLIMITED
@@ -137,15 +132,6 @@ def test_what_has_no_outline(tmp_path):
         with pytest.raises(NoOutlineError, match=reason):
             Symbols().outline(str(tmp_path / name), UNLIMITED)
     assert Symbols().annotate(page_of(prose, PYTHON), UNLIMITED) == []
-
-
-def test_a_parse_stops_in_the_middle():
-    text = PYTHON.encode() * 2000
-    with pytest.raises(NoOutlineError, match="time"):
-        parsing.parse("a.py", text, SPENT)
-    (token := CancelToken()).cancel()
-    with pytest.raises(CancelledError):
-        parsing.parse("a.py", text, Budget(None, token))
 
 
 def test_threads_share_one(tmp_path, monkeypatch):

@@ -6,8 +6,9 @@ from functools import cache, lru_cache
 
 from ..annotator import PageFile
 from .entries import Entry
-from .grammar import HEAD_CHARS
-from .marking import language_of, mark_definitions
+from .languages import language_of
+from .line_rules import HEAD_CHARS
+from .marking import mark_definitions
 from .recovery import name_and_kind
 
 _KEYWORDS = (
@@ -117,7 +118,11 @@ def by_line_rules(file: PageFile) -> Iterator[Entry]:
     language = language_of(file.absolute)
     mark_definitions(file.absolute, file.matches, file.offsets)
     for match in file.matches:
-        head = match.is_definition and language and language.heads.match(match.line, 0, HEAD_CHARS)
+        head = (
+            match.is_definition
+            and language
+            and language.line_rules.heads.match(match.line, 0, HEAD_CHARS)
+        )
         if head and (found := name_and_kind(match.line[:HEAD_CHARS], head[0])):
             line = match.line_number
             yield Entry(found[0].rpartition("::")[2], found[0], found[1], line, line, line)

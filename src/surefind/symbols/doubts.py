@@ -4,9 +4,9 @@ import re
 from collections.abc import Callable
 from functools import cache
 
-from .grammar import HEAD_CHARS
-from .languages import JS_WRAPPERS, LANGUAGES
-from .marking import language_of
+from .languages import language_of
+from .languages.javascript import _WRAPPERS
+from .line_rules import HEAD_CHARS
 
 _CONTROL = r"(?:if|else|for|foreach|while|switch|case|return|throw|catch|new|await|do|goto)\b"
 _NOT_ENDED = r"(?!.*(?<!\});\s*$)"
@@ -21,7 +21,7 @@ _C = (
 )
 _JAVA = rf"\b(?:class|interface|enum|record|struct|delegate|operator)\s|{_METHOD}|\{{.*\)\s*\{{"
 _JAVASCRIPT = (
-    rf"=>|\b(?:function|class)\b|\b(?:interface|type|enum|namespace|module)\s|{JS_WRAPPERS}[(<]"
+    rf"=>|\b(?:function|class)\b|\b(?:interface|type|enum|namespace|module)\s|{_WRAPPERS}[(<]"
     rf"|[=:]\s*(?:async\s*)?(?:[(<]|$)|{_METHOD}|[{{,].*\)(?::.*)?\s*\{{"
 )
 _DOUBTS = {
@@ -41,14 +41,13 @@ _DOUBTS = {
     "Swift": r"\b(?:func|init|deinit|subscript|class|struct|enum|protocol|actor|typealias|macro)\b",
     "TypeScript": _JAVASCRIPT,
 }
-_BY_NAMES = {LANGUAGES[name].names: pattern for name, pattern in _DOUBTS.items()}
 
 
 def doubt_test(path: str) -> Callable[[str], bool]:
     """For the lines of a file in a language with rules."""
     language = language_of(path)
     assert language
-    return _test_for(_BY_NAMES[language.names])
+    return _test_for(_DOUBTS.get(language.name, "."))
 
 
 @cache

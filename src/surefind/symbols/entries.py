@@ -28,9 +28,11 @@ class Role(IntEnum):
     SIGNATURE = 4  # an abstract method, or another that is declared without a body
     PROTOTYPE = 5  # of something defined elsewhere; only a search by name finds it
     SCOPE = 6  # a namespace, which many files open: it only qualifies names
+    FIELD = 7  # a field or a function pointer, which only a search by name finds
+    LABEL = 8  # named by free text: a test, a callback, a heading or a CSS rule
 
 
-_OUTLINED = {Role.DEFINITION, Role.OVERLOAD, Role.VALUE, Role.SIGNATURE}
+_OUTLINED = {Role.DEFINITION, Role.OVERLOAD, Role.VALUE, Role.SIGNATURE, Role.LABEL}
 
 
 class Entry(msgspec.Struct, gc=False):

@@ -1,21 +1,14 @@
 """Judges a line by its own text first, and by the file only if it looks like a definition."""
 
-import os
 import re
 from collections.abc import Sequence
 
 from ..annotator import PageFile
 from ..cancel import Budget
 from ..results import Match
-from .grammar import HEAD_CHARS, Language, compile_regex
-from .languages import LANGUAGES
+from .languages import language_of
+from .line_rules import HEAD_CHARS, LineRules, compile_regex
 from .source import Source, as_window_text
-
-_BY_NAME = {name: language for language in LANGUAGES.values() for name in language.names.split()}
-
-
-def language_of(path: str) -> Language | None:
-    return _BY_NAME.get(path[path.rfind(".") :]) or _BY_NAME.get(os.path.basename(path))
 
 
 def can_tell_definitions(path: str) -> bool:
@@ -37,9 +30,9 @@ def mark_definitions(path: str, matches: Sequence[Match], offsets: Sequence[int]
     `offsets[i]` is where the line of `matches[i]` starts, in bytes of the text as ripgrep decodes
     it. If the file has changed or cannot be read, each line is judged alone.
     """
-    language = language_of(path)
-    if language is None:
+    if not (found := language_of(path)):
         return
+    language = found.line_rules
     source = None
     index = 0  # cheaper than zip() for the usual single match
     for match in matches:
@@ -49,7 +42,7 @@ def mark_definitions(path: str, matches: Sequence[Match], offsets: Sequence[int]
         index += 1  # noqa: SIM113
 
 
-def _confirm(head: re.Match[str], language: Language, source: Source, offset: int) -> bool:
+def _confirm(head: re.Match[str], language: LineRules, source: Source, offset: int) -> bool:
     rule = language.rules[(head.lastindex or 0) - 1]
     head_text = as_window_text(head[0])
     if not source.seek(offset, head_text):

@@ -13,14 +13,13 @@ from ..system.forking import Guard
 from ..system.reading import open_regular
 from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
 from .entries import OUT_OF_TIME, Entry, NoOutlineError, place_of
+from .languages import language_of
 from .marking import mark_definitions
 from .parsing import (
     MAX_FILE_BYTES,
-    around,
     as_searched,
     parse,
     require_parser,
-    syntax_name,
 )
 
 _PAGE_SECONDS = 0.3  # of parsing for one page; a repeated search goes on where it stopped
@@ -71,7 +70,7 @@ class Symbols:
         entries = self._current(absolute).whole()
         if entries is None:
             outline, text = self._read(absolute, budget)
-            entries = parse(absolute, text, budget)
+            entries = parse(absolute, text)
             outline.parts = [(_ALL_LINES, entries)]
             self._keep(absolute, outline)
         return entries
@@ -93,7 +92,7 @@ class Symbols:
         budget = budget.at_most(_PAGE_SECONDS)
         failures: Counter[str] = Counter()
         for file in page:
-            if not (file.matches and syntax_name(file.absolute)):
+            if not (file.matches and language_of(file.absolute)):
                 continue
             try:
                 places = self._places(file, budget, _PAGE_FILE_BYTES)
@@ -141,19 +140,13 @@ class Symbols:
     ) -> tuple[_Outline, list[list[Entry]]]:
         """For each match, entries among which are all those around its line."""
         outline, text = self._read(file.absolute, budget)
-        from . import sections  # only once it is known that tree-sitter loads
-
         nearby = []
-        in_sections = sections.is_c(file.absolute, text)
         starts = _line_starts(text, file)
         lines: Collection[int]
-        for match, start in zip(file.matches, starts, strict=True):
+        for match in file.matches:
             entries = outline.entries_near(match.line_number)
             if entries is None:
-                if in_sections:
-                    lines, entries = sections.parse_section(text, match.line_number, start, budget)
-                else:
-                    lines, entries = _parse_excerpt(file, text, starts, budget, largest)
+                lines, entries = _parse_excerpt(file, text, starts, budget, largest)
                 outline.parts.append((lines, entries))
             nearby.append(entries)
         return outline, nearby
@@ -170,7 +163,7 @@ class Symbols:
 
     def _read(self, absolute: str, budget: Budget) -> tuple[_Outline, bytes]:
         """The file's text, and what is known of that very text."""
-        if not syntax_name(absolute):
+        if not language_of(absolute):
             raise NoOutlineError("there is no grammar for this kind of file")
         if budget.is_spent():
             raise NoOutlineError(OUT_OF_TIME)
@@ -206,10 +199,10 @@ class Symbols:
 def _parse_excerpt(
     file: PageFile, text: bytes, starts: Sequence[int], budget: Budget, largest: int
 ) -> Part:
-    part = around(file.absolute, text, starts)
+    part = text
     if len(part) > largest:
         raise NoOutlineError(f"the code around the matches is larger than {largest >> 10} KB")
-    entries = parse(file.absolute, part, budget)
+    entries = parse(file.absolute, part)
     if part == text:
         return _ALL_LINES, entries
     return frozenset(match.line_number for match in file.matches), entries

@@ -1,50 +1,13 @@
-"""Reads a file as grep does, and parses as little of it as a question needs."""
+"""From a file's text to its entries."""
 
 import codecs
-import os
-import re
-from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
 
-from ..cancel import Budget
+from .comments import attach_comments
 from .entries import Entry, NoOutlineError, in_file_order
-from .excerpts import excerpt
-from .marking import language_of
-
-if TYPE_CHECKING:
-    from .syntax import Syntax
+from .languages import language_of
 
 MAX_FILE_BYTES = 2 * 1024 * 1024
-_SMALL_FILE_BYTES = 4096
-
-_OUTSIDE_SCRIPTS = re.compile(
-    rb'(?:\A|</script>).*?(?:<script\b(?:[^<>"]|"[^"]*")*>|\Z)', re.DOTALL
-)
-
-# Each module and name in `syntaxes`, with the file suffixes and whole names that it is for.
-_SYNTAXES = {
-    "c.C": ".c .h",
-    "c.CPP": ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tcc .cu .cuh",
-    "javascript.JAVASCRIPT": ".js .jsx .mjs .cjs",
-    "javascript.TYPESCRIPT": ".ts .mts .cts .vue .svelte",
-    "javascript.TSX": ".tsx",
-    "managed.C_SHARP": ".cs .csx",
-    "managed.JAVA": ".java",
-    "managed.KOTLIN": ".kt .kts",
-    "managed.SWIFT": ".swift",
-    "scripts.PHP": ".php .phtml",
-    "scripts.RUBY": ".rb .rake .gemspec Rakefile Gemfile",
-    "scripts.SHELL": ".sh .bash .zsh .ksh .bats .bashrc .zshrc .profile .bash_profile",
-    "systems.GO": ".go",
-    "systems.RUST": ".rs",
-    "python.PYTHON": ".py .pyi .pyw SConstruct SConscript",
-}
-_BY_NAME = {name: syntax for syntax, names in _SYNTAXES.items() for name in names.split()}
-
-
-def syntax_name(path: str) -> str | None:
-    return _BY_NAME.get(path[path.rfind(".") :]) or _BY_NAME.get(os.path.basename(path))
 
 
 def as_searched(data: bytes) -> bytes:
@@ -54,32 +17,17 @@ def as_searched(data: bytes) -> bytes:
     return data.removeprefix(codecs.BOM_UTF8)
 
 
-def parse(path: str, text: bytes, budget: Budget) -> list[Entry]:
-    """Every entry of a file, in order."""
-    from . import sections
+def parse(path: str, text: bytes) -> list[Entry]:
+    """Every entry of a file, in order. A grammar can hang or crash on it."""
+    from .syntax import Tree
 
-    name = syntax_name(path) or ""
-    if sections.is_c(path, text):
-        return sections.c_entries(text, 1, budget)
-    if name.startswith("c."):
-        return sections.cpp_entries(text, budget)
-    module, _, attribute = name.partition(".")
-    syntax: Syntax = getattr(import_module(f"{__package__}.syntaxes.{module}"), attribute)
-    if path.endswith((".vue", ".svelte")):
-        text = _OUTSIDE_SCRIPTS.sub(lambda found: b"\n" * found[0].count(b"\n"), text)
-    line_rules = language_of(path)
-    assert line_rules
-    return in_file_order(syntax.entries(text, 1, line_rules, budget))
-
-
-def around(path: str, text: bytes, line_starts: Sequence[int]) -> bytes:
-    """As much of the text as gives the entries around those lines. It may be the text itself."""
-    name, language = syntax_name(path) or "", language_of(path)
-    # Ruby and shell have no brackets by which to check a cut, and PHP and Vue hold HTML.
-    has_cuts = not (name.startswith("scripts.") or path.endswith((".vue", ".svelte")))
-    if len(text) < _SMALL_FILE_BYTES or not (language and has_cuts):
-        return text
-    return excerpt(text, line_starts, language, is_python=name == "python.PYTHON")
+    language = language_of(path, text)
+    if not language:
+        raise NoOutlineError("there is no grammar for this kind of file")
+    entries = language.read(text) if language.read else Tree(language, text).repaired().entries()
+    entries = in_file_order(entries)
+    attach_comments(entries, text, language.comments)
+    return entries
 
 
 def require_parser() -> None:

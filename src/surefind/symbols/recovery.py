@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
-from .grammar import HEAD_CHARS, Language, compile_regex
+from .line_rules import HEAD_CHARS, LineRules, compile_regex
 
 _KEYWORD = re.compile(
     r"\b(class|struct|union|enum|interface|protocol|trait|record|object|module|mod|namespace"
@@ -24,32 +25,34 @@ _FUNCTION = re.compile(
 _RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)")
 _BOUND = re.compile(r"([\w$#]+)['\"]?\s*(?::[^=(]+)?[=:]\s*(?:async\s*)?$")
 _CALLED = re.compile(r"((?:\w+::)*~?[\w$#]+)\s*(?:<[^()]*>\s*)?(?:\(\s*\)\s*[({#]?)?$")
+_LAST_NAME = re.compile(r"(?<![\w$-])([\w$][\w$-]*[?!]?)\W*$")
 _CONTINUATION = re.compile(r"[)\]>{:]|where\b|rescue\b|ensure\b|else\b")
 _CLOSER = re.compile(r"\}|end\b")
 _OUT_OF_LINE = re.compile(r"#|//|/?\*|\w+(?: \w+)?:$")  # comments, directives and labels
+_MOST_QUOTES_TRIED = 3
 
 
 class Layout:
     """A text's lines, counted from 0, and those among them that look like definitions."""
 
-    def __init__(self, text: bytes, language: Language) -> None:
+    def __init__(self, text: bytes, line_rules: LineRules) -> None:
         source = text.decode(errors="replace")
-        self._code = language.tokens.sub(lambda found: _blank(found[0]), source)
+        self._code = line_rules.tokens.sub(lambda found: _blank(found[0]), source)
         self._lines = self._code.split("\n")
-        self.heads = dict(self._heads(language))
+        self.heads = dict(self._heads(line_rules))
 
-    def _heads(self, language: Language) -> Iterator[tuple[int, tuple[str, str]]]:
+    def _heads(self, line_rules: LineRules) -> Iterator[tuple[int, tuple[str, str]]]:
         """Each row that starts a definition, with the name and kind."""
         start = 0
         for row, line in enumerate(self._lines):
-            if head := language.heads.match(line.rstrip(), 0, HEAD_CHARS):
-                rule = language.rules[(head.lastindex or 0) - 1]
+            if head := line_rules.heads.match(line.rstrip(), 0, HEAD_CHARS):
+                rule = line_rules.rules[(head.lastindex or 0) - 1]
                 end = start + head.end()
                 has_tail = compile_regex(rule.tail).match(self._code, end, end + 4096)
                 if (
                     has_tail
                     and not rule.within
-                    and (what := name_and_kind(line[:HEAD_CHARS], head[0]))
+                    and (what := name_and_kind(line[:HEAD_CHARS], head[0], rule.kind))
                 ):
                     yield row, what
             start += len(line) + 1
@@ -75,17 +78,44 @@ class Layout:
         return last, False
 
 
+def without_open_quote(text: bytes, line_rules: LineRules) -> Iterator[tuple[bytes, int]]:
+    """Texts that each lack one quote, which opened a string with a definition inside.
+
+    Each comes with the bytes that the string takes in, if the file's quotes do not pair up.
+    """
+    source = text.decode("latin-1")  # so that an index is an offset
+    quotes = tuple(block.opener for block in line_rules.blocks if block.opener == block.closer)
+    tokens = line_rules.tokens.finditer(source) if quotes else ()
+    strings = [token for token in tokens if token[0].startswith(quotes) and "\n" in token[0]]
+    is_unpaired = bool(strings) and strings[-1].end() == len(source)
+    suspects = (
+        string
+        for string in strings
+        if any(line_rules.heads.match(line, 0, HEAD_CHARS) for line in string[0].split("\n")[1:])
+    )
+    for string in islice(suspects, _MOST_QUOTES_TRIED):
+        quote = next(filter(string[0].startswith, quotes))
+        rest = text[string.start() + len(quote) :]
+        yield text[: string.start()] + rest, len(string[0]) if is_unpaired else 0
+
+
 def _blank(token: str) -> str:
     """Keeps the lines of a comment or literal, but not its text."""
-    return ("" if token[0] in "/#\n" else '""') + "\n#" * token.count("\n")
+    return ("" if token[0] in "/#-\n" else '""') + "\n#" * token.count("\n")
 
 
 def _indentation(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs())
 
 
-def name_and_kind(line: str, head: str) -> tuple[str, str] | None:
-    """Of a line whose `head` fits a line rule. A qualifier stands before `::`."""
+def name_and_kind(line: str, head: str, kind: str = "") -> tuple[str, str] | None:
+    """Of a line whose `head` fits a line rule, which may give the `kind`.
+
+    A qualifier stands before `::`.
+    """
+    if kind:
+        found = _LAST_NAME.search(head)
+        return (found[1], kind) if found else None
     if found := _MACRO.match(line):
         return found[1], "macro"
     if (found := _FUNCTION.search(line)) and found.start() < len(head):

@@ -7,8 +7,7 @@ quicker and surer.
 import re
 
 from .entries import Entry
-
-MACRO_TYPE = "defined_by_macro"  # given as the return type of `TEST(suite, name) {`
+from .nodes import MACRO_TYPE
 
 _LONGEST_COMMENT = 32 * 1024
 _LONGEST_HEAD = 500
@@ -35,7 +34,6 @@ _ANNOTATION = re.compile(
 )
 _BEFORE_BODY = re.compile(rb"(?:\)(?![\w\s,&*]*>)[\w\s&:<>,*-]*|=\s*)\Z")
 _TYPE_HEAD = re.compile(rb"\b(?:struct|union|enum|class|namespace)\b")
-_BEFORE_FIELDS = re.compile(rb"(?:struct|union)\s*\w*\s*\Z")
 _TYPE_START = (
     rb"[ \t]+(?:static |const )*(?:typedef |using \w+ =|enum\s*\{"
     rb"|(?:struct|union|enum|class) \w+(?: :[^;{]*)?\s*\{)"
@@ -55,6 +53,10 @@ _ATTRIBUTE_MACRO = re.compile(
     rb"|void|int|bool|char|unsigned|class|struct|typedef|template|std::)\b)"
     % {b"macro": _MACRO, b"parens": _PARENS}
 )
+_ENUM = re.compile(rb"enum\b[^;{}()]*\{[^{};]*\}")
+# As in `Flood UMETA(DisplayName = "In"),` and `int size GUARDED_BY(lock);`.
+_ENUMERATOR_MACRO = re.compile(rb"(?<=\w)(?:[ \t]+%b(?:%b)?)+(?=\s*[,=}])" % (_MACRO, _PARENS))
+_FIELD_MACRO = re.compile(rb" \w*GUARDED_BY\w*%b" % _PARENS)
 _MACRO_CALL = re.compile(
     rb"\n([ \t]*)((?:static |const |extern )*)(%b)[ \t]*(%b)?(?=[ \t\r]*[\n;]|\s*\{)(\s*[{:,=;(])?"
     % (_MACRO, _PARENS)
@@ -66,20 +68,20 @@ _VARIABLE_MACRO = re.compile(
 _WORD = re.compile(rb"\w+")
 
 
-def skeleton_of(source: bytes, first_line: int, *, is_cpp: bool) -> tuple[bytes, list[Entry]]:
+def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
     """The text to parse, and the macros that were taken out of it."""
     code, macros = _preprocess(_without_last_body(source), first_line)
-    code = _ANNOTATION.sub(
-        lambda found: _blank(found[0]).strip(b" "), _without_bodies(code, is_cpp)
-    )
+    code = _ANNOTATION.sub(lambda found: _blank(found[0]).strip(b" "), _without_bodies(code))
     if not code.islower():
+        code = _ENUM.sub(lambda enum: _ENUMERATOR_MACRO.sub(_only_lines, enum[0]), code)
+        code = _FIELD_MACRO.sub(_only_lines, code) if b"GUARDED_BY" in code else code
         code = _MACRO_CALL.sub(_plain_call, b"\n" + code)
         code = _ATTRIBUTE_MACRO.sub(_without_attribute, code)[1:]
     return _PARAMETERS.sub(lambda found: b"(%b)" % _blank(found[0]), code), macros
 
 
 def _without_last_body(source: bytes) -> bytes:
-    """A shortcut for a function with its braces in the margin, whose text then needs no lexing."""
+    """A shortcut for a function with its braces in column 0, whose text then needs no lexing."""
     start = source.rfind(b")\n{\n") + 3
     if start < 3 or plain_body_end(source, start) != len(source):
         return source
@@ -87,7 +89,7 @@ def _without_last_body(source: bytes) -> bytes:
 
 
 def plain_body_end(source: bytes, start: int) -> int:
-    """Where a body ends, if that is in the margin and it defines nothing. Otherwise -1."""
+    """Where a body ends, if that is in column 0 and it defines nothing. Otherwise -1."""
     close = source.find(b"\n}", start)
     if not source.startswith(b"\n}\n", close) or _NOT_JUST_BODY.search(source, start, close):
         return -1
@@ -104,6 +106,10 @@ def is_in_comment(source: bytes, at: int) -> bool:
 def _without_attribute(found: re.Match[bytes]) -> bytes:
     kept = found[found.lastindex or 0]
     return kept + b"\n" * found[0].count(b"\n", len(kept))
+
+
+def _only_lines(found: re.Match[bytes]) -> bytes:
+    return _blank(found[0])
 
 
 def _blank(text: bytes) -> bytes:
@@ -152,15 +158,15 @@ def _is_partial(branch: bytes) -> bool:
     return is_header or branch.count(b"{") != branch.count(b"}")
 
 
-def _without_bodies(code: bytes, is_cpp: bool) -> bytes:
-    """Empties the braces of functions, initializers and C's structs, and closes open ones."""
+def _without_bodies(code: bytes) -> bytes:
+    """Empties the braces of functions and initializers, and closes open ones."""
     pieces: list[bytes] = []
     done = at = 0
     lacks_a_brace = code.count(b"{") > code.count(b"}")
     while (brace := code.find(b"{", at)) >= 0:
         head = code[max(at, code.rfind(b";", at, brace), brace - _LONGEST_HEAD) : brace]
         at = brace + 1
-        if not (_opens_body(head) or (not is_cpp and _BEFORE_FIELDS.search(head))):
+        if not _opens_body(head):
             continue
         end = _closing(code, at)
         if end < 0:

@@ -6,7 +6,7 @@ import re
 from collections import deque
 
 from ..system import READ_FLAGS
-from .grammar import Block, Language
+from .line_rules import Block, LineRules
 
 _AHEAD = 4096  # the longest signature
 _BEHIND = 8192  # the longest comment above a line inside it
@@ -38,7 +38,7 @@ def read_window(path: str, start: int, size: int) -> bytes:
 class Source:
     """One file, visited at rising offsets up to `last_offset`."""
 
-    def __init__(self, path: str, language: Language, last_offset: int) -> None:
+    def __init__(self, path: str, language: LineRules, last_offset: int) -> None:
         self._path = path
         self._language = language
         self._last_offset = last_offset

@@ -1,0 +1,33 @@
+"""All that surefind knows of one language. Each file in `languages/` fills one in."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+
+from .entries import Entry
+from .line_rules import LineRules
+from .nodes import NodeRule
+
+
+@dataclass(frozen=True, eq=False)
+class Language:
+    name: str
+
+    # Which files are in it. Each list is separated by spaces.
+    suffixes: str  # with their dot
+    filenames: str = ""
+    shebangs: str = ""  # programs, without a version: `python` stands for `python3.12` too
+    # Suffixes that are this language's only if the file starts with `opening`.
+    shared_suffixes: str = ""
+    opening: bytes = b""
+
+    # How it is parsed.
+    grammar: str = ""  # the tree-sitter module, and `:function` if that is not `language`
+    node_rules: Mapping[str, NodeRule] = field(default_factory=dict)  # by node type
+    separator: str = "."  # of the parts of a qualified name
+    comments: tuple[str, ...] = ("//", "/*")  # how they start
+    preludes: tuple[str, ...] = ()  # node types that belong to the definition after them
+    opaque: tuple[str, ...] = ()  # node types whose insides the grammar does not parse
+    # Replaces the plain parse, for a language whose text must first be cut or simplified.
+    read: Callable[[bytes], list[Entry]] | None = None
+
+    line_rules: LineRules = field(default_factory=LineRules)

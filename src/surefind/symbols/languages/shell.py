@@ -1,0 +1,68 @@
+"""The shell."""
+
+import re
+
+from ..entries import Entry, Role
+from ..language import Language
+from ..line_rules import (
+    HASH_INLINE,
+    LineRule,
+    LineRules,
+    here_document,
+)
+from ..nodes import (
+    CALLABLE_KINDS,
+    Declaration,
+    Node,
+    text_of,
+)
+
+_BATS_TEST = rb"""(?m)^@test[ \t]+(["'])(.{1,200})\1[ \t]*\{"""
+
+
+def _function(node: Node, _: str) -> Declaration:
+    """A library's functions are often called `library::name`."""
+    name = node.child_by_field_name("name")
+    library, _, own = text_of(name).rpartition("::")
+    return Declaration(name, "function", text=own, qualified_name=library and text_of(name))
+
+
+def _variable(node: Node, outer: str) -> Declaration | None:
+    name = node.child_by_field_name("name")
+    # `NAME=value command` only sets the environment of that command.
+    if outer in CALLABLE_KINDS or (node.parent and node.parent.type == "command"):
+        return None
+    return Declaration(name, "variable", Role.MEMBER) if text_of(name).isupper() else None
+
+
+def _read(text: bytes) -> list[Entry]:
+    """Bats's `@test "name" {` is not shell, so it is parsed as a function."""
+    from ..syntax import Tree
+
+    entries = Tree(LANGUAGE, re.sub(_BATS_TEST, b"bats_test() {", text)).entries()
+    for entry in entries:
+        if entry.name == "bats_test" and (
+            test := re.match(_BATS_TEST, text.split(b"\n")[entry.name_line - 1])
+        ):
+            entry.name = entry.qualified_name = test[2].decode(errors="replace")
+            entry.kind, entry.role = "test", Role.LABEL
+    return entries
+
+
+LANGUAGE = Language(
+    "Shell",
+    ".sh .bash .zsh .ksh .bats .bashrc .zshrc .profile .bash_profile",
+    shebangs="sh bash zsh ksh dash ash bats",
+    grammar="tree_sitter_bash",
+    node_rules={"function_definition": _function, "variable_assignment": _variable},
+    comments=("#",),
+    read=_read,
+    line_rules=LineRules(
+        (
+            LineRule(r"function\s++[\w:.-]++\s*+(?:[({]|$)"),
+            LineRule(r"[\w:.+@-]++\s*+\(\s*+\)\s*+(?:[({#]|$)"),
+        ),
+        (here_document("<<", r"-?+ *+\\?+"),),
+        HASH_INLINE,
+    ),
+)

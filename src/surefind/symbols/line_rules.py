@@ -1,0 +1,119 @@
+"""Line rules: regexes that tell, without a parser, whether a line looks like a definition.
+
+Repeats are possessive (`*+`, `++`) wherever giving text back cannot help, to keep matching linear.
+"""
+
+import re
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+# Only this much of a line is looked at, which bounds the cost of minified code.
+HEAD_CHARS = 500
+
+_NEVER = "(?!)"
+
+
+@cache
+def compile_regex(pattern: str) -> re.Pattern[str]:
+    # Before Python 3.11.5 (Debian 12 has 3.11.2), a possessive group keeps the text that its last,
+    # failed round consumed. Trying one more alternative puts the position back.
+    return re.compile(re.sub(r"(?<!\\)(?=\)[*+?]\+)", f"|{_NEVER}", pattern), re.DOTALL)
+
+
+@dataclass(frozen=True)
+class LineRule:
+    """One shape of definition. Its regexes must have no capturing groups."""
+
+    # Matches the line after its indentation. It runs on every line of every grep and alone
+    # decides whether the file is read, so it should fail early on ordinary code.
+    head: str
+    # Must follow the head, on this line or later ones.
+    tail: str = ""
+    # Must match the unindented line that opens the enclosing block.
+    within: str = ""
+    # If set, the head ends with the name of such a symbol. Otherwise keywords tell both.
+    kind: str = ""
+
+
+@dataclass(frozen=True)
+class Block:
+    """A comment or string that can span lines."""
+
+    opener: str
+    closer: str | None  # None when the opener chooses it, as a here-document's does
+    # The whole block, up to `\Z` if it is not closed. The default has no escapes.
+    pattern: str = ""
+
+    @property
+    def regex(self) -> str:
+        return self.pattern or rf"{re.escape(self.opener)}.*?(?:{re.escape(self.closer or '')}|\Z)"
+
+
+@dataclass(frozen=True)
+class LineRules:
+    rules: tuple[LineRule, ...] = ()
+    blocks: tuple[Block, ...] = ()
+    inline: tuple[str, ...] = ()  # one-line comments and literals, in which no block can open
+
+    @cached_property
+    def heads(self) -> re.Pattern[str]:
+        """Matches a line that may be a definition. `lastindex` counts the rule from 1."""
+        choices = "|".join(f"{rule.head}()" for rule in self.rules)
+        return compile_regex(rf"[ \t]*+(?:{choices or _NEVER})")
+
+    @cached_property
+    def tokens(self) -> re.Pattern[str]:
+        """Finds comments and literals."""
+        return compile_regex("|".join([*(b.regex for b in self.blocks), *self.inline]) or _NEVER)
+
+    @cached_property
+    def has_symmetric_blocks(self) -> bool:
+        """Whether some delimiter both opens and closes, so that only counting tells which."""
+        return any(block.opener == block.closer for block in self.blocks)
+
+
+def any_word(words: str) -> str:
+    return rf"(?:{'|'.join(words.split())})\b"
+
+
+def modifiers(words: str) -> str:
+    return rf"(?:{any_word(words)}\s++)*+"
+
+
+def nested(opener: str, closer: str, atom: str, depth: int) -> str:
+    """Balanced brackets around `atom`s."""
+    inner = f"|{nested(opener, closer, atom, depth - 1)}" if depth > 1 else ""
+    return f"{opener}(?:{atom}{inner})*+{closer}"
+
+
+def quoted(quote: str) -> Block:
+    """A string of several lines with backslash escapes."""
+    plain = rf"[^{quote[0]}\\]++|\\.|(?!{quote}){quote[0]}"
+    return Block(quote, quote, rf"{quote}(?:{plain})*+(?:{quote}|\Z)")
+
+
+def here_document(opener: str, flags: str) -> Block:
+    start = rf"""{opener}(?<!<{opener}){flags}["']?(?P<word>[A-Za-z_]\w*+)"""
+    return Block(opener, None, rf"{start}.*?(?:\n[ \t]*+(?P=word)\b|\Z)")
+
+
+# Comments and literals.
+DOUBLE_QUOTED = r'"(?:[^"\\\n]++|\\.)*+"'
+SINGLE_QUOTED = r"'(?:[^'\\\n]++|\\.)*+'"
+HASH_COMMENT = r"#[^\n]*+"
+SLASH_COMMENT = r"//[^\n]*+"
+STAR_COMMENT = Block("/*", "*/")
+SLASH_INLINE = (SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED)
+HASH_INLINE = (HASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED)
+
+# Pieces of heads.
+UNINDENTED = r"(?<![ \t])"
+NO_SEMICOLON = r"(?!.*+(?<=;)(?<!\};))"  # in constant time: the line does not end a statement
+ANGLES = nested("<", ">", r"[^<>=;-]++|[=-]>?+", 4)
+ANNOTATIONS = r"(?:@(?!interface)[\w.:]++(?:\([^()]*+\))?+\s++)*+"
+
+# Pieces of tails.
+COMMENT = rf"{SLASH_COMMENT}|/\*.*?\*/"
+GAP = rf"(?:\s++|{COMMENT})*+"
+PARENS = nested(r"\(", r"\)", rf"""[^()"'/]++|{COMMENT}|{DOUBLE_QUOTED}|'\\?.'|["'/]""", 5)
+BRACE_FIRST = rf"(?:[^;{{}}/]++|{COMMENT})*+\{{"  # a body comes before the statement ends

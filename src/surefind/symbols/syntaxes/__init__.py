@@ -1,1 +1,0 @@
-"""What counts as a definition in each grammar's trees. A module is imported on first use."""
