@@ -427,3 +427,30 @@ def test_git_is_never_disturbed_and_no_other_program_is_needed(tree, tmp_path):
         match = peer.call("grep", cwd=str(tree), pattern="needle")["matches"][0]
     assert match["gitStatus"] == "modified"
     assert not marker.exists() and (tree / ".git/index").stat().st_mtime_ns == index
+
+
+@linux_only
+@pytest.mark.parametrize("limit", [12, 20])
+def test_a_caller_with_few_descriptors_leaves_no_crippled_service(tree, limit):
+    limited = ["sh", "-c", f'ulimit -n {limit}; exec "$@"', "sh"]
+    assert "raise `ulimit -n`" in surefind("serve", prefix=limited).stderr
+    assert surefind("grep", "needle", cwd=tree, prefix=limited).stdout == FOUND
+    assert status() is None
+    done = surefind("grep", "needle", cwd=tree)
+    assert (done.stdout, done.stderr) == (FOUND, "") and status()
+
+
+@linux_only
+@pytest.mark.parametrize("spare", [0, 1])
+def test_a_service_that_runs_out_of_descriptors_is_replaced(spare):
+    import resource
+
+    with socket_peer() as peer:
+        pid = peer.call("status")["pid"]
+        connected = len(os.listdir(f"/proc/{pid}/fd"))
+    eventually(lambda: len(os.listdir(f"/proc/{pid}/fd")) < connected)
+    in_use = set(map(int, os.listdir(f"/proc/{pid}/fd")))
+    limit = [number for number in range(100) if number not in in_use][spare]
+    resource.prlimit(pid, resource.RLIMIT_NOFILE, (limit, limit))
+    assert client.request("status", {})["pid"] != pid
+    eventually(lambda: has_ended(pid))

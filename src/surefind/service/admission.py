@@ -7,10 +7,10 @@ from collections import OrderedDict, deque
 from dataclasses import dataclass
 
 # Searches without an index that cost about as much as building one.
-_FIRST_PRICE = 16
+_READMIT_AFTER_SEARCHES = 16
 # An index that nobody has used for this long gives way to any tree that is being searched.
 _STALE_SECONDS = 600
-_MAX_REMEMBERED = 1024
+_MAX_EVICTED = 1024
 
 
 @dataclass(slots=True)
@@ -24,11 +24,11 @@ class Admission:
         self._evicted: OrderedDict[str, _Evicted] = OrderedDict()
 
     def note_eviction(self, root: str, memory_bytes: int) -> None:
-        """Each eviction doubles the price of coming back, so that no pattern of use can circle."""
+        """Each eviction doubles the searches needed to come back, which ends any thrashing."""
         earlier = self._evicted.pop(root, None)
-        price = 2 * (earlier.searched_at.maxlen or 0) if earlier else _FIRST_PRICE
-        self._evicted[root] = _Evicted(memory_bytes, deque(maxlen=price))
-        if len(self._evicted) > _MAX_REMEMBERED:
+        needed = 2 * (earlier.searched_at.maxlen or 0) if earlier else _READMIT_AFTER_SEARCHES
+        self._evicted[root] = _Evicted(memory_bytes, deque(maxlen=needed))
+        if len(self._evicted) > _MAX_EVICTED:
             self._evicted.popitem(last=False)
 
     def admits(self, root: str, now: float, free_bytes: int, oldest_use: float) -> bool:

@@ -1,12 +1,13 @@
 """The shared service: the request layer for callers with its own rights, until stopped or idle."""
 
+import errno
 import io
 import logging
 import os
 import signal
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import ExitStack, closing, suppress
 from functools import partial
 from typing import Any, NoReturn
 
@@ -31,6 +32,8 @@ _DRAIN_SECONDS = 60
 # The limits are read only after a pause, which keeps the settings file out of a burst of calls.
 _QUIET_SECONDS = 0.5
 _DAY_SECONDS = 86_400
+# A service passes its starter's limit on to every caller. This many serve a few searches at once.
+_MIN_DESCRIPTORS = 64
 _REFUSAL = error_frame(
     None, ProtocolError("confined", "the service answers only processes that have its own rights")
 )
@@ -42,6 +45,7 @@ class Daemon:
     def __init__(self, methods: Methods, flags: Table) -> None:
         if sandbox := opaque_sandbox():
             raise UnavailableError(f"a process that is confined by {sandbox} cannot serve others")
+        _require_descriptors()
         self._methods: Methods = {**methods, "stop": lambda *_: self._stop()}
         self._flags = flags
         self._installed = {path: address.identity(path) for path in address.installed_files()}
@@ -92,14 +96,20 @@ class Daemon:
         return any(session.is_busy() for session in list(self._sessions))
 
     def _accept(self, timeout: float) -> None:
+        channel = None
         try:
-            channel = self._listener.accept(timeout)
-        except OSError:  # such as no descriptors left; the client waits in the backlog
+            if (channel := self._listener.accept(timeout)) is None:
+                return
+            is_admitted = self._admits(channel)
+        except OSError as error:
+            if channel:  # its client tries again; any other waits in the backlog
+                channel.close()
+            if error.errno == errno.EMFILE and not self._sessions:
+                log.error("no file descriptors are left, and no client will free any; exiting")
+                self._stop()
             time.sleep(_RETRY_SECONDS)
             return
-        if channel is None:
-            return
-        if not self._admits(channel):
+        if not is_admitted:
             with suppress(OSError):
                 channel.settimeout(_RETRY_SECONDS)
                 channel.send(_REFUSAL)
@@ -116,7 +126,9 @@ class Daemon:
     def _admits(self, channel: ipc.Channel) -> bool:
         try:
             return self._listener.admits(channel)
-        except OSError:
+        except OSError as error:
+            if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+                raise  # our own shortage says nothing about the caller
             return False
 
     def _serve(self, session: Session, channel: ipc.Channel) -> None:
@@ -158,6 +170,16 @@ class _Reader(io.RawIOBase):
         data = self._channel.recv(len(buffer))
         buffer[: len(data)] = data
         return len(data)
+
+
+def _require_descriptors() -> None:
+    try:
+        with ExitStack() as stack:
+            for _ in range(_MIN_DESCRIPTORS):
+                stack.callback(os.close, os.open(os.devnull, os.O_RDONLY))
+    except OSError:
+        problem = f"the service needs to open {_MIN_DESCRIPTORS} files at once; raise `ulimit -n`"
+        raise UnavailableError(problem) from None
 
 
 def _clear_leftovers() -> None:
