@@ -9,7 +9,7 @@ WINE_DIR ?= $(HOME)/.cache/surefind-wine
 WINDOWS_PYTHON := .ci/wine/run "$(WINE_DIR)" "$(WINE_DIR)/python/python.exe"
 WINDOWS_TARGET := x86_64-pc-windows-msvc
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings --indent-style=space \
-	--line-width=100 src/surefind/dsh/plugin src/surefind/hosts/plugins \
+	--line-width=100 src/surefind/dsh/plugin/*.js src/surefind/hosts/plugins \
 	tests/support/dsh_probe.mjs bench/fff.mjs
 # These modules' code runs only where `system` says that it can.
 PORTABLE := --follow-imports=silent --exclude='(findfile/linux|changes/(inotify|mounts))\.py'

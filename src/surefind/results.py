@@ -56,6 +56,10 @@ class Symbol(Record, gc=False):
     comment_start_line: int | None = None
     comment_end_line: int | None = None
 
+    @property
+    def first_line(self) -> int:
+        return self.comment_start_line or self.start_line
+
 
 class Definition(Record):
     path: str
@@ -63,6 +67,38 @@ class Definition(Record):
     text: str = ""  # its source
     truncated: bool = False  # `text` stops before the symbol's last line
     inherited_from: str | None = None  # the base class, if the class that was asked for lacks it
+    members: list[Symbol] = []  # with `related`, of a class that is too large to show
+
+
+class Excerpt(Record):
+    """Consecutive lines of a file. They are the whole of `symbol`, or a part of it."""
+
+    path: str
+    start_line: int
+    text: str
+    symbol: Symbol | None = None
+
+    @property
+    def end_line(self) -> int:
+        return self.start_line + self.text.count("\n")
+
+
+class Count(Record):
+    total: int
+    is_complete: bool = True  # False if there may be more
+    in_tests: int = 0
+
+
+class Folder(Record):
+    path: str
+    count: int  # of matches in a grep, and of files in an outline
+    languages: dict[str, int] = {}  # an outline's files by language, the most first
+
+
+class MainFile(Record):
+    path: str
+    size: int
+    names: list[str] = []  # of its largest top-level definitions
 
 
 class ContextLine(Record):
@@ -109,33 +145,56 @@ class Hint(Record):
     arguments: dict[str, Any] = {}
 
 
-class GrepResult(Record, kw_only=True):
-    matches: list[Match]  # empty in the "files" and "counts" modes
-    files: list[FileMatches]  # the files on this page, in order
-    total: int  # matching lines; files in "files" mode
-    total_files: int
-    next_cursor: str | None = None
-    engine: EngineName
-    coverage: Coverage
-    excluded: list[Exclusion] = []  # the kinds of file that were out of scope
-    absent_elsewhere: bool = False  # with `deep_hints`: those files have no match either
-    files_read: int = 0
-    scan_reason: str | None = None  # why the index did not answer, or only in part
-    definitions: list[Definition] = []  # with `symbols`: where a name is defined, without text
+class Result(Record, kw_only=True):
+    """What every tool of a workspace returns."""
+
+    total: int = 0
+    coverage: Coverage = msgspec.field(default_factory=Coverage)
     hints: list[Hint] = []
     warnings: list[str] = []  # what this answer lacks, such as git status
 
 
-class GlobResult(Record, kw_only=True):
-    paths: list[str]
-    total: int
+class PagedResult(Result, kw_only=True):
     next_cursor: str | None = None
+
+    @property
+    def size(self) -> int:
+        """How many results are on this page."""
+        raise NotImplementedError
+
+
+class GrepResult(PagedResult, kw_only=True):
+    """`total` counts matching lines, or files in the modes "files" and "unmatched"."""
+
+    matches: list[Match]  # empty in the "files" and "counts" modes
+    files: list[FileMatches]  # the files on this page, in order
+    total_files: int
+    engine: EngineName
+    excluded: list[Exclusion] = []  # the kinds of file that were out of scope
+    absent_elsewhere: bool = False  # with `deep_hints`: those files have no match either
+    files_read: int = 0
+    scan_reason: str | None = None  # why the index did not answer, or only in part
+    definitions: list[Definition] = []  # with `symbols`: where names are defined, without text
+    definition_counts: dict[str, Count] = {}  # by name
+    skipped_tests: int = 0  # what `skip_tests` took from the total
+    excerpts: list[Excerpt] = []  # the most relevant first
+    folders: list[Folder] = []  # with `overview`: those with the most matches
+    is_short_page: bool = False
+
+    @property
+    def size(self) -> int:
+        return len(self.matches or self.files)
+
+
+class GlobResult(PagedResult, kw_only=True):
+    paths: list[str]
     git_status: dict[str, GitStatus] = {}  # for the paths on this page that have one
     engine: EngineName
     scan_reason: str | None = None
-    coverage: Coverage
-    hints: list[Hint] = []
-    warnings: list[str] = []
+
+    @property
+    def size(self) -> int:
+        return len(self.paths)
 
 
 class Hit(Record):
@@ -146,27 +205,33 @@ class Hit(Record):
     git_status: GitStatus | None = None
 
 
-class SearchResult(Record, kw_only=True):
+class SearchResult(PagedResult, kw_only=True):
     hits: list[Hit]
-    total: int
-    next_cursor: str | None = None
-    coverage: Coverage
-    hints: list[Hint] = []
-    warnings: list[str] = []
+
+    @property
+    def size(self) -> int:
+        return len(self.hits)
 
 
-class DefinitionResult(Record, kw_only=True):
-    definitions: list[Definition]  # best first
-    total: int
-    coverage: Coverage
-    hints: list[Hint] = []
-    warnings: list[str] = []
+class DefinitionResult(Result, kw_only=True):
+    definitions: list[Definition]  # best first, for each name in turn
+    excerpts: list[Excerpt] = []  # comments, and the code around a `path:line`
+    # The rest come with `related`, and go by name alone.
+    helpers: list[Excerpt] = []  # the constants and small functions that the definitions use
+    callers: list[Match] = []  # source before tests
+    caller_counts: dict[str, Count] = {}  # by name
+    test_doubles: int = 0  # in `total`, but not in `definitions`
 
 
-class OutlineResult(Record, kw_only=True):
+class OutlineResult(Result, kw_only=True):
+    """`total` counts a file's symbols, or a folder's files."""
+
     path: str
-    symbols: list[Symbol]  # in the order of the file
-    warnings: list[str] = []
+    symbols: list[Symbol] = []  # in the order of the file
+    is_folder: bool = False
+    languages: dict[str, int] = {}
+    folders: list[Folder] = []
+    main_files: list[MainFile] = []
 
 
 class Status(Record, kw_only=True):

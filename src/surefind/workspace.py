@@ -26,13 +26,14 @@ from .options import (
 )
 from .results import DefinitionResult, GlobResult, GrepResult, OutlineResult, SearchResult, Status
 from .search.context import SearchContext
-from .search.definition import find_definitions, hints_outside_path, outline_of
+from .search.definition import find_definitions, hints_outside_path
 from .search.fuzzy import FuzzyResults
 from .search.glob import GlobResults
 from .search.grep import GrepResults
 from .search.hints.zero import name_hints
 from .search.locate import locate
 from .search.open_tree import OpenTree
+from .search.outline import outline_of
 from .search.scope import real_directory
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -96,9 +97,14 @@ class Workspace:
         auto_context: bool = False,
         deep_hints: bool = False,
         skip_bad_paths: bool = False,
+        exclude: str | Sequence[str] | None = None,
+        skip_tests: bool = False,
+        excerpts: bool = False,
+        overview: bool = False,
+        short_page: bool = False,
     ) -> GrepResult:
         """The lines that ripgrep finds, with the files in use first. `limit=None` gives all."""
-        options = GrepOptions.of(locals())
+        options = GrepOptions.among(locals())
         return self.results(options, cwd, cancel).page(options.limit, options.cursor)
 
     def glob(
@@ -118,7 +124,7 @@ class Workspace:
         deep_hints: bool = False,
     ) -> GlobResult:
         """The files that fit a glob, hidden and ignored ones too. "modified" is oldest first."""
-        options = GlobOptions.of(locals())
+        options = GlobOptions.among(locals())
         return self.results(options, cwd, cancel).page(options.limit, options.cursor)
 
     def search(
@@ -137,7 +143,7 @@ class Workspace:
         deep_hints: bool = False,
     ) -> SearchResult:
         """The paths that best fit some words, despite typos. Like grep, it skips ignored files."""
-        options = SearchOptions.of(locals())
+        options = SearchOptions.among(locals())
         return self.results(options, cwd, cancel).page(options.limit, options.cursor)
 
     def definition(
@@ -151,9 +157,10 @@ class Workspace:
         cancel: CancelToken | None = None,
         deep_hints: bool = False,
         dialect: Dialect = "python",
+        related: bool = False,
     ) -> DefinitionResult:
         """Where a plain or qualified name is defined, best first, with the source of each."""
-        options = DefinitionOptions.of(locals())
+        options = DefinitionOptions.among(locals())
         context = self._located(options, cwd, cancel, dialect)
 
         wants_hints = options.deep_hints and self._defaults.hints
@@ -182,7 +189,7 @@ class Workspace:
         cancel: CancelToken | None = None,
     ) -> OutlineResult:
         """Every definition in a file, in order."""
-        return outline_of(self._located(OutlineOptions.of(locals()), cwd, cancel, "python"))
+        return outline_of(self._located(OutlineOptions.among(locals()), cwd, cancel, "python"))
 
     @overload
     def results(

@@ -14,7 +14,7 @@ from support.service import SUREFIND, status, stdio_peer, stops_its_service, sur
 
 from surefind import UsageError, __version__
 from surefind.cli import main, searches
-from surefind.cli.flags import COMMANDS
+from surefind.cli.flags import COMMANDS, FLAGS
 from surefind.cli.parsing import parse
 from surefind.search import grep
 from surefind.service.local import LocalService
@@ -248,7 +248,7 @@ def test_a_dash_is_standard_input(tree):
 def test_an_unknown_flag_is_offered_only_a_slip_of_itself():
     help_text = subprocess.check_output([RIPGREP, "--help"]).decode()
     ripgreps = set(re.findall(r"--[a-z][a-z0-9-]+", help_text))
-    ours = {name for flag in COMMANDS["grep"].flags for name in flag.names.split()}
+    ours = {name for flag in FLAGS["grep"] for name in flag.names.split()}
     negated = {f"--no-{name[2:]}" for name in ours} | {name.replace("no-", "") for name in ours}
 
     def advice(flag):

@@ -84,9 +84,7 @@ def by_file(made):
     """A grep's answer without the order of its files, which the built-in leaves to chance,
     and without the context that only the plugin gives to a few matches."""
     files = sorted(made.meta["files"], key=lambda file: file["path"])
-    return sorted(re.sub(r"\nLine \d+- .*", "", made.text).split("\n\n")), made.meta | {
-        "files": files
-    }
+    return sorted(re.sub(r"\n\d+-.*", "", made.text).split("\n\n")), made.meta | {"files": files}
 
 
 def spill(made):
@@ -145,11 +143,14 @@ def test_grep_gives_the_builtins_text_and_card(plugin, builtin, arguments):
 
 def test_the_parameters_are_the_builtins_and_the_descriptions_say_more(plugin, builtin):
     ours, theirs = plugin.run(), builtin.run()
-    assert ours.keys() - theirs.keys() == {"find_file"}
+    assert ours.keys() - theirs.keys() == {"find_file", "definition", "outline"}
+    added = {"grep": ["context", "ignoreCase", "exclude", "skipTests"], "glob": []}
     for name in ("grep", "glob"):
+        for argument in added[name]:
+            del ours[name]["input_schema"]["properties"][argument]
         assert ours[name]["input_schema"] == theirs[name]["input_schema"]
         assert ours[name]["description"].startswith(theirs[name]["description"] + " ")
-        assert "git status" in ours[name]["description"]
+        assert "closing note" in ours[name]["description"]
 
 
 @pytest.mark.parametrize(
@@ -197,7 +198,8 @@ def test_a_zero_is_the_builtins_with_a_hint_after_it(plugin, builtin):
 )
 def test_over_the_cap_the_rest_is_in_a_spill_file(plugin, builtin, tool, pattern, total):
     ours, theirs = both(plugin, builtin, tool, {"pattern": pattern})
-    assert unlocated(ours) == unlocated(theirs)
+    assert unlocated(ours).split("\n")[-1] == unlocated(theirs).split("\n")[-1]
+    assert tool == "grep" or unlocated(ours) == unlocated(theirs)
     assert ours.meta == theirs.meta
     assert (ours.meta["total"], ours.meta["truncated"]) == (total, True)
     assert spill(ours).read_text() == spill(theirs).read_text()
@@ -229,7 +231,8 @@ def test_the_caps_follow_either_row(start, row):
         for tool, arguments in calls:
             ours, theirs = both(plugin, builtin, tool, arguments)
             assert ours.meta == theirs.meta
-            assert ours.text.partition("stored at")[0] == theirs.text.partition("stored at")[0]
+            text = re.sub(r" in 1 file\nBy folder: .*|\n\(These are the most .*", "", ours.text)
+            assert text.partition("stored at")[0] == theirs.text.partition("stored at")[0]
 
 
 def test_past_the_raw_output_cap_there_is_still_an_answer(start):
@@ -295,7 +298,7 @@ def test_the_text_has_symbols_and_context_and_the_card_has_neither(plugin, built
     ours, theirs = both(plugin, builtin, "grep", {"pattern": "needle", "path": str(tmp_path)})
     assert ours.meta == theirs.meta
     assert ours.text.endswith(
-        "Line 1- class A:\nIn A.f 2-3\nLine 2-     def f(self):\nLine 3:         return needle"
+        "m.py\nIn A.f 2-3\n2-     def f(self):\nLine 3:         return needle"
     )
 
 
@@ -339,10 +342,10 @@ def test_an_unreadable_directory_leaves_the_rest(plugin, builtin, walled, tool, 
     )
 
 
-def test_the_verdict_outlasts_the_hosts_own_cap(plugin, walled):
+def test_the_text_stays_under_the_hosts_own_cap(plugin, walled):
     write(walled, {"open/big.txt": ("needle " + "word " * 300 + "\n") * 300})
     made = answered(plugin, call("grep", pattern="needle", path=str(walled)))
-    assert "(Omitted " in made.text
+    assert "(Omitted " not in made.text and len(made.text) <= 40_000
     assert "(All that was found is stored at: " in made.text
     assert "(Incomplete search: permission was denied." in made.text
 

@@ -12,7 +12,7 @@ from support import commit_all, git, write
 from support.service import stdio_peer, stops_its_service, surefind  # noqa: F401
 
 from surefind import PatternError, Workspace
-from surefind.mcp.tools import TOOLS
+from surefind.mcp.server import TOOLS
 from surefind.output.model import render_grep
 from surefind.search.hints import trials
 
@@ -183,7 +183,7 @@ def test_mcps_hints_fit_its_schemas(tree, cases):
 
         def ask(method, arguments):
             params = TOOLS[method].params(arguments, str(tree))
-            return peer.call(method, **params, text=True)
+            return peer.call(method, **params)
 
         for method, arguments, _, file, count in cases:
             zero = ask(method, arguments)

@@ -71,7 +71,7 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
         searched = f"\n\n(Searched from {tmp_path}.)"
         assert text == native(
             "Found 1 match\nDefined at src/loader.py:1-2 (function load)\n\nsrc/loader.py\n"
-            f"In load 1-2\nLine 1 [def]: def load():\nLine 2-     pass{searched}"
+            f"In load 1-2\nLine 1 [def]: def load():\n2-     pass{searched}"
         )
         assert result["matches"][0]["isDefinition"] and result["coverage"]["complete"]
         write(tmp_path, {"src/new.py": ""})
@@ -81,10 +81,7 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
             [native("src/new.py")],
         )
         text, result = await call(client, "definition", name="load")
-        assert (
-            native("src/loader.py:1-2 (function load)\nLine 1: def load():\nLine 2:     pass")
-            in text
-        )
+        assert native("src/loader.py:1-2 (function load)\n1- def load():\n2-     pass") in text
         assert result["definitions"][0]["symbol"]["qualifiedName"] == "load"
         text, result = await call(client, "outline", path="src/loader.py")
         assert text == f"Found 1 definition in src/loader.py\n\n1-2 function load{searched}"

@@ -49,18 +49,19 @@ def test_matches_are_grouped_under_their_symbol_below_the_definitions_place(tree
 def test_the_definition_is_named_even_if_it_is_not_on_the_page(tree):
     text = model_text(tree, r"\bcheck\b", limit=1)
     assert text.startswith("Found 1 of 5 matches\nDefined at model.py:9-10 ")
-    assert "Line 9" not in text and "Defined at" not in model_text(tree, r"check\(")
+    assert "Line 9" not in text and "Defined at" not in model_text(tree, r"check.*m")
 
 
 def test_three_matches_or_fewer_come_with_context_once(tree):
     rows = model_text(tree, r"self\.check").split("\n")[3:]
-    assert [row.split(" ")[1] for row in rows] == "3- 4- Model.save 5- 6: 7: 8- 9- 10-".split()  # noqa: SIM905
+    starts = [row.removeprefix("Line ").removeprefix("In ").split(" ")[0] for row in rows]
+    assert starts == "3- 4- Model.save 5- 6: 7: 8- 9- 10-".split()  # noqa: SIM905
 
 
 def test_a_heading_stands_above_the_context_that_is_its_own(tmp_path, open_workspace):
     write(tmp_path, {"a.go": "func A() {\n\tmark()\n}\nfunc B() {\n\tfoo()\n\tmark()\n}\n"})
     result = open_workspace(tmp_path).grep("mark", symbols=True, auto_context=True)
-    assert "Line 3- }\nIn B 4-7\nLine 4- func B() {" in render_grep(result)
+    assert "3- }\nIn B 4-7\n4- func B() {" in render_grep(result)
 
 
 def test_a_pipe_gets_symbols_only_if_it_asks(tree):
@@ -83,8 +84,8 @@ def test_the_def_and_outline_commands(tree):
     assert surefind("outline", "model.py", cwd=tree).stdout == (
         "1-1 constant LIMIT\n4-10 class Model\n  5-7 method save\n  9-10 method check\n"
     )
-    write(tree, {"a.ex": "def load do\nend\n", "empty.py": ""})
+    write(tree, {"a.zig": "fn load() {}\n", "empty.py": ""})
     assert surefind("outline", "empty.py", cwd=tree).returncode == 1
-    for path, cause in [("a.ex", "no outline"), (".", "one file"), ("modle.py", "model.py")]:
+    for path, cause in [("a.zig", "no outline"), ("modle.py", "model.py")]:
         done = surefind("outline", path, cwd=tree)
         assert (done.returncode, done.stdout) == (2, "") and cause in done.stderr, done

@@ -5,29 +5,27 @@ import json
 import random
 from functools import cache
 
-from surefind.cli.flags import COMMANDS
+from surefind.cli.flags import COMMANDS, FLAGS
 from surefind.cli.parsing import parse
 from surefind.errors import SurefindError
-from surefind.options import GlobOptions, GrepOptions, SearchOptions, fields
+from surefind.options import fields
 from surefind.options.shapes import protocol_key
-from surefind.service.methods import read_params
 from surefind.service.pool import Pool
 from surefind.service.session import Session
 from surefind.service.wire import parse_request
 
-SHAPES = {"grep": GrepOptions, "glob": GlobOptions, "search": SearchOptions}
 # These check their params and echo them, since a random `cwd` must not be searched.
 METHODS = {
-    name: lambda _, params, shape=shape: read_params(shape, params)[1]
-    for name, shape in SHAPES.items()
+    tool.method: lambda _, params, tool=tool: tool.read_params(params)[1]
+    for tool in COMMANDS.values()
 }
-KEYS = [protocol_key(field) for shape in SHAPES.values() for field in fields(shape)]
+KEYS = [protocol_key(field) for tool in COMMANDS.values() for field in fields(tool.options)]
 KEYS += ["cwd", "agent", "text", "dialect"]
 KEYS += ["timeoutMs", "id", "protocol", "settings", "findFile", "idleSeconds", "\udce9", ""]
 ATOMS = [None, True, False, 0, 1, -1, 2**64, 10**400, 0.5, 1e308, float("nan"), float("inf")]
 ATOMS += ["", "a", "lines", "\0", "\n", "\udce9", "\ud800", "文", "2.0", "x" * 5000]
 SPLICES = [b"\xff", b"\0", b'"', b"\\", b"\\ud83d", b"[" * 5000, b"9" * 5000, b"}", b",", b"\r"]
-WORDS = [name for each in COMMANDS.values() for flag in each.flags for name in flag.names.split()]
+WORDS = [name for flags in FLAGS.values() for flag in flags for name in flag.names.split()]
 WORDS += ["--", "-", "", "=", "3", "-3", "٣", "9" * 5000, "\udce9", "never", "i"]
 HELLO = b'{"jsonrpc":"2.0","id":"hello","method":"initialize","params":{"protocol":1}}'
 LAST = b'{"jsonrpc":"2.0","id":"last","method":"glob","params":{"cwd":"/","pattern":"*"}}'

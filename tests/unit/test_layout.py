@@ -20,6 +20,7 @@ LAYERS = [
     "accelerator hosts",
     "dsh mcp",
     "aio service",
+    "tools",
     "findfile workspace",
     "search",
     "frecency index output",

@@ -11,7 +11,7 @@ from support.service import stdio_peer, stops_its_service, surefind  # noqa: F40
 
 import surefind as package
 from surefind import Workspace
-from surefind.mcp.tools import TOOLS
+from surefind.mcp.server import TOOLS
 from surefind.options import (
     DefinitionOptions,
     GlobOptions,

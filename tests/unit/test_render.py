@@ -5,7 +5,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from surefind.output.escaping import clip_line, safe_path
+from surefind.output.layout import cut
 from surefind.output.model import render_glob, render_grep, render_search
+from surefind.output.result_paths import format_paths
 from surefind.results import (
     ContextLine,
     Coverage,
@@ -27,8 +29,14 @@ VERDICT = (
 
 
 def grep_result(matches=(), **fields):
-    fields = {"total": len(matches), "files": [], "coverage": Coverage(), **fields}
-    return GrepResult(matches=list(matches), total_files=1, engine="index", **fields)
+    fields = {
+        "total": len(matches),
+        "files": [],
+        "total_files": 1,
+        "coverage": Coverage(),
+        **fields,
+    }
+    return GrepResult(matches=list(matches), engine="index", **fields)
 
 
 def glob_result(paths, **fields):
@@ -45,21 +53,21 @@ def test_matches_are_grouped_by_file_with_marks_and_context():
         ],
         total=7,
     )
-    assert render_grep(result, format_path="./{}".format, footer="More at 1.") == (
+    assert render_grep(format_paths(result, "./{}".format), footer="More at 1.") == (
         "Found 3 of 7 matches\n\n"
         "./a.py [modified]\nLine 2 [def]: def f():\nLine 9: f()\n\n"
-        "./b.py\nLine 4- x\nLine 5: f()\nLine 6- y\n\n"
+        "./b.py\n4- x\nLine 5: f()\n6- y\n\n"
         "(More at 1.)"
     )
 
 
 def test_files_and_counts_modes():
     files = [FileMatches("a", 3, "staged"), FileMatches("b", 1)]
-    assert render_grep(grep_result(files=files, total=2), mode="files") == (
+    assert render_grep(grep_result(files=files, total=2, total_files=2), mode="files") == (
         "Found 2 files\n\na [staged]\nb"
     )
-    assert render_grep(grep_result(files=files, total=9), mode="counts") == (
-        "Found 4 of 9 matches\n\n3 in a [staged]\n1 in b"
+    assert render_grep(grep_result(files=files, total=9, total_files=5), mode="counts") == (
+        "Found 2 of 5 files, with 9 matches in all\n\n3 in a [staged]\n1 in b"
     )
 
 
@@ -111,6 +119,9 @@ def test_ordinary_paths_are_left_alone(path):
         "a\nLine 1: b",
         "Line 1: b",
         "Found 3 matches",
+        "12- b",
+        "12-",
+        "… 3 more lines",
         "No files found",
         VERDICT,
         "a.py [modified]",
@@ -150,7 +161,7 @@ def test_a_long_line_is_clipped_around_its_match(filler, at):
 
 def test_the_byte_cap_narrows_lines_before_it_drops_any():
     matches = [Match("a", n, "x" * 1500 + "needle", ((1500, 1506),)) for n in range(250)]
-    text = render_grep(grep_result(matches))
+    text = render_grep(grep_result(matches), max_bytes=40_000)
     assert len(text.encode()) <= 40_000
     assert text.count("needle") == 250
 
@@ -158,7 +169,7 @@ def test_the_byte_cap_narrows_lines_before_it_drops_any():
 @pytest.mark.parametrize("cap", range(400, 440, 3))
 def test_the_byte_cap_says_what_it_dropped_and_keeps_the_verdict(cap):
     matches = [Match("a", n, "né") for n in range(100)]
-    text = render_grep(grep_result(matches, coverage=DENIED), max_bytes=cap)
+    text = cut(render_grep(grep_result(matches, coverage=DENIED)), cap)
     assert len(text.encode()) <= cap
-    assert f"(Only the first {text.count('Line ')} of this page's 100 results fit." in text
+    assert f"(Cut to fit {cap} bytes: {100 - text.count('Line ')} lines are left out." in text
     assert text.endswith(VERDICT)

@@ -2,15 +2,11 @@
 
 import sys
 
+from ..tools import COMMANDS, load
 from .running import run
 
-# Each command's module, and the function in it that takes the rest of the arguments.
-_COMMANDS = {
-    "grep": ("relay", "grep"),
-    "glob": ("relay", "glob"),
-    "search": ("relay", "search"),
-    "def": ("relay", "definition"),
-    "outline": ("relay", "outline"),
+# The commands that run by themselves: each one's module, and its function.
+_STANDALONE = {
     "find": ("find", "main"),
     "record": ("record", "main"),
     "history": ("history", "main"),
@@ -29,12 +25,7 @@ usage: surefind COMMAND [ARGUMENTS]
 File search for coding agents, from an index that stays warm between commands.
 
 search:
-  grep PATTERN [PATH...]   find lines, with ripgrep's syntax and flags
-  glob PATTERN [PATH]      list files, hidden and ignored ones included
-  search QUERY             find a file from a rough idea of its name
-  def NAME [PATH]          print the source that defines a name
-  outline FILE             list a file's definitions
-  find ROOT PATTERN        find a name under a wide root, past unreadable folders
+{tools}
 
 ranking:
   record PATH...           note that files are in use, so that they come first
@@ -56,7 +47,7 @@ examples:
   surefind grep -w -t py load_config src
   surefind glob '*.test.ts'
   surefind search sched fair
-  surefind def Model.save
+  surefind grep --answer 'retry|backoff'
   surefind find ~ 'id_*.pub'
 
 Run `surefind COMMAND --help` for a command's flags, and `surefind --version` for the version.
@@ -67,15 +58,19 @@ def main(argv: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
     if name == "help" and rest:
         name, rest = rest[0], ["--help"]
-    if name not in _COMMANDS:
+    if name not in _STANDALONE and name in COMMANDS:
+        from .relay import relay
+
+        return run(lambda: relay(name, rest))
+    if name not in _STANDALONE:
         return run(lambda: _about(name))
-    module, function = _COMMANDS[name]
+    module, function = _STANDALONE[name]
     return run(lambda: getattr(__import__(module, globals(), level=1), function)(rest))
 
 
 def _about(word: str) -> int:
     if word in ("-h", "--help", "help"):
-        print(_HELP, end="")
+        print(_help(), end="")
         return 0
     if word in ("-V", "--version"):
         from .. import __version__
@@ -85,7 +80,12 @@ def _about(word: str) -> int:
     if word:
         from ..validation import unknown
 
-        print(f"surefind: {unknown('command', word, _COMMANDS)}", file=sys.stderr)
+        print(f"surefind: {unknown('command', word, [*COMMANDS, *_STANDALONE])}", file=sys.stderr)
     else:
-        print(_HELP, end="", file=sys.stderr)
+        print(_help(), end="", file=sys.stderr)
     return 2
+
+
+def _help() -> str:
+    rows = (f"  {f'{name} {tool.usage}':24} {tool.summary}" for name, tool in load().items())
+    return _HELP.format(tools="\n".join(rows))

@@ -5,7 +5,7 @@ import logging
 import os
 
 from ..config.sources import parse_flags
-from ..service.roots import real_directory
+from ..system.paths import working_directory
 
 
 def main(argv: list[str]) -> int:
@@ -24,7 +24,7 @@ def main(argv: list[str]) -> int:
     args = parser.parse_args(argv)
     # An editor with no folder open leaves its variable empty or as it stands.
     named = "." if args.cwd.startswith("${") else args.cwd
-    cwd = real_directory(os.path.abspath(os.path.expanduser(named)))
+    cwd = working_directory(os.path.abspath(os.path.expanduser(named)))
     settings = parse_flags(args.set)
     logging.basicConfig(format="surefind: %(message)s")
 

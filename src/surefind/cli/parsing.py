@@ -8,12 +8,13 @@ from itertools import takewhile
 from operator import eq
 
 from ..errors import UsageError
+from ..options.flags import Flag
 from ..validation import unknown
-from .flags import COMMANDS, Flag, Values
+from .flags import FLAGS, Values
 
 _BY_NAME = {
-    name: {spelling: flag for flag in command.flags for spelling in flag.names.split()}
-    for name, command in COMMANDS.items()
+    command: {name: flag for flag in flags for name in flag.names.split()}
+    for command, flags in FLAGS.items()
 }
 
 
@@ -47,7 +48,7 @@ def _find(command: str, name: str) -> Flag:
     flags = _BY_NAME[command]
     if name not in flags:
         # Most unknown flags are real ones of ripgrep, and a distant guess may be their opposite.
-        near = [flag for flag in flags if name.startswith("--") and _is_slip(name, flag)]
+        near = [flag for flag in flags if name.startswith("--") and _is_typo(name, flag)]
         raise UsageError(
             f"{unknown('flag', name, near)}. `surefind {command} --help` lists the flags, "
             "and an argument that starts with a dash goes after --"
@@ -78,7 +79,7 @@ def _apply(command: str, name: str, value: str | None, rest: list[str], options:
         options[flag.sets] = value
 
 
-def _is_slip(typed: str, meant: str) -> bool:
+def _is_typo(typed: str, meant: str) -> bool:
     """Whether one letter is missing, added or wrong, or two neighbours are swapped."""
     same = sum(takewhile(bool, map(eq, typed, meant)))
     a, b = typed[same:], meant[same:]

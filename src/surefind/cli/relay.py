@@ -15,27 +15,7 @@ from ..system.console import enable_color, has_input
 _PRIVATE_PATHS = ("/dev/stdin", "/dev/fd/", "/proc/self/", "/proc/thread-self/")
 
 
-def grep(argv: list[str]) -> int:
-    return _relay("grep", argv)
-
-
-def glob(argv: list[str]) -> int:
-    return _relay("glob", argv)
-
-
-def search(argv: list[str]) -> int:
-    return _relay("search", argv)
-
-
-def definition(argv: list[str]) -> int:
-    return _relay("def", argv)
-
-
-def outline(argv: list[str]) -> int:
-    return _relay("outline", argv)
-
-
-def _relay(name: str, argv: list[str]) -> int:
+def relay(name: str, argv: list[str]) -> int:
     try:
         cwd = os.getcwd()
     except FileNotFoundError:

@@ -1,39 +1,37 @@
-"""The `command` method: a search command's arguments in, its output and exit status out."""
+"""The `command` method: a tool's command-line arguments in, its output and exit status out."""
 
 import os
 import shlex
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import islice
-from typing import Any, Literal
+from typing import Any
 
 import msgspec
-from msgspec.structs import asdict
 
 from ..config.sources import override, parse_flags
 from ..engine.base import RowFormat
 from ..errors import UsageError
-from ..options import DefinitionOptions, GrepOptions, OutlineOptions, PagedOptions
+from ..options import GrepOptions, ScopedOptions
 from ..output.notes import notes
 from ..output.result_paths import format_paths
-from ..output.terminal import Page, Printer, escape
-from ..path_format import path_formatter
-from ..results import GlobResult, GrepResult, Hint, OutlineResult, SearchResult
+from ..output.terminal import Printer, escape
+from ..path_format import PathFormatter, path_formatter
+from ..results import Hint, Result
 from ..search.grep import GrepResults
 from ..service.call import Call
 from ..service.wire import to_json
-from ..system.paths import with_slashes
-from ..validation import convert
-from ..workspace import Workspace
-from .flags import COMMANDS, Values, help_text
-from .operands import native, operands
+from ..system.paths import native, with_slashes
+from ..tools.workspace_tool import Caller, PagedTool
+from ..validation import convert, unknown
+from .flags import COMMANDS, Values, help_text, usage
 from .parsing import parse
 
 _ROWS_PER_WRITE = 1000
 
 
 class _Invocation(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
-    name: Literal["grep", "glob", "search", "def", "outline"]
+    name: str
     argv: list[str]
     cwd: str
     terminal: bool = False
@@ -45,103 +43,104 @@ class _Invocation(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
 
 def command(call: Call, params: dict[str, Any]) -> int:
     invocation = convert(params, _Invocation)
-    invocation.cwd = cwd = native(invocation.cwd)
+    if not (tool := COMMANDS.get(invocation.name)):
+        raise UsageError(unknown("command", invocation.name, COMMANDS))
+    cwd = native(invocation.cwd)
     values, words = parse(invocation.name, invocation.argv)
     if "help" in values:
         _write(call, "stdout", [help_text(invocation.name)])
         return 0
     settings = override(call.settings, parse_flags(values.get("set", [])), "--set")
-    values |= operands(invocation.name, values, words, cwd)
+    if (operands := tool.operands(words, values, cwd)) is None:
+        raise UsageError(usage(invocation.name))
+    values |= operands | {"path": list(map(native, operands.get("path", ())))}
     as_json, quiet = values.get("json", False), values.get("quiet", False)
-    options = _options(invocation, values)
-    printer = _printer(invocation, values, options)
-    # Without --limit everything is printed, as it is found.
-    streams = invocation.name in ("grep", "glob") and not (as_json or "limit" in values)
+    as_answer = values.get("answer", False) and not quiet
+    prints_all = isinstance(tool, PagedTool) and tool.streams and not as_answer
+    options = _options(invocation, values, prints_all)
+    streams = prints_all and not (as_json or "limit" in values)
+    printer = _printer(invocation, values)
 
     said: dict[str, None] = {}
-    if invocation.name == "grep" and invocation.has_input and not options.path:
+    if isinstance(options, GrepOptions) and invocation.has_input and not options.path:
         said["this directory was searched, not standard input; give - as the path for that"] = None
     complete, found = True, False
     with call.pool.lease(settings, cwd, options.path) as workspace:
-        rows = None if invocation.input_file or quiet else printer.row_format()
-        for page in _pages(call, invocation, workspace, options, streams, rows):
-            if isinstance(page, bytes):
-                call.write("stdout", page)
+        format_path = _with_input(path_formatter(workspace.root, cwd, options.path), invocation)
+        skip = invocation.output_file and partial(_is_file, invocation.output_file)
+        caller = Caller(workspace, cwd, call.cancel, "cli", format_path, skip)
+        parts: Iterable[Result | bytes]
+        if as_answer and not as_json:
+            result, text = tool.answer(caller, options, settings.max_text_bytes)
+            _write(call, "stdout", [text, "\n"])
+            return _exit_status(result.coverage.complete, result.total > 0)
+        if streams and isinstance(tool, PagedTool):
+            rows = None if invocation.input_file or quiet else printer.row_format()
+            parts = _stream(tool, caller, options, rows)
+        else:
+            parts = [tool.result(caller, options)]
+        for part in parts:
+            if isinstance(part, bytes):
+                call.write("stdout", part)
                 continue
-            if isinstance(page, OutlineResult):
-                found, complete = bool(page.symbols), not page.warnings
-            else:
-                found, complete = found or page.total > 0, complete and page.coverage.complete
-                if invocation.input_file:  # a hint would name the file that holds it
-                    page.hints = [_of_input(hint, invocation.input_file) for hint in page.hints]
+            found, complete = found or part.total > 0, complete and part.coverage.complete
+            if invocation.input_file:  # a hint would name the file that holds it
+                part.hints = [_of_input(hint, invocation.input_file) for hint in part.hints]
             if quiet and found:
                 return 0
-            if not quiet:
-                text = [to_json(page).decode(), "\n"] if as_json else printer.rows(page)
-                _write(call, "stdout", text)
-            said |= dict.fromkeys(notes(page, offers_more=not (streams or as_json)))
-            del page  # or two would be held at once
+            if as_json and not quiet:
+                _write(call, "stdout", [to_json(part).decode(), "\n"])
+            elif not quiet:
+                _write(call, "stdout", tool.terminal_text(part, printer))
+            said |= dict.fromkeys(notes(part, offers_more=not (streams or as_json)))
+            del part  # or two would be held at once
     _write(call, "stderr", [f"surefind: {escape(note)}\n" for note in said])
+    return _exit_status(complete, found)
+
+
+def _exit_status(complete: bool, found: bool) -> int:
     return 2 if not complete else 0 if found else 1
 
 
-def _options(invocation: _Invocation, values: Values) -> Any:
-    defaults = {
-        "annotate": values.get("json", False) or invocation.terminal,
+def _options(invocation: _Invocation, values: Values, prints_all: bool) -> ScopedOptions:
+    tool = COMMANDS[invocation.name]
+    defaults: Values = {
+        "annotate": values.get("json") or values.get("answer") or invocation.terminal,
         "deep_hints": not values.get("quiet"),
         "skip_bad_paths": True,
     }
-    if invocation.name in ("grep", "glob"):
+    if prints_all:
         defaults["limit"] = None
+    if values.get("answer"):
+        defaults |= tool.defaults_for_model(values)
     if values.get("quiet") and values.get("mode") != "unmatched":
         values |= {"mode": "files"}
-    if invocation.name == "grep" and "-" in values["path"]:
+    if tool.options is GrepOptions and "-" in values["path"]:
         if not invocation.input_file:
             raise UsageError("standard input can be searched only by the command itself")
         values["path"] = [invocation.input_file if p == "-" else p for p in values["path"]]
-    return COMMANDS[invocation.name].options.of(defaults | values)
+    options: ScopedOptions = tool.options.among(defaults | values)
+    return options
 
 
-def _pages(
-    call: Call,
-    invocation: _Invocation,
-    workspace: Workspace,
-    options: Any,
-    streams: bool,
-    rows: RowFormat | None,
-) -> Iterator[Page | bytes]:
-    """The output's parts, in the caller's spelling."""
-    cwd, format_path = invocation.cwd, _path_formatter(invocation, workspace, options.path)
-    if isinstance(options, OutlineOptions):
-        outline = workspace.outline(**asdict(options), cwd=cwd, cancel=call.cancel)
-        yield msgspec.structs.replace(outline, path=options.path[0])
-    elif isinstance(options, DefinitionOptions):
-        found = workspace.definition(**asdict(options), cwd=cwd, cancel=call.cancel, dialect="cli")
-        yield format_paths(found, format_path)
-    else:
-        results = workspace.results(options, cwd, call.cancel, "cli")
-        parts: Iterable[GrepResult | GlobResult | SearchResult | bytes] = results.stream()
-        if isinstance(results, GrepResults):
-            results.skip = invocation.output_file and partial(_is_file, invocation.output_file)
-            parts = results.stream_rows(rows) if rows else parts
-        for part in parts if streams else [results.page(options.limit, options.cursor)]:
-            yield part if isinstance(part, bytes) else format_paths(part, format_path)
+def _stream(
+    tool: PagedTool[Any], caller: Caller, options: ScopedOptions, rows: RowFormat | None
+) -> Iterator[Result | bytes]:
+    results = tool.results(caller, options)
+    as_rows = rows and isinstance(results, GrepResults) and results.stream_rows(rows)
+    for part in as_rows or results.stream():
+        yield part if isinstance(part, bytes) else format_paths(part, caller.format_path)
 
 
-def _path_formatter(
-    invocation: _Invocation, workspace: Workspace, paths: tuple[str, ...]
-) -> Callable[[str], str]:
-    format_path = path_formatter(workspace.root, invocation.cwd, paths)
-    if not invocation.input_file:
+def _with_input(format_path: PathFormatter, invocation: _Invocation) -> PathFormatter:
+    if not (file := invocation.input_file):
         return format_path
-    return lambda path: (
-        "<stdin>" if format_path(path) == invocation.input_file else format_path(path)
-    )
+    return lambda path: "<stdin>" if format_path(path) == file else format_path(path)
 
 
 def _of_input(hint: Hint, file: str) -> Hint:
-    for spelling in (shlex.quote(file), file, with_slashes(file)):
-        hint.message = hint.message.replace(spelling, "-")
+    for form in (shlex.quote(file), file, with_slashes(file)):
+        hint.message = hint.message.replace(form, "-")
     hint.path = "-" if hint.path == with_slashes(file) else hint.path
     return hint
 
@@ -154,14 +153,14 @@ def _is_file(identity: tuple[int, int], path: str) -> bool:
     return (found.st_dev, found.st_ino) == identity
 
 
-def _printer(invocation: _Invocation, values: Values, options: PagedOptions) -> Printer:
-    color, is_grep = values.get("color", "auto"), isinstance(options, GrepOptions)
+def _printer(invocation: _Invocation, values: Values) -> Printer:
+    color = values.get("color", "auto")
     layout = ("null", "numbers", "names", "only_matching", "max_columns", "mode", "symbols")
     return Printer(
         terminal=invocation.terminal,
         color=invocation.color if color == "auto" else color == "always",
         heading=values.get("heading", invocation.terminal),
-        context=is_grep and any(values.get(s, values.get("context")) for s in ("before", "after")),
+        context=any(values.get(side, values.get("context")) for side in ("before", "after")),
         **{name: values[name] for name in layout if name in values},
     )
 

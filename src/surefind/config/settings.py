@@ -1,8 +1,11 @@
-"""The settings, and whom each concerns. TOML and JSON spell the keys in camelCase."""
+"""The settings, and whom each concerns. In TOML and JSON the keys are camelCase."""
 
 from typing import Annotated, Any, Literal, TypeVar
 
 import msgspec
+
+MAX_TEXT_BYTES = 40_000  # under the 50 kB at which dsh cuts a tool's text itself
+LEAST_TEXT_BYTES = 2000  # room for a header, a row and the closing notes
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Natural = Annotated[int, msgspec.Meta(ge=0)]
@@ -35,6 +38,7 @@ class SearchDefaults(_Table, frozen=True, kw_only=True):
     hints: bool
     time_budget_ms: int | None
     hint_budget_ms: int
+    max_excerpt_bytes: int = 5000
 
 
 class ServiceLimits(_Table, frozen=True, kw_only=True):
@@ -53,6 +57,7 @@ class Config(IndexConfig, frozen=True, kw_only=True):
     hints: bool = True
     time_budget_ms: Positive | None = None  # None lets a search run to its end
     hint_budget_ms: Positive = 200
+    max_excerpt_bytes: Natural = 5000  # of source that an answer adds to its matches
 
     def part(self, kind: type[Part]) -> Part:
         return kind(**{name: getattr(self, name) for name in kind.__struct_fields__})
@@ -77,4 +82,5 @@ class Settings(Config, frozen=True, kw_only=True):
     max_workspaces: Positive = 64
     idle_seconds: Seconds = 1800  # how long a search of this caller's keeps its index
     exit_seconds: Seconds = 3600  # until a service with no client exits
+    max_text_bytes: Annotated[int, msgspec.Meta(ge=LEAST_TEXT_BYTES)] = MAX_TEXT_BYTES
     find_file: FindFileSettings = FindFileSettings()

@@ -6,21 +6,27 @@ from typing import Any
 
 import msgspec
 
-from ..errors import EngineError, LimitError, PathError, PatternError
-from ..options import GlobOptions, GrepOptions
+from ..errors import EngineError, LimitError, PathError, PatternError, UsageError
+from ..limits import MAX_PAGE
+from ..options import GlobOptions, GrepOptions, fields
 from ..service.call import Call, Methods
-from ..validation import convert
+from ..tools.workspace_tool import WorkspaceTool
+from ..validation import convert, unknown
 from .answers import Caps, Json, glob_answer, grep_answer
+from .manifest import offered_tools
 from .paths import displayed, dsh_path_formatter
 
 # A search stops with what it has at this share of the call's time. The plugin gives up at 0.8.
 _TIME_SHARE = 0.6
+_TOOL_BUDGET_MS = 20_000
+_TOOLS = offered_tools()
 
 
 class _Search(msgspec.Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
     pattern: str
     path: str | None = None
     include: str | None = None
+    additions: Json | None = None  # grep's further arguments; an older plugin offers none
     cwd: str
     agent: str
     caps: Caps
@@ -38,21 +44,28 @@ class _Search(msgspec.Struct, kw_only=True, rename="camel", forbid_unknown_field
             "include": self.include,
             "time_budget_ms": min(budget, call.settings.time_budget_ms or budget),
             # A program gets no text, so nothing is marked or explained for it.
-            **dict.fromkeys(("annotate", "symbols", "auto_context", "deep_hints"), not self.whole),
+            **dict.fromkeys(("annotate", "symbols", "excerpts", "deep_hints"), not self.whole),
         }
+
+
+class _ToolCall(msgspec.Struct, forbid_unknown_fields=True):
+    name: str
+    arguments: Json
+    cwd: str
 
 
 def grep(call: Call, params: Json) -> Json:
     query = _accept(params)
     try:
-        options = GrepOptions.of(query.arguments(call))
+        options = _grep_options(call, query)
         with call.workspace(query.cwd, query.paths()) as workspace:
             results = workspace.results(options, query.cwd, call.cancel, "dsh")
             format_path = dsh_path_formatter(workspace.root, query.cwd, query.path)
+            max_bytes = call.settings.max_text_bytes
             rows: list[bytes] = []
             write = partial(call.write, "spill") if query.raw_spill else rows.append
-            answer = grep_answer(results, format_path, query.caps, query.whole, write)
-    except (PatternError, PathError, LimitError) as error:
+            answer = grep_answer(results, format_path, query.caps, query.whole, max_bytes, write)
+    except (UsageError, PathError) as error:
         return _refusal(error)
     if rows:
         spill = answer["spill"]
@@ -63,14 +76,40 @@ def grep(call: Call, params: Json) -> Json:
 def glob(call: Call, params: Json) -> Json:
     query = _accept(params)
     try:
-        options = GlobOptions.of(query.arguments(call))
+        options = GlobOptions.among(query.arguments(call))
         with call.workspace(query.cwd, query.paths()) as workspace:
             results = workspace.results(options, query.cwd, call.cancel, "dsh")
             format_path = dsh_path_formatter(workspace.root, query.cwd, query.path)
             root = displayed(query.path or ".", query.cwd)
-            return glob_answer(results, format_path, query.caps, query.whole, root)
+            return glob_answer(
+                results, format_path, query.caps, query.whole, call.settings.max_text_bytes, root
+            )
     except (PatternError, PathError, LimitError) as error:
         return _refusal(error)
+
+
+def tool(call: Call, params: Json) -> object:
+    """Any tool that dsh has no built-in for."""
+    query = convert(params, _ToolCall)
+    if not (called := _TOOLS.get(query.name)):
+        raise UsageError(f"{unknown('tool', query.name, _TOOLS)}; run `surefind install dsh`")
+    params = called.params(query.arguments, query.cwd, "dsh")
+    if isinstance(called, WorkspaceTool):
+        params["timeBudgetMs"] = call.settings.time_budget_ms or _TOOL_BUDGET_MS
+    return called.serve(call, params)
+
+
+def _grep_options(call: Call, query: _Search) -> GrepOptions:
+    given = query.additions or {}
+    additions = {f.name: given[f.key] for f in fields(GrepOptions) if given.get(f.key)}
+    # An older plugin tells the model that it gets the first matches.
+    has_overview = query.additions is not None and not query.whole
+    page = {
+        "limit": min(query.caps.grep_max_matches, MAX_PAGE),
+        "overview": has_overview,
+        "short_page": has_overview,
+    }
+    return GrepOptions.of(query.arguments(call) | additions | page)
 
 
 def _accept(params: Json) -> _Search:
@@ -88,4 +127,9 @@ def _refusal(error: Exception) -> Json:
     return {"advice": f"(Hint: {fix})"}
 
 
-DSH_METHODS: Methods = {"dsh/grep": grep, "dsh/glob": glob, "dsh/ping": lambda call, params: None}
+DSH_METHODS: Methods = {
+    "dsh/grep": grep,
+    "dsh/glob": glob,
+    "dsh/tool": tool,
+    "dsh/ping": lambda call, params: None,
+}

@@ -1,4 +1,4 @@
-"""Paths as dsh's built-in tools spell and sample them."""
+"""Paths as dsh's built-in tools format and sample them."""
 
 import os
 from collections import Counter
@@ -6,8 +6,7 @@ from collections.abc import Sequence
 from functools import cache
 from itertools import islice, zip_longest
 
-from ..output.model import PathFormatter
-from ..path_format import path_formatter
+from ..path_format import PathFormatter, path_formatter
 from ..system.paths import from_directory, openable
 
 
@@ -31,8 +30,8 @@ def dsh_path_formatter(root: str, cwd: str, path: str | None) -> PathFormatter:
     # A complete result can hold a hundred thousand paths, so only directories are worked out.
     @cache
     def prefix(directory: str) -> str:
-        spelled = as_ripgrep(directory + "x")[:-1]
-        shown = displayed(spelled, cwd)
+        printed = as_ripgrep(directory + "x")[:-1]
+        shown = displayed(printed, cwd)
         return "" if shown == "." else os.path.join(shown, "")
 
     def format_path(shown: str) -> str:

@@ -12,6 +12,7 @@ from pathlib import Path
 from ..config.editing import Change, backups, naming, read, rewrite, write
 from ..errors import ConfigError, PathError, UsageError
 from ..system import WINDOWS
+from .manifest import manifest
 from .patch import FOLDER, add_row, has_row, remove_row
 
 PLUGIN = Path(__file__).with_name("plugin")
@@ -31,8 +32,8 @@ def dsh_home(given: str | None = None) -> Path:
 
 def find_profiles(home: Path, names: Sequence[str] = ()) -> list["Profile"]:
     """The named profiles, or all of them."""
-    manifests = sorted(home.glob("profiles/*/package.json"))
-    found = {manifest.parent.name: Profile(manifest.parent) for manifest in manifests}
+    packages = sorted(home.glob("profiles/*/package.json"))
+    found = {package.parent.name: Profile(package.parent) for package in packages}
     if not found:
         raise PathError(f"{home} has no dsh profile; start dsh once, or name its --dsh-home")
     for name in names:
@@ -42,7 +43,8 @@ def find_profiles(home: Path, names: Sequence[str] = ()) -> list["Profile"]:
 
 
 def plugin_files() -> dict[str, bytes]:
-    return {file.name: file.read_bytes() for file in sorted(PLUGIN.iterdir()) if file.is_file()}
+    files = {file.name: file.read_bytes() for file in sorted(PLUGIN.iterdir()) if file.is_file()}
+    return files | {"tools.json": manifest()}
 
 
 @dataclass(frozen=True)
@@ -63,8 +65,8 @@ class Profile:
 
     def has_bundle(self) -> bool:
         """Whether `dsh plugin add` has put the plugin here."""
-        with naming(manifest := self.path / "package.json"):
-            fields = json.loads(manifest.read_bytes())
+        with naming(package := self.path / "package.json"):
+            fields = json.loads(package.read_bytes())
             return BUNDLE in fields.get("dsh", {}).get("profile", {}).get("bundles", [])
 
     def install(self) -> list[Change]:

@@ -9,7 +9,9 @@ from itertools import accumulate
 from ..cancel import Budget
 from ..engine.base import Hits, LineRange, RowFormat
 from ..output.escaping import one_line, safe_path
-from ..output.model import PathFormatter, found, match_row
+from ..output.layout import found
+from ..output.rows import match_row
+from ..path_format import PathFormatter
 
 _ROWS = RowFormat(start=b"Line ", after_path=None, after_number=b": ")
 # In UTF-8, all that `one_line` escapes has one of these, apart from the line feeds between rows.

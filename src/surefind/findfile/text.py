@@ -3,8 +3,8 @@
 import re
 from itertools import accumulate
 
+from ..config.settings import MAX_TEXT_BYTES
 from ..output.escaping import safe_path
-from ..output.model import MAX_TEXT_BYTES
 from .result import FindResult
 from .search import RANGES
 
@@ -22,7 +22,7 @@ def render_find(result: FindResult, *, max_bytes: int | None = MAX_TEXT_BYTES) -
     )
     verdict = find_verdict(result)
     # Of the room for paths, an eighth each is for skipped directories and for links.
-    eighth = None if max_bytes is None else (max_bytes - 2500) // 8
+    eighth = None if max_bytes is None else max(max_bytes - len(verdict.encode()) - 500, 8) // 8
     lines = [summary]
     matches = list(map(safe_path, result.matches))
     lines += _rows(matches, result.matched_count, eighth and eighth * 6)

@@ -11,16 +11,29 @@ from mcp import MCPError, types
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
+from .. import tools
 from ..cancel import CancelToken
+from ..config.settings import LEAST_TEXT_BYTES
 from ..config.sources import Table, load_settings
 from ..errors import PathError, SurefindError
-from ..output.escaping import clip_line, quoted
+from ..output.escaping import byte_size, clip_line, quoted
+from ..output.layout import cut
 from ..service.client import UnavailableError, request
 from ..service.local import LocalService
 from ..service.methods import METHODS
 from ..service.session import version
+from ..tools.tool import Tool
+from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
-from .tools import INSTRUCTIONS, TOOLS, Tool
+
+TOOLS = {tool.name: tool for tool in tools.load().values()}
+INSTRUCTIONS = (
+    "Search this project with these tools in place of grep, rg, find or a built-in search. They "
+    "return what ripgrep does, far sooner, and see edits at once. grep shows the functions around "
+    "its matches, so a read can often be skipped. An empty answer says where else the text is. "
+    "Each answer names the directory that was searched: in a worktree or another project, pass "
+    "that as cwd."
+)
 
 # Hosts commonly give up after a minute, and a partial answer is better than none.
 _TIME_BUDGET_MS = 30_000
@@ -38,6 +51,7 @@ class SearchServer:
         self._text_only = text_only
         self._cwd = cwd
         self._settings = settings
+        self._max_text_bytes = LEAST_TEXT_BYTES  # until a call has read the settings
         self._local = LocalService(METHODS, settings)
 
     async def run(self) -> None:
@@ -55,18 +69,18 @@ class SearchServer:
             self._local.close()
 
     async def _list(self, _context: object, _params: object) -> types.ListToolsResult:
-        tools = [
+        listed = [
             types.Tool(
                 name=name,
                 description=tool.description,
                 input_schema=tool.schema(),
                 annotations=_READ_ONLY,
                 # Claude Code otherwise hides a tool until the model searches for it.
-                _meta={"anthropic/alwaysLoad": name == "grep"},
+                _meta={"anthropic/alwaysLoad": True} if name == "grep" else None,
             )
             for name, tool in TOOLS.items()
         ]
-        return types.ListToolsResult(tools=tools)
+        return types.ListToolsResult(tools=listed)
 
     async def _call(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
         if call.name not in TOOLS:
@@ -77,7 +91,7 @@ class SearchServer:
                 self._search, TOOLS[call.name], call.arguments or {}, cancel, abandon_on_cancel=True
             )
         except SurefindError as error:
-            text = _valid_unicode(f"Error: {error}")
+            text = cut(_for_sdk(f"Error: {error}"), self._max_text_bytes)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
         finally:
             cancel.cancel()
@@ -88,24 +102,28 @@ class SearchServer:
         return types.CallToolResult(content=[content], structured_content=structured)
 
     def _search(self, tool: Tool, arguments: dict[str, Any], cancel: CancelToken) -> Any:
-        params: dict[str, Any] = tool.params(arguments, self._cwd) | {"text": True}
-        if tool.method != "findFile":
-            budget = load_settings(os.environ, self._settings).time_budget_ms
-            params["timeBudgetMs"] = budget or _TIME_BUDGET_MS
+        settings = load_settings(os.environ, self._settings)
+        self._max_text_bytes = settings.max_text_bytes
+        params = tool.params(arguments, self._cwd)
+        if not isinstance(tool, WorkspaceTool):
+            return _for_sdk(self._request(tool.method, params, cancel))
+        cwd = params["cwd"]
+        is_wide = cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
+        # The host has started the server elsewhere than the agent works.
+        is_misplaced = is_wide and not arguments.get("cwd")
+        note = _tree_note(cwd, is_in_doubt=is_misplaced)
+        params["timeBudgetMs"] = settings.time_budget_ms or _TIME_BUDGET_MS
+        params["maxTextBytes"] = settings.max_text_bytes - byte_size(note) - 2
+        if "auto_context" in tool.options.__struct_fields__:
+            params["autoContext"] = not self._text_only  # programs read it in the structure
         try:
             result = self._request(tool.method, params, cancel)
         except SurefindError as error:
             if error.code != PathError.code:  # the service's errors keep only their code
                 raise
-            raise PathError(_naming_the_tree(str(error), params["cwd"], is_in_doubt=True)) from None
-        if tool.method == "grep":
-            for match in result["matches"]:
-                for line in (*match["before"], match, *match["after"]):
-                    _clip(line)
-        if tool.method != "findFile":
-            result["cwd"] = params["cwd"]
-            result["text"] = _naming_the_tree(result["text"], params["cwd"])
-        return _valid_unicode(result)
+            raise PathError(_ending_with(str(error), _tree_note(cwd, is_in_doubt=True))) from None
+        text = f"{note}\n{result['text']}" if is_misplaced else _ending_with(result["text"], note)
+        return _for_sdk(result | {"cwd": cwd, "text": text})
 
     def _request(self, method: str, params: dict[str, Any], cancel: CancelToken) -> Any:
         try:
@@ -116,12 +134,15 @@ class SearchServer:
             return self._local.request(method, params, cancel=cancel)
 
 
-def _naming_the_tree(text: str, cwd: str, is_in_doubt: bool = False) -> str:
-    """The host may have started the server elsewhere than the agent works."""
-    is_in_doubt |= cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
-    advice = "; if that is not the project, pass the project as cwd" if is_in_doubt else ""
+def _tree_note(cwd: str, is_in_doubt: bool) -> str:
+    home = ", the home directory" if cwd == os.path.expanduser("~") else ""
+    advice = f"{home}; if that is not the project, pass the project as cwd" if is_in_doubt else ""
+    return f"(Searched from {quoted(cwd)}{advice}.)"
+
+
+def _ending_with(text: str, note: str) -> str:
     gap = "\n" if text.rpartition("\n")[2].startswith("(") else "\n\n"
-    return f"{text}{gap}(Searched from {quoted(cwd)}{advice}.)"
+    return f"{text}{gap}{note}"
 
 
 def _verdict(text: str) -> str:
@@ -134,15 +155,13 @@ def _verdict(text: str) -> str:
     return " ".join([*header.split("\n"), *reversed(notes)])
 
 
-def _clip(line: dict[str, Any]) -> None:
-    del line["rawLine"]
-    line["line"] = clip_line(line["line"], line.pop("spans", ()), _LINE_BYTES)
-
-
-def _valid_unicode(value: Any) -> Any:
-    """The SDK cannot send a lone surrogate, so a name's undecodable byte is spelled out."""
+def _for_sdk(value: Any) -> Any:
+    """Clips source lines, and escapes a name's undecodable bytes, which the SDK cannot send."""
     if isinstance(value, str):
         return value.encode(errors="backslashreplace").decode()
-    if isinstance(value, dict):
-        return {_valid_unicode(key): _valid_unicode(inner) for key, inner in value.items()}
-    return list(map(_valid_unicode, value)) if isinstance(value, list) else value
+    if not isinstance(value, dict):
+        return list(map(_for_sdk, value)) if isinstance(value, list) else value
+    if {"rawLine", "lineNumber", "spans"} <= value.keys():
+        del value["rawLine"]
+        value["line"] = clip_line(value["line"], value.pop("spans"), _LINE_BYTES)
+    return {_for_sdk(key): _for_sdk(inner) for key, inner in value.items()}

@@ -7,16 +7,20 @@ these classes. A new option is named here, in `Workspace`'s signature, and where
 from typing import Annotated, Literal
 
 from .. import limits
-from .declaration import Field, Option, Options, Texts, Tool, as_text, fields
+from .declaration import Field, ForModel, Option, Options, Texts, as_text, fields
 
 __all__ = [
+    "OFFERED",
     "DefinitionOptions",
     "Dialect",
     "Field",
+    "FileChoiceOptions",
+    "ForModel",
     "GlobOptions",
     "GlobOrder",
     "GrepMode",
     "GrepOptions",
+    "Option",
     "Options",
     "OutlineOptions",
     "PagedOptions",
@@ -34,38 +38,46 @@ SearchKind = Literal["files", "dirs", "mixed"]
 # The front end that a call came through, whose arguments a hint must use.
 Dialect = Literal["python", "protocol", "mcp", "cli", "dsh"]
 
-_TOOL = Tool()
-_DEEP_HINTS = Option("After a zero, also look in what was left out", per_page=True)
+OFFERED = ForModel()  # to a model, just as it is declared
+_DEEP_HINTS = Option("When nothing matches, also look in what was left out", per_page=True)
 _SCOPE = "File or directory; default is the project"
 
 
 def _switch(help: str, flags: str, overrides: str = "") -> Option:
-    return Option(help, flags, overrides=overrides, tool=_TOOL)
+    return Option(help, flags, overrides=overrides, model=OFFERED)
 
 
-def _context(help: str, flags: str, tool: Tool | None = None) -> Option:
-    return Option(help, flags, most=limits.MAX_CONTEXT_LINES, tool=tool)
+def _context(help: str, flags: str, model: ForModel | None = None) -> Option:
+    return Option(help, flags, most=limits.MAX_CONTEXT_LINES, model=model)
 
 
-def _limit(tool_default: int) -> Option:
+def _limit(model_default: int) -> Option:
     return Option(
         "Results on a page",
         "--limit",
         in_ripgrep=False,
         least=1,
         most=limits.MAX_PAGE,
-        tool=Tool(tool_default, 1000),
+        model=ForModel(model_default, 1000),
         per_page=True,
     )
 
 
-def _globs(help: str, flags: str = "", value_name: str = "", tool: Tool | None = _TOOL) -> Option:
+def _globs(
+    help: str,
+    flags: str = "",
+    value_name: str = "",
+    model: ForModel | None = OFFERED,
+    in_ripgrep: bool = True,
+) -> Option:
     most = limits.MAX_GLOB_BYTES
-    return Option(help, flags, value_name, least=1, most=most, is_pattern=True, tool=tool)
+    return Option(
+        help, flags, value_name, in_ripgrep, least=1, most=most, is_pattern=True, model=model
+    )
 
 
 class ScopedOptions(Options, frozen=True, kw_only=True):
-    path: Annotated[Texts, Option(_SCOPE, tool=_TOOL)] = ()
+    path: Annotated[Texts, Option(_SCOPE, model=OFFERED)] = ()
     time_budget_ms: Annotated[
         int | None,
         Option(
@@ -77,7 +89,7 @@ class ScopedOptions(Options, frozen=True, kw_only=True):
 class PagedOptions(ScopedOptions, frozen=True, kw_only=True):
     changed_only: Annotated[
         bool,
-        Option("Only files that git sees as changed", "--changed", in_ripgrep=False, tool=_TOOL),
+        Option("Only files that git sees as changed", "--changed", in_ripgrep=False, model=OFFERED),
     ] = False
     changed_since: Annotated[
         str | None,
@@ -87,19 +99,39 @@ class PagedOptions(ScopedOptions, frozen=True, kw_only=True):
             "REF",
             in_ripgrep=False,
             least=1,
-            tool=_TOOL,
+            model=OFFERED,
         ),
     ] = None
     limit: Annotated[int | None, _limit(100)] = 100
     cursor: Annotated[
         str | None,
-        Option("From the previous page", "--cursor", in_ripgrep=False, tool=_TOOL, per_page=True),
+        Option(
+            "From the previous page", "--cursor", in_ripgrep=False, model=OFFERED, per_page=True
+        ),
     ] = None
     deep_hints: Annotated[bool, _DEEP_HINTS] = False
 
     @property
     def filters_by_status(self) -> bool:
         return self.changed_only or self.changed_since is not None
+
+
+_Include = Annotated[Texts, _globs("One glob, such as *.{ts,tsx}", "-g --glob", "GLOB")]
+_Exclude = Annotated[
+    Texts,
+    _globs("A glob to leave out, such as {docs,*.gen.ts}", "--exclude", "GLOB", in_ripgrep=False),
+]
+_SkipTests = Annotated[
+    bool, Option("Leave out test files", "--skip-tests", in_ripgrep=False, model=OFFERED)
+]
+
+
+class FileChoiceOptions(ScopedOptions, frozen=True, kw_only=True):
+    """grep's choice of files, for a search that has no pages."""
+
+    include: _Include = ()
+    exclude: _Exclude = ()
+    skip_tests: _SkipTests = False
 
 
 class GrepOptions(PagedOptions, frozen=True, kw_only=True):
@@ -111,7 +143,7 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
             "REGEX",
             most=limits.MAX_PATTERN_BYTES,
             is_pattern=True,
-            tool=_TOOL,
+            model=OFFERED,
         ),
     ]
     ignore_case: Annotated[bool, _switch("Ignore case", "-i --ignore-case", "smart_case")] = False
@@ -125,7 +157,9 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
     whole_word: Annotated[bool, _switch("Match whole words", "-w --word-regexp")] = False
     multiline: Annotated[bool, _switch("Let a match span lines", "-U --multiline")] = False
     invert: Annotated[bool, _switch("The lines that do not match", "-v --invert-match")] = False
-    include: Annotated[Texts, _globs("One glob, such as *.{ts,tsx}", "-g --glob", "GLOB")] = ()
+    include: _Include = ()
+    exclude: _Exclude = ()
+    skip_tests: _SkipTests = False
     types: Annotated[
         Texts, _globs("A file type, such as py or rust", "-t --type", "TYPE", None)
     ] = ()
@@ -133,12 +167,14 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
     no_ignore: Annotated[bool, _switch("Search ignored files", "--no-ignore")] = False
     follow: Annotated[bool, _switch("Follow symbolic links", "-L --follow")] = False
     text: Annotated[
-        bool, Option("Search binary files", "-a --text", tool=_TOOL, protocol_key="binaryAsText")
+        bool, Option("Search binary files", "-a --text", model=OFFERED, protocol_key="binaryAsText")
     ] = False
     encoding: Annotated[
-        str | None, Option("Of the files, such as gbk", "-E --encoding", least=1, tool=_TOOL)
+        str | None, Option("Of the files, such as gbk", "-E --encoding", least=1, model=OFFERED)
     ] = None
-    context: Annotated[int, _context("Lines around each match", "-C --context", Tool(most=100))] = 0
+    context: Annotated[
+        int, _context("Lines around each match", "-C --context", ForModel(most=100))
+    ] = 0
     before: Annotated[int | None, _context("Lines before each match", "-B --before-context")] = None
     after: Annotated[int | None, _context("Lines after each match", "-A --after-context")] = None
     max_count: Annotated[int | None, Option("Matching lines in each file", "-m --max-count")] = None
@@ -151,12 +187,14 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
                 ("counts", "-c --count", "Each file's number of matching lines"),
                 ("unmatched", "--files-without-match", "The files with no match"),
             ),
-            tool=_TOOL,
+            model=OFFERED,
         ),
     ] = "lines"
     definitions_only: Annotated[
         bool,
-        Option("Only lines that define something", "--definitions", in_ripgrep=False, tool=_TOOL),
+        Option(
+            "Only lines that define something", "--definitions", in_ripgrep=False, model=OFFERED
+        ),
     ] = False
     skip_bad_paths: Annotated[
         bool, Option("Report one bad path among several as unread, and search the others")
@@ -172,6 +210,15 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
     auto_context: Annotated[
         bool, Option("Give context when there are three matches or fewer", per_page=True)
     ] = False
+    excerpts: Annotated[
+        bool, Option("Give the source of the definitions that matter most", per_page=True)
+    ] = False
+    overview: Annotated[
+        bool, Option("Past one page, count by folder, and put the most counts first", per_page=True)
+    ] = False
+    short_page: Annotated[
+        bool, Option("Past one page, start with a few of the most relevant lines", per_page=True)
+    ] = False
 
     @property
     def lines_before(self) -> int:
@@ -186,19 +233,19 @@ class GlobOptions(PagedOptions, frozen=True, kw_only=True):
     pattern: Annotated[str, _globs("Such as *.py or src/**/test_*")]
     order: Annotated[
         GlobOrder,
-        Option("modified is oldest first", "--order", in_ripgrep=False, tool=Tool("frecency")),
+        Option("modified is oldest first", "--order", in_ripgrep=False, model=ForModel("frecency")),
     ] = "modified"
     annotate: Annotated[bool, Option("Mark git status", per_page=True)] = True
 
 
 class SearchOptions(PagedOptions, frozen=True, kw_only=True):
     query: Annotated[
-        str, Option("Words of the name or path", most=limits.MAX_FUZZY_QUERY_BYTES, tool=_TOOL)
+        str, Option("Words of the name or path", most=limits.MAX_FUZZY_QUERY_BYTES, model=OFFERED)
     ]
-    path: Annotated[Texts, Option(_SCOPE, "--path", in_ripgrep=False, tool=_TOOL)] = ()
-    kind: Annotated[SearchKind, Option("What to find", "--kind", in_ripgrep=False, tool=_TOOL)] = (
-        "files"
-    )
+    path: Annotated[Texts, Option(_SCOPE, "--path", in_ripgrep=False, model=OFFERED)] = ()
+    kind: Annotated[
+        SearchKind, Option("What to find", "--kind", in_ripgrep=False, model=OFFERED)
+    ] = "files"
     limit: Annotated[int | None, _limit(20)] = 20
 
 
@@ -210,12 +257,15 @@ class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
             least=1,
             most=limits.MAX_FUZZY_QUERY_BYTES,
             is_pattern=True,
-            tool=_TOOL,
+            model=OFFERED,
         ),
     ]
     limit: Annotated[int | None, _limit(5)] = 5
+    related: Annotated[
+        bool, Option("Add comments, helpers and callers, and count test doubles")
+    ] = False
     deep_hints: Annotated[bool, _DEEP_HINTS] = False
 
 
 class OutlineOptions(ScopedOptions, frozen=True, kw_only=True):
-    path: Annotated[Texts, Option("A source file", tool=_TOOL)]
+    path: Annotated[Texts, Option("A source file or a folder", model=OFFERED)]

@@ -11,12 +11,13 @@ from msgspec import NODEFAULT
 
 from ..errors import PatternError, UsageError
 from ..limits import check_limit
+from ..validation import unknown
 
 Texts = tuple[str, ...]  # a caller can give one, several or None
 
 
-class Tool(msgspec.Struct, frozen=True):
-    """An option as a model is offered it over MCP, where that differs."""
+class ForModel(msgspec.Struct, frozen=True):
+    """An option as a model is offered it, where that differs."""
 
     default: object = None  # None keeps the option's own
     most: int | None = None
@@ -24,7 +25,7 @@ class Tool(msgspec.Struct, frozen=True):
 
 class Option(msgspec.Struct, frozen=True):
     help: str
-    # Its spellings on the command line, or those of each choice that is a flag of its own.
+    # Its names on the command line, or those of each choice that is a flag of its own.
     flags: str | tuple[tuple[str, str, str], ...] = ""
     value_name: str = ""  # in the command's help
     in_ripgrep: bool = True  # the flags are ripgrep's own
@@ -32,7 +33,7 @@ class Option(msgspec.Struct, frozen=True):
     least: int = 0  # of a number, or of a text's length without its spaces
     most: int = 1 << 53  # of a number, or of the texts' bytes
     is_pattern: bool = False  # it goes into a regex, so it must be UTF-8
-    tool: Tool | None = None  # None if a model is not offered it
+    model: ForModel | None = None  # None if a model is not offered it
     protocol_key: str = ""  # if its own name is taken there
     per_page: bool = False  # it can change between the pages of one search
 
@@ -83,7 +84,7 @@ class Field(NamedTuple):
             )
         except UnicodeEncodeError:
             raise PatternError(
-                f"{self.name} has a byte that is not UTF-8; a regex can spell one as (?-u:\\xE9)"
+                f"{self.name} has a byte that is not UTF-8; in a regex, write one as (?-u:\\xE9)"
             ) from None
         check_limit(f"the size in bytes of {self.name}", len(encoded), self.option.most)
         if self.option.least and not all(map(str.strip, texts)):
@@ -96,6 +97,13 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
 
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> Self:
+        """Check the arguments, each of which must name an option."""
+        for name in arguments.keys() - cls.__struct_fields__:
+            raise UsageError(unknown("option", name, cls.__struct_fields__))
+        return cls.among(arguments)
+
+    @classmethod
+    def among(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments that name an option, and pass over the others."""
         given = arguments.get
         return cls(

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 import msgspec
 from msgspec import NODEFAULT, UNSET, Meta, UnsetType
 
-from .declaration import Field, Options, Texts, Tool, fields
+from .declaration import Field, ForModel, Options, Texts, fields
 
 Member = tuple[Any, ...]  # a name, a type and perhaps a default, as msgspec takes them
 
@@ -34,20 +34,20 @@ def protocol_key(field: Field) -> str:
     return field.option.protocol_key or field.key
 
 
-def tool_shape(options: type[Options], more: Sequence[Member] = ()) -> type[msgspec.Struct]:
+def model_shape(options: type[Options], more: Sequence[Member] = ()) -> type[msgspec.Struct]:
     """What a model is offered: one value for each option, since unions confuse it."""
-    members = [_tool_member(f, f.option.tool) for f in fields(options) if f.option.tool]
+    members = [_model_member(f, f.option.model) for f in fields(options) if f.option.model]
     return msgspec.defstruct(
         options.__name__, [*members, *more], rename="camel", forbid_unknown_fields=True
     )
 
 
-def _tool_member(field: Field, tool: Tool) -> Member:
+def _model_member(field: Field, model: ForModel) -> Member:
     option = field.option
-    default = field.default if tool.default is None else tool.default
+    default = field.default if model.default is None else model.default
     kind = str if field.type == Texts else field.type
     if kind is int:
-        meta = Meta(ge=option.least, le=tool.most, description=option.help)
+        meta = Meta(ge=option.least, le=model.most, description=option.help)
     else:
         meta = Meta(min_length=1 if default is NODEFAULT else None, description=option.help)
     if default is NODEFAULT:

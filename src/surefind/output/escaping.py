@@ -10,16 +10,15 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _MISLEADING_PATH = re.compile(
     rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$
     | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\sfound | In\s.*\d$ | Defined\sat\s
-         | At\stop | Unfinished\ssearch )""",
+         | Unfinished\ssearch | \d+-(?:\s|$) | …\s | By\sfolder: | Callers,\s | Used\sabove,\s )""",
     re.VERBOSE,
 )
 
 
 def safe_path(path: str) -> str:
     """The path itself, or a JSON string of it if it could be misread as anything else."""
-    if (path.isprintable() and " " not in path and path[:1] != '"') or not (
-        _MISLEADING_PATH.search(path)
-    ):
+    is_plain = path.isprintable() and " " not in path and path[:1] != '"' and path[-1:] != "-"
+    if is_plain or not _MISLEADING_PATH.search(path):
         return path
     return re.sub(_UNPRINTABLE, _escape, json.dumps(path, ensure_ascii=False))
 
@@ -28,13 +27,13 @@ def clip_line(line: str, spans: Sequence[tuple[int, int]], max_bytes: int) -> st
     """At most `max_bytes` of the line: its start if the first match is there, else a window."""
     if len(line) * 4 <= max_bytes or (len(line) <= max_bytes and byte_size(line) <= max_bytes):
         return line
-    head = _head(line, max_bytes)
+    first = head(line, max_bytes)
     start, end = spans[0] if spans else (0, 0)
     # A sixteenth in characters is at most a quarter in bytes, so the match always shows.
     lead = max_bytes // 16
-    if end <= len(head) or start <= lead:
-        return f"{head} (line truncated)"
-    return f"…{_head(line[start - lead :], max_bytes)} (line truncated)"
+    if end <= len(first) or start <= lead:
+        return f"{first} (line truncated)"
+    return f"…{head(line[start - lead :], max_bytes)} (line truncated)"
 
 
 def quoted(path: str) -> str:
@@ -55,7 +54,7 @@ def _escape(found: re.Match[str]) -> str:
     return f"\\u{ord(found[0]):04x}"
 
 
-def _head(text: str, max_bytes: int) -> str:
+def head(text: str, max_bytes: int) -> str:
     return text[:max_bytes].encode(errors="replace")[:max_bytes].decode(errors="ignore")
 
 

@@ -7,21 +7,7 @@ from dataclasses import dataclass
 
 from ..engine.base import RowFormat
 from ..options import GrepMode
-from ..results import (
-    ContextLine,
-    Definition,
-    DefinitionResult,
-    GitStatus,
-    GlobResult,
-    GrepResult,
-    Match,
-    OutlineResult,
-    SearchResult,
-    Symbol,
-)
-from .symbols import outline_rows
-
-Page = GrepResult | GlobResult | SearchResult | DefinitionResult | OutlineResult
+from ..results import ContextLine, GitStatus, GrepResult, Match, Symbol
 
 _PATH, _NUMBER, _MATCH, _MARK = "35", "32", "1;31", "2"
 # What could move the cursor or reorder text, and bytes that are not UTF-8. Tabs are harmless.
@@ -72,48 +58,33 @@ class Printer:
 
     def row_format(self) -> RowFormat | None:
         """The layout, if each match is only a path, a number and the line's own bytes."""
-        is_dressed = self.terminal or self.color or self.heading or self.symbols
-        if is_dressed or self.context or self.only_matching or self.max_columns:
+        is_styled = self.terminal or self.color or self.heading or self.symbols
+        if is_styled or self.context or self.only_matching or self.max_columns:
             return None
         after_path = (b"\0" if self.null else b":") if self.names else None
         return RowFormat(after_path=after_path, after_number=b":" if self.numbers else None)
 
-    def rows(self, page: Page) -> Iterator[str]:
+    def path_row(self, path: str, status: GitStatus | None = None, suffix: str = "") -> str:
+        return self._path(path) + suffix + self._mark(status) + ("\0" if self.null else "\n")
+
+    def prefix(self, path: str, separator: str) -> str:
+        return self._path(path) + ("\0" if self.null else separator) if self.names else ""
+
+    def faint(self, text: str) -> str:
+        return self._paint(text, _MARK)
+
+    def grep_rows(self, page: GrepResult) -> Iterator[str]:
         """The text of one page after another."""
-        end = "\0" if self.null else "\n"
-        if isinstance(page, OutlineResult):
-            yield from (f"{escape(row)}\n" for row in outline_rows(page.symbols))
-        elif isinstance(page, DefinitionResult):
-            for definition in page.definitions:
-                yield from self._definition(definition)
-        elif isinstance(page, GlobResult):
-            for path in page.paths:
-                yield self._path(path) + self._mark(page.git_status.get(path)) + end
-        elif isinstance(page, SearchResult):
-            for hit in page.hits:
-                suffix = "/" if hit.is_dir else f":{hit.line_number}" if hit.line_number else ""
-                yield self._path(hit.path) + suffix + self._mark(hit.git_status) + end
-        elif self.mode in ("files", "unmatched"):
-            for file in page.files:
-                yield self._path(file.path) + self._mark(file.git_status) + end
+        if self.mode in ("files", "unmatched"):
+            yield from (self.path_row(file.path, file.git_status) for file in page.files)
         elif self.mode == "counts":
             for file in page.files:
-                yield f"{self._prefix(file.path, ':')}{file.count}\n"
+                yield f"{self.prefix(file.path, ':')}{file.count}\n"
         else:
             for match in page.matches:
                 lines: list[Match | ContextLine] = [*match.before, match, *match.after]
                 for line in lines:
                     yield from self._line(match, line)
-
-    def _definition(self, definition: Definition) -> Iterator[str]:
-        symbol, gap = definition.symbol, "" if self._last_path is None else "\n"
-        self._last_path = definition.path
-        place = f"{self._prefix(definition.path, ':')}{symbol.start_line}-{symbol.end_line}"
-        yield f"{gap}{place}: {symbol.kind} {escape(symbol.qualified_name)}\n"
-        for line in definition.text.removesuffix("\n").split("\n"):
-            yield (escape(line.removesuffix("\r")) if self.terminal else line) + "\n"
-        if definition.truncated:
-            yield self._paint(f"[cut short; it goes on to line {symbol.end_line}]", _MARK) + "\n"
 
     def _line(self, match: Match, line: Match | ContextLine) -> Iterator[str]:
         if match.path != self._last_path:
@@ -140,7 +111,7 @@ class Printer:
             yield f"{lead}{text}\n"
 
     def _lead(self, path: str, number: str, separator: str) -> str:
-        lead = "" if self.heading else self._prefix(path, separator)
+        lead = "" if self.heading else self.prefix(path, separator)
         return lead + self._paint(number, _NUMBER) + separator if self.numbers else lead
 
     def _texts(self, line: Match | ContextLine, is_match: bool) -> Iterator[str]:
@@ -167,9 +138,6 @@ class Printer:
             parts += [escape(text[done:start]), self._paint(escape(text[start:end]), _MATCH)]
             done = end
         return "".join(parts) + escape(text[done:])
-
-    def _prefix(self, path: str, separator: str) -> str:
-        return self._path(path) + ("\0" if self.null else separator) if self.names else ""
 
     def _path(self, path: str) -> str:
         path = os.fsencode(path).decode(errors="surrogateescape")  # the output is UTF-8

@@ -2,6 +2,7 @@
 
 Frecency changes between pages. So the files that the first page ranked ahead are remembered
 under a short name, which the cursor carries. With none ranked ahead, nothing is remembered.
+The lines of a short first page are remembered in the same way.
 """
 
 import base64
@@ -9,22 +10,26 @@ import os
 import zlib
 from collections import OrderedDict
 from contextlib import suppress
+from typing import Any
 
 import msgspec
 
 from ..errors import CursorError
 
-_MAX_RANKINGS = 256
+_MOST_REMEMBERED = 256
+_EXPIRED = "the cursor has expired; search again without it"
 
 Ranking = tuple[str, ...]
+GivenLines = tuple[tuple[str, int], ...]
 
 
-class Position(msgspec.Struct, frozen=True, array_like=True):
+class Position(msgspec.Struct, frozen=True, array_like=True, omit_defaults=True):
     query: int
     ranking: int
     path: bytes = b""  # the last file of the page
     # In grep, the last line given of a file that has more. In glob and search, an offset.
     mark: int = 0
+    given: int = 0  # names the lines of a short first page, which later pages leave out
 
 
 def _digest(value: object) -> int:
@@ -35,17 +40,15 @@ class Cursors:
     """Safe in threads with no lock, since each step on the dictionary is atomic."""
 
     def __init__(self) -> None:
-        self._rankings: OrderedDict[int, Ranking] = OrderedDict()
+        self._remembered: OrderedDict[int, Any] = OrderedDict()
 
-    def make(self, query: object, ranking: Ranking, path: str = "", mark: int = 0) -> str:
-        name = _digest(ranking)
-        if ranking:
-            self._rankings[name] = ranking
-            with suppress(KeyError):
-                self._rankings.move_to_end(name)
-            if len(self._rankings) > _MAX_RANKINGS:
-                self._rankings.popitem(last=False)
-        packed = msgspec.msgpack.encode(Position(_digest(query), name, os.fsencode(path), mark))
+    def make(
+        self, query: object, ranking: Ranking, path: str = "", mark: int = 0, given: GivenLines = ()
+    ) -> str:
+        position = Position(_digest(query), self._remember(ranking), os.fsencode(path), mark)
+        if given:
+            position = msgspec.structs.replace(position, given=self._remember(given))
+        packed = msgspec.msgpack.encode(position)
         return base64.urlsafe_b64encode(packed).decode().rstrip("=")
 
     def read(self, cursor: str, query: object) -> Position:
@@ -64,7 +67,25 @@ class Cursors:
         """The ranking that a search began with, given the one it would begin with now."""
         if position is None:
             return current
-        for ranking in (self._rankings.get(position.ranking), (), current):
+        for ranking in (self._remembered.get(position.ranking), (), current):
             if ranking is not None and _digest(ranking) == position.ranking:
                 return ranking
-        raise CursorError("the cursor has expired; search again without it")
+        raise CursorError(_EXPIRED)
+
+    def given_lines(self, position: Position | None) -> GivenLines:
+        if not (position and position.given):
+            return ()
+        given: GivenLines | None = self._remembered.get(position.given)
+        if not given or not isinstance(given[0], tuple):
+            raise CursorError(_EXPIRED)
+        return given
+
+    def _remember(self, value: Ranking | GivenLines) -> int:
+        name = _digest(value)
+        if value:
+            self._remembered[name] = value
+            with suppress(KeyError):
+                self._remembered.move_to_end(name)
+            if len(self._remembered) > _MOST_REMEMBERED:
+                self._remembered.popitem(last=False)
+        return name

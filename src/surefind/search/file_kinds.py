@@ -1,5 +1,6 @@
 """Telling source from tests, docs, generated and vendored files, by the path alone."""
 
+import os
 import re
 from enum import IntEnum
 from functools import lru_cache
@@ -61,6 +62,13 @@ def _kind_of_name(name: str) -> FileKind:
 @lru_cache(maxsize=1024)
 def kind_of_folder(folder: str) -> FileKind:
     return max(_FOLDERS.get(name, FileKind.SOURCE) for name in folder.lower().split("/"))
+
+
+def is_test(path: str) -> bool:
+    """Also true of docs and data among the tests. Outside the tree, only the name tells."""
+    folder, _, name = path.rpartition("/")
+    folders = [] if os.path.isabs(path) else folder.lower().split("/")
+    return FileKind.TEST in (_kind_of_name(name), *map(_FOLDERS.get, folders))
 
 
 def holds_code(path: str) -> bool:

@@ -1,23 +1,29 @@
 """A grep's results: files in rank order, and their lines in order."""
 
 import os
-import re
-from collections.abc import Callable, Iterable, Iterator
+import sys
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
 from msgspec.structs import replace
 
 from ..engine.base import Candidates, Hits, RowFormat
 from ..options import GrepOptions
-from ..results import GrepResult
+from ..results import Count, Excerpt, GrepResult
 from ..system.memory import release_when_quiet
-from .cursor import Position
+from .cursor import GivenLines, Position
 from .definition import defined_at
+from .excerpts.grep import excerpts_of
+from .file_kinds import is_test
 from .filters import changed_among, only_definitions, subset
-from .grep_page import marked_page, total_of
+from .grep_page import mark_lines, result_of, total_of
 from .hints.zero import grep_hints
-from .lines import MAX_MATCHES_WITH_CONTEXT, add_context, read_page, read_pages
+from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
 from .order import FileOrder
+from .overview import best_files, best_lines, top_folders, without_lines
+from .relevance.branches import Branch, branches_of
+from .relevance.matches import MatchRelevance
 from .result_set import ResultSet
 from .selection import selection_of
 
@@ -26,7 +32,6 @@ STREAM_LINES = 20_000
 # It searches few files at first, for a reader that wants only the start.
 _FIRST_BATCH_FILES = 16
 _LARGEST_BATCH_FILES = 4096
-_NAME = re.compile(r"(?:\\b)?([^\W\d]\w*)(?:\\b)?")
 
 
 class GrepResults(ResultSet[GrepOptions, GrepResult]):
@@ -36,8 +41,6 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
     the `total` of each of its parts is of that part's batch of files.
     """
 
-    # Says which files to leave out, such as the one that the output is written to.
-    skip: Callable[[str], bool] | None = None
     # Held beyond a page while counting. Holding a line costs less than opening its file again, and
     # ranking brings later files forward.
     spare_lines = 1000
@@ -55,7 +58,8 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             hits = candidates.search(batch, self._keep(STREAM_LINES), context.budget)
             total += total_of(options, hits)
             for lines in read_pages(hits, options.mode, STREAM_LINES):
-                yield marked_page(context, options, hits, order, lines)
+                mark_lines(context, options, hits, lines)
+                yield result_of(context, options, hits, order, lines)
         yield from self._ending(candidates, total)
 
     def stream_rows(self, row_format: RowFormat) -> Iterator[bytes | GrepResult]:
@@ -71,6 +75,12 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
                 yield b"".join(rows for _, _, rows in chunk)
         yield from self._ending(candidates, total)
 
+    def plain_page(self, limit: int) -> GrepResult:
+        """The first matches in rank order, unmarked, whatever the options add to a page."""
+        extras = ("annotate", "symbols", "excerpts", "overview", "short_page")
+        self.options = replace(self.options, **dict.fromkeys(extras, False))
+        return self.page(limit)
+
     def counted(self) -> tuple[Hits, list[int]]:
         """After a page: all the files that match, and their order."""
         assert self._found and self._order
@@ -81,6 +91,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         self.selection = selection_of(self.options, self.context.cwd, self.context.scopes)
         self._found: tuple[Hits, Hits] | None = None  # before and after the filters
         self._order: FileOrder | None = None
+        self._skipped_tests = 0
 
     def _skips_bad_paths(self) -> bool:
         return self.options.skip_bad_paths
@@ -102,9 +113,50 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         self, unfiltered: Hits, hits: Hits, limit: int | None, position: Position | None
     ) -> GrepResult:
         context, options = self.context, self.options
-        order = self._order = FileOrder(context, hits.paths, hits.mtimes, position, options.include)
-        files, after_line = _resume(hits, order, position) if position else (order.files(), 0)
-        page = read_page(hits, options.mode, files, after_line, limit)
+        by_count = hits.counts if options.overview and options.mode == "counts" else ()
+        order = FileOrder(context, hits.paths, hits.mtimes, position, options.include, by_count)
+        self._order = order
+        is_first = position is None and bool(hits.paths)
+        branches = branches_of(options) if is_first and options.mode != "unmatched" else []
+        names = list(dict.fromkeys(b.name for b in branches if b.name and options.symbols))
+        found = defined_at(context, names, hits) if names else {}
+        definitions = [each for name in found.values() for each in name.best]
+
+        is_broad = (
+            is_first and options.mode == "lines" and sum(hits.counts) > (limit or sys.maxsize)
+        )
+        if limit and is_broad and options.short_page and branches:
+            result = self._short_page(hits, order, branches, {d.path for d in definitions}, limit)
+        else:
+            result = self._full_page(hits, order, branches, limit, position)
+        if is_broad and options.overview:
+            result.folders = top_folders(hits.paths, hits.counts)
+        result.definitions = definitions
+        result.definition_counts = {
+            name: Count(each.total, each.is_complete) for name, each in found.items() if each.best
+        }
+        result.skipped_tests = self._skipped_tests
+        is_empty = not (result.total or hits.timed_out or hits.tree_changed)
+        if is_empty and context.defaults.hints and options.max_count != 0:
+            result.hints = grep_hints(context, options, unfiltered)
+            result.absent_elsewhere = context.is_absent_elsewhere
+        return result
+
+    def _full_page(
+        self,
+        hits: Hits,
+        order: FileOrder,
+        branches: list[Branch],
+        limit: int | None,
+        position: Position | None,
+    ) -> GrepResult:
+        context, options = self.context, self.options
+        files, after_line = _resume(hits, order, position)
+        unread = hits
+        if given := context.tree.cursors.given_lines(position):
+            unread, counts = without_lines(hits, set(given)), Counter(path for path, _ in given)
+            files = (file for file in files if counts[hits.paths[file]] < hits.counts[file])
+        page = read_page(unread, options.mode, files, after_line, limit)
         wants_context = options.auto_context and not (options.lines_before or options.lines_after)
         if (
             wants_context
@@ -112,19 +164,56 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             and sum(hits.counts) <= MAX_MATCHES_WITH_CONTEXT
         ):
             add_context(context, options, hits, page)
-
-        result = marked_page(context, options, hits, order, page)
+        mark_lines(context, options, hits, page)
+        result = result_of(context, options, hits, order, page)
+        if branches and options.excerpts:
+            result.excerpts = self._excerpts(
+                page, MatchRelevance.among(branches, result.matches), are_listed=True
+            )
         if page and (page[-1][1].more or next(files, None) is not None):
             file, lines = page[-1]
             line = lines.matches[-1].line_number if lines.more else 0
-            result.next_cursor = self._cursor(order.ranking, hits.paths[file], line)
-        if options.symbols and hits.paths and not position and (name := _name_in(options)):
-            result.definitions = defined_at(context, [name], unfiltered)[name].best
-        is_zero = not (result.total or hits.timed_out or hits.tree_changed)
-        if is_zero and context.defaults.hints and options.max_count != 0:
-            result.hints = grep_hints(context, options, unfiltered)
-            result.absent_elsewhere = context.is_absent_elsewhere
+            result.next_cursor = self._cursor(order.ranking, hits.paths[file], line, given)
         return result
+
+    def _short_page(
+        self, hits: Hits, order: FileOrder, branches: list[Branch], defining: set[str], limit: int
+    ) -> GrepResult:
+        context, options = self.context, self.options
+        page, relevance = best_files(
+            context, self._for_engine(), self.selection, hits, order, branches, defining
+        )
+        mark_lines(context, options, hits, page)
+        excerpts = self._excerpts(page, relevance, are_listed=False) if options.excerpts else []
+        # A match that an excerpt shows must be on the page, or it would pass for context.
+        matching = {(match.path, match.line_number) for _, lines in page for match in lines.matches}
+        required: set[tuple[str, int]] = set()
+        for kept, each in enumerate(excerpts):
+            inside = matching & {(each.path, n) for n in range(each.start_line, each.end_line + 1)}
+            if len(required | inside) > limit:
+                del excerpts[kept:]
+                break
+            required |= inside
+        result = result_of(
+            context, options, hits, order, best_lines(page, relevance, required, options, limit)
+        )
+        given: GivenLines = tuple((match.path, match.line_number) for match in result.matches)
+        result.next_cursor = self._cursor(order.ranking, given=given)
+        result.excerpts, result.is_short_page = excerpts, True
+        return result
+
+    def _excerpts(
+        self, page: PageLines, relevance: MatchRelevance, are_listed: bool
+    ) -> list[Excerpt]:
+        # In a file that goes on past the page, a later match would pass for context.
+        matches = [match for _, lines in page if not lines.more for match in lines.matches]
+        context_bytes = sum(len(near.line) for m in matches for near in m.before + m.after)
+        room = self.context.defaults.max_excerpt_bytes - context_bytes
+        # Excerpts are read as UTF-8.
+        is_possible = room > 0 and not self.options.encoding
+        return (
+            excerpts_of(self.context, relevance, matches, room, are_listed) if is_possible else []
+        )
 
     def _for_engine(self) -> GrepOptions:
         options = self.options
@@ -145,7 +234,13 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             hits = subset(hits, self._without_skipped(hits.paths, range(len(hits.paths))))
         if options.filters_by_status:
             hits = subset(hits, changed_among(context, options, hits.paths))
-        return only_definitions(context, hits, options) if options.definitions_only else hits
+        if options.definitions_only:
+            hits = only_definitions(context, hits, options)
+        if not options.skip_tests:
+            return hits
+        kept = subset(hits, [file for file, path in enumerate(hits.paths) if not is_test(path)])
+        self._skipped_tests = total_of(options, hits) - total_of(options, kept)
+        return kept
 
     def _without_skipped(self, paths: list[str], files: Iterable[int]) -> list[int]:
         skip = self.skip
@@ -153,7 +248,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
 
     def _is_lazy(self) -> bool:
         options = self.options
-        is_filtered = options.filters_by_status or options.definitions_only
+        is_filtered = options.filters_by_status or options.definitions_only or options.skip_tests
         return not (is_filtered or options.cursor or options.mode == "unmatched")
 
     def _candidates(self) -> tuple[Candidates, FileOrder]:
@@ -184,19 +279,15 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         none = candidates.search([], 0, self.context.budget)
         if total:
             order = FileOrder(self.context, [], [])
-            yield replace(marked_page(self.context, self.options, none, order, []), total=total)
+            yield replace(result_of(self.context, self.options, none, order, []), total=total)
         else:
             yield self._page_of(none, none, 1, None)
 
 
-def _name_in(options: GrepOptions) -> str | None:
-    """The name that the pattern is, if it is one."""
-    found = len(options.pattern) == 1 and not options.invert and _NAME.fullmatch(options.pattern[0])
-    return found[1] if found else None
-
-
-def _resume(hits: Hits, order: FileOrder, position: Position) -> tuple[Iterator[int], int]:
+def _resume(hits: Hits, order: FileOrder, position: Position | None) -> tuple[Iterator[int], int]:
     """The files still to give, and how many lines of the first are behind us."""
+    if not (position and position.path):
+        return order.files(), 0
     last = os.fsdecode(position.path)
     files = order.files(last)
     first = next(files, None)

@@ -14,7 +14,16 @@ def total_of(options: GrepOptions, hits: Hits) -> int:
     return sum(hits.counts) if options.mode in ("lines", "counts") else len(hits.paths)
 
 
-def marked_page(
+def mark_lines(context: SearchContext, options: GrepOptions, hits: Hits, page: PageLines) -> None:
+    """Give the matches their symbols and definition marks."""
+    files = [
+        PageFile(context.absolute(hits.paths[file]), lines.matches, lines.offsets)
+        for file, lines in page
+    ]
+    context.annotate(files, *_annotators(options), git_status=False)
+
+
+def result_of(
     context: SearchContext, options: GrepOptions, hits: Hits, order: FileOrder, page: PageLines
 ) -> GrepResult:
     paths = [hits.paths[file] for file, _ in page]
@@ -22,7 +31,7 @@ def marked_page(
         PageFile(context.absolute(path), lines.matches, lines.offsets)
         for path, (_, lines) in zip(paths, page, strict=True)
     ]
-    context.annotate(marked, *_annotators(options), git_status=options.annotate)
+    context.annotate(marked, git_status=options.annotate)
     files = [
         FileMatches(
             path,

@@ -1,5 +1,6 @@
 """The order of a result's files: by frecency, then source before the rest, then by path."""
 
+import heapq
 import os
 import re
 from bisect import bisect_left
@@ -32,7 +33,9 @@ class FileOrder:
         mtimes: Sequence[float],
         position: Position | None = None,
         globs: Sequence[str] = (),
+        counts: Sequence[int] = (),
     ) -> None:
+        """With `counts`, the highest come first, in place of the files in use."""
         self._context = context
         self._paths = paths
         self._globs = globs
@@ -41,6 +44,9 @@ class FileOrder:
         scores = _scores(context, paths, mtimes)
         self.scores = {paths[file]: score for file, score in scores.items()}
         self._ranked = self._rank(scores, mtimes) if scores else {}
+        if counts:
+            most = heapq.nlargest(_MAX_RANKED, range(len(paths)), key=counts.__getitem__)
+            self._ranked = {paths[file]: file for file in most}
         # A later page keeps the ranking that the first had.
         self.ranking = context.tree.cursors.ranking(position, tuple(self._ranked))
         if position:
@@ -59,8 +65,13 @@ class FileOrder:
         start = self._key(resume_at)
         return dropwhile(lambda file: self._key(paths[file]) < start, rest)
 
+    def in_use(self) -> Iterator[int]:
+        """The files that were themselves read or written lately, best first."""
+        scores = self.scores
+        return (f for p, f in self._ranked.items() if scores[p].access or scores[p].modification)
+
     def worktree_of(self, path: str) -> str | None:
-        """The linked worktree below the scope that holds a file, which thus has a twin."""
+        """The linked worktree below the scope that holds a file, which thus has a copy."""
         for top in self._worktrees:
             if path.startswith(f"{top}/"):
                 return top

@@ -1,13 +1,13 @@
 """A search's results in rank order, to be read a page at a time or as a stream."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Generic, TypeVar
 
 from ..options import PagedOptions
 from ..results import GlobResult, GrepResult, SearchResult
 from .context import SearchContext
-from .cursor import Position, Ranking
+from .cursor import GivenLines, Position, Ranking
 from .locate import locate
 
 Options = TypeVar("Options", bound=PagedOptions)
@@ -19,6 +19,9 @@ _RETRIES = 2
 
 class ResultSet(ABC, Generic[Options, Page]):
     """For one thread. The tree is searched when the first results are asked for."""
+
+    # Says which files to leave out, such as the one that the output is written to.
+    skip: Callable[[str], bool] | None = None
 
     def __init__(self, context: SearchContext, options: Options, cwd: str | None) -> None:
         self.context = context
@@ -53,8 +56,10 @@ class ResultSet(ABC, Generic[Options, Page]):
     def _skips_bad_paths(self) -> bool:
         return False
 
-    def _cursor(self, ranking: Ranking, path: str = "", mark: int = 0) -> str:
-        return self.context.tree.cursors.make(self._identity(), ranking, path, mark)
+    def _cursor(
+        self, ranking: Ranking, path: str = "", mark: int = 0, given: GivenLines = ()
+    ) -> str:
+        return self.context.tree.cursors.make(self._identity(), ranking, path, mark, given)
 
     def _identity(self) -> object:
         return self.context.cwd, self.options.identity()

@@ -1,7 +1,7 @@
 """Which files a search's options choose."""
 
 from ..engine.request import Scope, Selection
-from ..options import GlobOptions, GrepOptions
+from ..options import FileChoiceOptions, GlobOptions, GrepOptions
 
 
 def selection_of(
@@ -15,9 +15,14 @@ def selection_of(
     return Selection(
         cwd=cwd,
         scopes=scopes,
-        globs=options.include,
+        globs=globs_of(options),
         types=options.types,
         hidden=options.hidden,
         no_ignore=options.no_ignore,
         follow=options.follow,
     )
+
+
+def globs_of(options: GrepOptions | FileChoiceOptions) -> tuple[str, ...]:
+    """As ripgrep takes them. A later glob wins, so those to exclude come last."""
+    return (*options.include, *(f"!{glob.removeprefix('!')}" for glob in options.exclude))

@@ -13,9 +13,10 @@ from ..config import IndexConfig, SearchDefaults, ServiceLimits, Settings
 from ..errors import ClosedError, ConfigError
 from ..frecency import Ranker
 from ..results import Status
+from ..system.paths import working_directory
 from ..workspace import Workspace
 from .admission import Admission
-from .roots import common_ancestor, is_within, real_directory, repository
+from .roots import common_ancestor, is_within, repository
 
 # How often memory is weighed while an index grows.
 _WEIGH_SECONDS = 0.25
@@ -76,7 +77,7 @@ class Pool:
         A caller that `has_project`, as an agent does, gets no index of a folder outside it.
         """
         config = settings.part(IndexConfig)
-        cwd = real_directory(cwd)
+        cwd = working_directory(cwd)
         target = common_ancestor(cwd, paths)
         cwd_top = repository(cwd)
         target_top = cwd_top if target == cwd else repository(target)

@@ -4,19 +4,9 @@ import os
 from collections.abc import Sequence
 from functools import lru_cache
 
-from ..errors import PathError
 from ..system.paths import from_directory, openable, real_path
 
 _real_home = lru_cache(maxsize=1)(real_path)
-
-
-def real_directory(cwd: str) -> str:
-    if not os.path.isabs(cwd):
-        raise PathError(f"cwd must be an absolute path, not {cwd!r}")
-    if not os.path.isdir(openable(cwd)):
-        fault = "is not a directory" if os.path.exists(openable(cwd)) else "does not exist"
-        raise PathError(f"the working directory {cwd!r} {fault}")
-    return real_path(cwd)
 
 
 def common_ancestor(cwd: str, paths: Sequence[str]) -> str:

@@ -5,6 +5,7 @@ import os
 from bisect import bisect_left
 from collections.abc import Sequence
 
+from ..errors import PathError
 from . import WINDOWS
 
 _VERBATIM = "\\\\?\\"  # lifts the limit of 260 characters, and turns off all tidying
@@ -87,3 +88,21 @@ def without_prefix(path: str) -> str:
     if native.startswith((_VERBATIM, "\\\\.\\")) and native[5:7] == ":\\":
         return native[len(_VERBATIM) :]
     return path
+
+
+def native(text: str) -> str:
+    """This process's name for a path whose bytes were read as UTF-8, as arguments are."""
+    try:
+        return os.fsdecode(text.encode(errors="surrogateescape"))
+    except UnicodeError:
+        raise PathError(f"{text!r} is not a path") from None
+
+
+def working_directory(cwd: str) -> str:
+    """A caller's directory, checked and with its links resolved."""
+    if not os.path.isabs(cwd):
+        raise PathError(f"cwd must be an absolute path, not {cwd!r}")
+    if not os.path.isdir(openable(cwd)):
+        fault = "is not a directory" if os.path.exists(openable(cwd)) else "does not exist"
+        raise PathError(f"the working directory {cwd!r} {fault}")
+    return real_path(cwd)

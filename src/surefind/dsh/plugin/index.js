@@ -1,5 +1,6 @@
 // surefind for DeepSeek Harness. This side only adapts; surefind/dsh/methods.py makes the answers.
 
+import { addedTool } from "./added.js";
 import { Child } from "./child.js";
 import { checkConfig, defaultCommand, readJson } from "./config.js";
 import { searchTool } from "./search.js";
@@ -12,7 +13,13 @@ const FILE_TOOLS = new Set(["read", "write", "edit"]);
 
 export function apply(ctx, config) {
   checkConfig(config ?? {});
-  const { enabled = true, command = defaultCommand(), findFile = {}, ...caps } = config ?? {};
+  const {
+    enabled = true,
+    command = defaultCommand(),
+    codeTools = true,
+    findFile = {},
+    ...caps
+  } = config ?? {};
   if (!enabled) return;
 
   // The shipped profiles print nothing of ctx.logger once they have started.
@@ -25,35 +32,22 @@ export function apply(ctx, config) {
   const directoryOf = (agent) =>
     ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd;
 
-  const tools = readJson("tools.json");
-  ctx.tools.register({
-    name: "find_file",
-    ...tools.find_file,
-    isConcurrencySafe: () => true,
-    output: {
-      schema: tools.find_file.output,
-      render: (_args, { text }) => [{ type: "text", text }],
-    },
-    async execute(args, exec) {
-      if (exec.agent) await ctx.get("workingDirectory")?.ensure(exec.agent, exec.signal);
-      const cwd = exec.agent ? directoryOf(exec.agent) : process.cwd();
-      const params = { cwd, arguments: args, text: true };
-      return child.request("findFile", params, exec.signal).catch((error) => {
-        if (error.code || exec.signal.aborted) throw error;
-        log(`find_file failed: ${error.message}`);
-        throw new Error(`${tools.unavailable} (${error.message})`);
-      });
-    },
-  });
+  const { shadows, tools } = readJson("tools.json");
+  const host = { ctx, child, log, directoryOf };
+  const companions = { grep: [], glob: [] };
+  for (const [tool, declared] of Object.entries(tools)) {
+    if (declared.offeredWith === "grep" && !codeTools) continue;
+    ctx.tools.register(addedTool(host, tool, declared));
+    companions[declared.offeredWith].push(tool);
+  }
 
-  keepShadows(ctx, (tool, builtin, builtinCaps) => {
-    if (Object.keys(builtin.parameters.properties).join() !== tools[tool].parameters.join()) {
+  keepShadows(ctx, companions, (tool, builtin, builtinCaps) => {
+    if (Object.keys(builtin.parameters.properties).join() !== shadows[tool].parameters.join()) {
       log(`${tool} is left alone, since it has parameters that this version does not know`);
       return undefined;
     }
     child.start(); // Python loads while the model thinks
-    const host = { ctx, child, log, directoryOf };
-    return searchTool(host, builtin, tools[tool], { ...builtinCaps, ...caps });
+    return searchTool(host, builtin, shadows[tool], { ...builtinCaps, ...caps });
   });
 
   ctx.on("tools/result", ({ name: tool, agent }, { value }) => {

@@ -14,8 +14,9 @@ const UNSAVED = "The complete result could not be saved;";
 // The share of a call's time after which the built-in gets what is left.
 const GIVE_UP_AT = 0.8;
 
-export function searchTool({ ctx, child, log, directoryOf }, builtin, additions, caps) {
+export function searchTool({ ctx, child, log, directoryOf }, builtin, shadow, caps) {
   const { name, output } = builtin;
+  const properties = { ...builtin.parameters.properties, ...shadow.additions };
   // The host renders from the value alone, which has no room for marks or the true total. It
   // passes the same arguments object to every step of a call, so that is the key to the rest.
   const presentations = new WeakMap();
@@ -61,6 +62,15 @@ export function searchTool({ ctx, child, log, directoryOf }, builtin, additions,
     return { value, text, meta, spill: { content, label: "Full grep result stored at" } };
   }
 
+  // Of the added arguments, the built-in can only ignore case, so its text names the others.
+  async function askBuiltinWith(args, { ignoreCase, ...others }, exec, advice) {
+    const pattern = ignoreCase ? `(?i)${args.pattern}` : args.pattern;
+    const reply = await askBuiltin({ ...args, pattern }, exec, advice);
+    const lost = Object.keys(others).join(", ");
+    if (lost) reply.text += `\n\n(Not applied: ${lost}.)${advice ? `\n${advice}` : ""}`;
+    return reply;
+  }
+
   // The text comes with the note for a result that was not saved, which a saved one replaces.
   async function saving(text, { content, label }, exec) {
     const note = text.lastIndexOf(UNSAVED);
@@ -73,7 +83,8 @@ export function searchTool({ ctx, child, log, directoryOf }, builtin, additions,
 
   return {
     ...builtin,
-    description: `${builtin.description} ${additions.description}`,
+    description: `${builtin.description} ${shadow.description}`,
+    parameters: { ...builtin.parameters, properties },
     timeoutMs: caps.timeoutMs,
     isConcurrencySafe: () => true,
     async execute(args, exec) {
@@ -81,10 +92,14 @@ export function searchTool({ ctx, child, log, directoryOf }, builtin, additions,
       if (validateJsonSchemaValue(builtin.parameters, args, "").length > 0) {
         return builtin.execute(args, exec);
       }
-      const reply = await ask(PARSERS[name](args), exec);
+      const given = Object.keys(shadow.additions).filter((key) => args[key]);
+      const additions = Object.fromEntries(given.map((key) => [key, args[key]]));
+      const faults = validateJsonSchemaValue({ type: "object", properties }, additions, "");
+      if (faults.length > 0) throw new Error(`invalid arguments: ${faults.join("; ")}`);
+      const reply = await ask({ ...PARSERS[name](args), additions }, exec);
       const { value, text, meta, spill } = reply.value
         ? reply
-        : await askBuiltin(args, exec, reply.advice);
+        : await askBuiltinWith(args, additions, exec, reply.advice);
       // A grep's rows come apart from their header, and end in a line feed that the file lacks.
       if (reply.output) {
         const bytes = Buffer.concat([Buffer.from(spill.content), ...reply.output.splice(0)]);
@@ -94,7 +109,7 @@ export function searchTool({ ctx, child, log, directoryOf }, builtin, additions,
       return value;
     },
     output: {
-      schema: { ...output.schema, properties: { ...output.schema.properties, ...additions.value } },
+      schema: { ...output.schema, properties: { ...output.schema.properties, ...shadow.value } },
       render(args, value) {
         const text = presentations.get(args)?.text;
         return text === undefined ? output.render(args, value) : [{ type: "text", text }];

@@ -4,7 +4,8 @@ import { bindScopeParent, scopeChainOf, scopeOf, scopeParentOf } from "@deepseek
 import * as builtinPlugin from "@deepseek-ai/dsh-tool-fs-search";
 
 // `makeShadow(name, builtin, builtinConfig)` gives a definition, or undefined to leave it alone.
-export function keepShadows(ctx, makeShadow) {
+// `companions` lists, for each built-in, the added tools that an agent must not have without it.
+export function keepShadows(ctx, companions, makeShadow) {
   const agents = new Map();
   let changing = false;
 
@@ -32,11 +33,10 @@ export function keepShadows(ctx, makeShadow) {
         const shadow = config && makeShadow(name, builtin, config);
         return shadow ? agent.ctx.tools.register(shadow) : undefined;
       });
+      const deny = companions[name];
+      const isDenied = deny.length > 0 && !ctx.tools.get(name, agent);
+      hold(`without ${name}`, isDenied || undefined, () => agent.ctx.tools.restrict({ deny }));
     }
-    // find_file must not list files for an agent that is denied glob.
-    hold("find_file", ctx.tools.get("glob", agent) ? undefined : true, () =>
-      agent.ctx.tools.restrict({ deny: ["find_file"] }),
-    );
   }
 
   function updateAll() {

@@ -15,7 +15,7 @@ _FIXES = (
         "Name one such as gbk or windows-1252. Unlike in GNU grep, a regex needs no -E.",
     ),
     ("look-around", "Match the surrounding text too, or search in two steps."),
-    ("backreferences", "PathFormatter the repeated text out."),
+    ("backreferences", "Write the repeated text out."),
     ('literal "\\n"', "A match lies within one line, unless the search is multiline."),
     ("\\0", "Binary files are not searched, so a NUL cannot match."),
     ("size limit", "Use smaller repetition counts, or ASCII classes such as [a-z]."),

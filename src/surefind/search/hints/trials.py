@@ -30,8 +30,15 @@ _SPARE_SHARE = 0.9
 _OVERTIME_SECONDS = 0.005
 _BATCH_FILES = 128
 _COMMON_FILES = 4000
-_FILTERS = {"changed_only": False, "changed_since": None, "definitions_only": False}
-_CHOICES_OF_FILE = frozenset(("hidden", "no_ignore", "follow", "text", "include", "types"))
+_FILTERS = {
+    "changed_only": False,
+    "changed_since": None,
+    "definitions_only": False,
+    "skip_tests": False,
+}
+_CHOICES_OF_FILE = frozenset(
+    ("hidden", "no_ignore", "follow", "text", "include", "exclude", "types")
+)
 # A link that leads nowhere, or in a circle, hides no text.
 _DEAD_ENDS = (errno.ENOENT, errno.ELOOP)
 

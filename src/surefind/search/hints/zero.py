@@ -38,7 +38,7 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
         return hints
     # A search that read a file has had some to choose from.
     may_lack_files = not unfiltered.files_read and (
-        options.include or options.types or options.deep_hints
+        options.include or options.exclude or options.types or options.deep_hints
     )
     if may_lack_files and not (files := trials.files({}, 0)) and not files.is_partial:
         return list(islice(_nothing_searched(trials), 1 if is_negated else None))
@@ -159,7 +159,7 @@ def _filtered(trials: Trials[Options], found: Found) -> list[Hint]:
 
 def _nothing_searched(trials: Trials[GrepOptions]) -> Iterator[Hint]:
     options = trials.options
-    is_chosen = bool(options.include or options.types)
+    is_chosen = bool(options.include or options.exclude or options.types)
     message = "No file in this scope fits the include glob or file type."
     hint = Hint("no-files", message if is_chosen else "No file was searched.")
     others = (
@@ -177,6 +177,8 @@ def _nothing_searched(trials: Trials[GrepOptions]) -> Iterator[Hint]:
 
 
 def _without_include(trials: Trials[GrepOptions]) -> Iterator[Hint]:
-    changes = {name: () for name in ("include", "types") if getattr(trials.options, name)}
+    changes = {
+        name: () for name in ("include", "exclude", "types") if getattr(trials.options, name)
+    }
     if changes and (found := trials.search(changes)):
         yield trials.hint("other-files", "In files of other names it matches {}.", found, changes)

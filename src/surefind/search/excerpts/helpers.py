@@ -1,0 +1,67 @@
+"""The constants and small functions that some shown lines use. They are found by name alone."""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from ...cancel import Budget
+from ...results import Excerpt, Symbol
+from ...symbols import SYMBOLS, NoOutlineError, Role
+from ..relevance.matches import is_mention
+from .source import SourceFile
+
+LONGEST_HELPER_LINES = 20
+_COMMENT_LINES = 4  # a longer comment is left out
+_USE = re.compile(r"(\w*\.|->)?(?<![\w$])([^\W\d][\w$]*)")
+_OWN_MEMBER = ("self.", "this.", "cls.")
+_FUNCTIONS = ("function", "method")
+_NO_HELPERS = frozenset(("class", "interface", "struct", "trait", "module", "impl"))
+
+
+def names_used(source: SourceFile, numbers: Iterable[int]) -> dict[str, bool]:
+    """In order, with whether each is only ever a member of some other object."""
+    names: dict[str, bool] = {}
+    for line in map(source.line, numbers):
+        for owner, name in () if is_mention(line) else _USE.findall(line[:500]):
+            # A receiver of a letter or two is how Go says `self`.
+            is_foreign = len(owner) > 3 and owner not in _OWN_MEMBER
+            names[name] = names.get(name, True) and is_foreign
+    return names
+
+
+def helpers_in_file(source: SourceFile, names: dict[str, bool], budget: Budget) -> list[Symbol]:
+    """Constants first, and each kind in the order of `names`."""
+    try:
+        entries = SYMBOLS.entries(source.absolute, budget)
+    except NoOutlineError:
+        return []
+    by_name: dict[str, list[Symbol]] = {}
+    function_end = 0  # what a function defines is its own affair
+    for entry in entries:
+        if entry.start_line < function_end:
+            continue
+        function_end = entry.end_line if entry.kind in _FUNCTIONS else 0
+        if names.get(entry.name) is False and entry.role in (
+            Role.DEFINITION,
+            Role.VALUE,
+            Role.MEMBER,
+        ):
+            by_name.setdefault(entry.name, []).append(entry.symbol())
+    found = [by_name[name][0] for name in names if len(by_name.get(name, ())) == 1]
+    return sorted(filter(is_small, found), key=lambda symbol: symbol.kind in _FUNCTIONS)
+
+
+def is_small(symbol: Symbol) -> bool:
+    is_short = symbol.end_line - symbol.start_line < LONGEST_HELPER_LINES
+    return is_short and symbol.kind not in _NO_HELPERS
+
+
+def take_helpers(helpers: Iterable[tuple[SourceFile, Symbol]], room: int) -> Iterator[Excerpt]:
+    for source, symbol in helpers:
+        has_short_comment = symbol.start_line - symbol.first_line <= _COMMENT_LINES
+        lines = source.span(
+            symbol.first_line if has_short_comment else symbol.start_line, symbol.end_line
+        )
+        if source.shown.isdisjoint(lines) and (cost := source.cost(lines)) <= room:
+            room -= cost
+            source.shown.update(lines)
+            yield from source.excerpts(lines, symbol)

@@ -1,0 +1,57 @@
+"""Which lines of a definition to show, when there is not room for all of them."""
+
+from collections.abc import Iterator, Sequence
+
+from ...results import Symbol
+from .source import SourceFile
+
+_WINDOWS = (3, 8, 20)  # lines on each side of a match whose block is too long
+_LOOSE_LINES = 30  # how far a block is followed where no definition bounds it
+_STEP_LINES = 8
+
+
+def take_lines(
+    source: SourceFile, symbol: Symbol | None, anchors: Sequence[int], room: int
+) -> tuple[set[int], int]:
+    """As much as fits in `room` bytes, nearest to the `anchors` first. Also gives its cost."""
+    taken: set[int] = set()
+    spent = 0
+    for part in _parts(source, symbol, anchors, room):
+        if (cost := source.cost(part)) + spent <= room:
+            spent += cost
+            taken.update(part)
+            source.shown.update(part)
+    return taken, spent
+
+
+def _parts(
+    source: SourceFile, symbol: Symbol | None, anchors: Sequence[int], room: int
+) -> Iterator[range]:
+    if symbol is None:
+        for anchor in anchors:
+            yield source.statement(anchor)
+            near = source.span(anchor - _LOOSE_LINES, anchor + _LOOSE_LINES)
+            yield next(source.blocks(anchor, near), range(0))
+            yield source.span(anchor - _WINDOWS[0], anchor + _WINDOWS[0])
+        return
+    whole = source.span(symbol.first_line, symbol.end_line)
+    if len(whole) < room and source.cost(whole) <= room:
+        yield whole
+        return
+    yield source.statement(symbol.start_line)
+    body = source.span(symbol.start_line + 1, symbol.end_line)
+    inner = [anchor for anchor in anchors if anchor in body]
+    blocks = [list(source.blocks(anchor, body)) for anchor in inner]
+    for anchor, around in zip(inner, blocks, strict=True):
+        yield source.statement(anchor)
+        yield from (source.statement(block.start)[:3] for block in around)
+    for level, reach in enumerate(_WINDOWS):
+        for anchor, around in zip(inner, blocks, strict=True):
+            yield from around[level : None if reach == _WINDOWS[-1] else level + 1]
+            yield range(max(anchor - reach, body.start), min(anchor + reach + 1, body.stop))
+    if len(inner) < len(anchors):  # it is wanted for its own sake, and so is read from the top
+        yield source.span(symbol.first_line, symbol.start_line)
+        for last in body[::_STEP_LINES]:
+            yield range(body.start, min(last + _STEP_LINES, body.stop))
+            if last not in source.shown:
+                return

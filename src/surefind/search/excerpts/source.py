@@ -1,0 +1,103 @@
+"""A file's lines, and the statements and blocks among them, told by brackets and indentation."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from itertools import groupby
+
+from ...output.escaping import clip_line
+from ...results import Excerpt, Symbol
+from ...symbols.parsing import MAX_FILE_BYTES, as_searched
+from ...system.reading import open_regular
+
+_ROW_BYTES = 6  # what a row adds to its line
+_LONGEST_ROW = 300  # a longer line is data, and was not asked for
+_STATEMENT_LINES = 12
+_BLOCK_LINES = 400  # no budget holds more, so a block is not followed further
+_STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\s(?://|#)\s.*""")
+_GOES_ON = ("\\", "&&", "||", "=", "+", "?", "=>")
+_CONTINUES = (".", "&&", "||", "? ", ": ", "+ ")
+_CLOSERS = (")", "]", "}", "end")
+
+
+class SourceFile:
+    """Lines count from 1. It remembers which of them an answer already has."""
+
+    def __init__(self, path: str, absolute: str) -> None:
+        """A file that is too large or cannot be read has no lines."""
+        self.path = path
+        self.absolute = absolute
+        self.shown: set[int] = set()
+        try:
+            with open_regular(absolute) as file:
+                is_small = os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES
+                text = as_searched(file.read() if is_small else b"").decode(errors="replace")
+        except OSError:
+            text = ""
+        self._lines = ["", *text.removesuffix("\n").split("\n")] if text else [""]
+
+    def __len__(self) -> int:
+        return len(self._lines) - 1
+
+    def forget_lines(self) -> None:
+        self._lines = [""]
+
+    def line(self, number: int) -> str:
+        return self._lines[number].removesuffix("\r") if 0 < number <= len(self) else ""
+
+    def span(self, first: int, last: int) -> range:
+        return range(max(first, 1), min(last, len(self)) + 1)
+
+    def cost(self, numbers: Iterable[int]) -> int:
+        """About how many bytes these lines would add to the answer."""
+        lines, shown = self._lines, self.shown
+        return sum(min(len(lines[n]), _LONGEST_ROW) + _ROW_BYTES for n in numbers if n not in shown)
+
+    def excerpts(self, numbers: Iterable[int], symbol: Symbol | None) -> Iterator[Excerpt]:
+        for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
+            lines = [number for _, number in run]
+            text = "\n".join(clip_line(self.line(number), (), _LONGEST_ROW) for number in lines)
+            yield Excerpt(self.path, lines[0], text, symbol)
+
+    def statement(self, first: int) -> range:
+        """A line and those that go on with it, such as a call's arguments."""
+        depth = 0
+        for last in self.span(first, first + _STATEMENT_LINES - 1):
+            code = _STRING_OR_COMMENT.sub("", self.line(last)[:_LONGEST_ROW]).rstrip()
+            depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
+            goes_on = code.endswith(_GOES_ON) or self.line(last + 1).lstrip().startswith(_CONTINUES)
+            if depth <= 0 and not goes_on:
+                return self.span(first, last)
+        return self.span(first, first + _STATEMENT_LINES - 1)
+
+    def blocks(self, number: int, within: range) -> Iterator[range]:
+        """The block that a line opens, if any, and then each one around it."""
+        start: int | None = number
+        while start is not None and start in within:
+            if len(block := self._block(start, within.stop)) > 1:
+                yield block
+            start = self._parent(start, within.start)
+
+    def _block(self, start: int, stop: int) -> range:
+        depth, last = self._indent(start), start
+        for number in range(start + 1, min(stop, start + _BLOCK_LINES)):
+            if text := self._lines[number].lstrip():
+                # A closing line at the same depth may open more, as `} else {` and `) {` do.
+                if self._indent(number) <= depth and not text.startswith(_CLOSERS):
+                    break
+                if self._indent(number) < depth:
+                    break
+                last = number
+        return range(start, last + 1)
+
+    def _parent(self, number: int, first: int) -> int | None:
+        depth = self._indent(number)
+        for above in range(number - 1, max(first, number - _BLOCK_LINES) - 1, -1):
+            text = self._lines[above].lstrip()
+            if text and self._indent(above) < depth and not text.startswith(")"):
+                return above
+        return None
+
+    def _indent(self, number: int) -> int:
+        line = self._lines[number]
+        return len(line) - len(line.lstrip())

@@ -1,0 +1,109 @@
+"""The outline of a file or of a folder."""
+
+import heapq
+import os
+import re
+from collections import Counter
+from collections.abc import Iterable
+
+from ..engine.request import Scope, Selection
+from ..errors import UsageError
+from ..results import Folder, MainFile, OutlineResult
+from ..symbols import SYMBOLS, Entry, NoOutlineError, Role
+from ..symbols.languages import language_of
+from ..system.stamps import stamp_at
+from .context import SearchContext
+from .file_kinds import FileKind, kind_of
+
+_MAIN_FILES = 15
+_SIZED_FILES = 2000  # of the shallowest source files, among which the largest are the main ones
+_NAMES_PER_FILE = 6
+_PARSE_SECONDS = 0.3
+_ENTRY_POINT = re.compile(
+    r"(?:README|__init__|__main__|index|main|mod|lib)(?:\.\w+)?"
+    r"|package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|Makefile"
+)
+
+
+def outline_of(context: SearchContext) -> OutlineResult:
+    scope, *others = context.scopes
+    if others:
+        raise UsageError("an outline is of one file or folder")
+    if scope.is_dir:
+        return context.run(lambda: _of_folder(context, scope))
+    try:
+        symbols = SYMBOLS.outline(scope.canonical_path, context.budget)
+    except NoOutlineError as error:
+        symbols = []
+        context.warn([f"no outline: {error}"])
+        context.unjudged[scope.display_path] = "no-parser"
+    return OutlineResult(
+        path=scope.display_path,
+        symbols=symbols,
+        total=len(symbols),
+        coverage=context.coverage(),
+        warnings=context.warnings,
+    )
+
+
+def _of_folder(context: SearchContext, scope: Scope) -> OutlineResult:
+    """Of the files that a default grep would search."""
+    selection = Selection(cwd=context.cwd, scopes=(scope,))
+    listing = context.engine.list_files(selection, "path", 0, None, context.budget)
+    prefix = f"{scope.display_path.rstrip('/')}/" if scope.display_path else ""
+    by_folder: dict[str, list[str]] = {}
+    for path in listing.paths:
+        name, is_below, _ = path.removeprefix(prefix).partition("/")
+        by_folder.setdefault(name if is_below else "", []).append(path)
+    own = by_folder.pop("", [])
+    folders = [Folder(prefix + name, len(all), _languages(all)) for name, all in by_folder.items()]
+    languages = sum((Counter(folder.languages) for folder in folders), Counter(_languages(own)))
+    return OutlineResult(
+        path=scope.display_path,
+        is_folder=True,
+        total=listing.total,
+        languages=dict(languages.most_common()),
+        folders=sorted(folders, key=lambda folder: -folder.count),
+        main_files=_main_files(context, prefix, own, listing.paths),
+        coverage=context.coverage(listing),
+        warnings=context.warnings,
+    )
+
+
+def _languages(paths: Iterable[str]) -> dict[str, int]:
+    """A file of no known language goes by its suffix."""
+    by_suffix = Counter(path[max(path.rfind("."), path.rfind("/") + 1) :] for path in paths)
+    counts: Counter[str] = Counter()
+    for suffix, count in by_suffix.items():
+        language = language_of(suffix if suffix[0] != "." else f"a{suffix}")
+        counts[language.name if language else suffix if suffix[0] == "." else "other"] += count
+    return dict(counts.most_common())
+
+
+def _main_files(
+    context: SearchContext, prefix: str, own: list[str], every: list[str]
+) -> list[MainFile]:
+    """The folder's entry points, and then the largest source files, nearer ones first."""
+    shallowest = heapq.nsmallest(_SIZED_FILES, every, key=lambda path: path.count("/"))
+    first = [path for path in own if _ENTRY_POINT.fullmatch(os.path.basename(path))]
+    source = [
+        path
+        for path in shallowest
+        if language_of(path) and kind_of(path.removeprefix(prefix)) is FileKind.SOURCE
+    ]
+    stamps = {
+        path: stamp_at(context.absolute(path)) for path in [*first, *(source or own[:_MAIN_FILES])]
+    }
+    sizes = {path: stamp[2] for path, stamp in stamps.items() if stamp}
+    best = sorted(sizes, key=lambda path: (path not in first, -sizes[path] / 3 ** path.count("/")))
+    absolutes = {path: context.absolute(path) for path in best[:_MAIN_FILES]}
+    entries = SYMBOLS.entries_of([*absolutes.values()], context.budget.at_most(_PARSE_SECONDS))
+    return [MainFile(path, sizes[path], _largest(entries[at])) for path, at in absolutes.items()]
+
+
+def _largest(entries: list[Entry] | NoOutlineError) -> list[str]:
+    if isinstance(entries, NoOutlineError):
+        return []
+    top = [e for e in entries if e.role is Role.DEFINITION and e.name == e.qualified_name]
+    largest = heapq.nlargest(_NAMES_PER_FILE, top, key=lambda e: e.end_line - e.start_line)
+    return list(dict.fromkeys(entry.name for entry in largest))
