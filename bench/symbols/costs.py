@@ -7,6 +7,7 @@ from statistics import median
 
 from surefind import GrepResult, Workspace
 from surefind.output.model import render_grep
+from surefind.symbols.outlines import WORKER
 
 from ..measuring import in_new_process, memory_mb, timed
 
@@ -52,6 +53,7 @@ def _measure(linux: Path) -> dict[str, float]:
             text[-1] /= len(render_grep(plain, max_bytes=None))
             named.append(sum(m.symbol is not None for m in result.matches) / len(result.matches))
         after_searches = memory_mb("VmRSS")
+        worker = memory_mb("VmRSS", WORKER.pid)
         for path in sorted(linux.glob("[fkm]*/**/*.c")):  # more than is kept
             workspace.outline(path.relative_to(linux))
         return {
@@ -61,6 +63,7 @@ def _measure(linux: Path) -> dict[str, float]:
             "added to the text, at most %": 100 * (max(text) - 1),
             "matches with a symbol, median %": 100 * median(named),
             "added to the process, MB": after_searches - before,
+            "the parser worker, MB": worker,
             "added with a full cache, MB": memory_mb("VmRSS") - before,
         }
 

@@ -1,18 +1,15 @@
-"""Full pages outside C: `python -m bench.symbols.pages DIRECTORY`, which `fetch.sh` filled.
-
-Times are of the processor, as the parse runs in the searching thread.
-"""
+"""Full pages outside C: `python -m bench.symbols.pages DIRECTORY`, which `fetch.sh` filled."""
 
 import sys
-import time
+from functools import partial
 from pathlib import Path
 from statistics import median
 from unittest.mock import patch
 
-from surefind import Workspace
+from surefind import Config, Workspace
 from surefind.symbols import outlines
 
-from ..measuring import in_new_process
+from ..measuring import in_new_process, timed
 
 PAGE = 250
 # A folder, a glob, and patterns whose pages are spread over few or many files.
@@ -29,8 +26,8 @@ SEARCHES = {
 def _measure(directory: Path) -> dict[str, float]:
     figures = {}
     for language, (folder, glob, patterns) in SEARCHES.items():
-        with Workspace(directory / folder) as workspace:
-            workspace.wait_ready()
+        # Without an index nothing is parsed ahead.
+        with Workspace(directory / folder, Config(enabled=False)) as workspace:
             rounds = [_added_ms(workspace, pattern, glob) for pattern in patterns.split()]
         first, repeated = zip(*rounds, strict=True)
         figures[f"{language}: added to a first page, median ms"] = median(first)
@@ -42,10 +39,10 @@ def _measure(directory: Path) -> dict[str, float]:
 def _added_ms(workspace: Workspace, pattern: str, glob: str) -> tuple[float, float]:
     times = []
     for symbols in (False, False, True, True):
-        start = time.thread_time()
-        with patch.object(outlines, "_PAGE_SECONDS", 60):  # so that the whole cost shows
-            result = workspace.grep(pattern, include=glob, limit=PAGE, symbols=symbols)
-        times.append(1000 * (time.thread_time() - start))
+        search = partial(workspace.grep, pattern, include=glob, limit=PAGE, symbols=symbols)
+        with patch.object(outlines, "_PAGE_BYTES", 1 << 30):  # so that the whole cost shows
+            taken, result = timed(search)
+        times.append(taken)
         assert result.matches
         assert not any("time for parsing" in warning for warning in result.warnings)
     return times[2] - times[1], times[3] - times[1]

@@ -26,11 +26,10 @@ from .options import (
 )
 from .results import DefinitionResult, GlobResult, GrepResult, OutlineResult, SearchResult, Status
 from .search.context import SearchContext
-from .search.definition import find_definitions, hints_outside_path
+from .search.definition import find_definitions
 from .search.fuzzy import FuzzyResults
 from .search.glob import GlobResults
 from .search.grep import GrepResults
-from .search.hints.zero import name_hints
 from .search.locate import locate
 from .search.open_tree import OpenTree
 from .search.outline import outline_of
@@ -162,23 +161,7 @@ class Workspace:
         """Where a plain or qualified name is defined, best first, with the source of each."""
         options = DefinitionOptions.among(locals())
         context = self._located(options, cwd, cancel, dialect)
-
-        wants_hints = options.deep_hints and self._defaults.hints
-
-        def find() -> DefinitionResult:
-            result = find_definitions(context, options)
-            if wants_hints and not result.total and result.coverage.complete:
-                result.hints += name_hints(context, options, is_used=bool(result.hints))
-            return result
-
-        result = context.run(find)
-        if wants_hints and options.path and not result.total:
-            wider = msgspec.structs.replace(
-                options, path=(), limit=1, time_budget_ms=self._defaults.hint_budget_ms // 2
-            )
-            everywhere = self._located(wider, cwd, cancel, dialect)
-            result.hints[:0] = everywhere.run(lambda: hints_outside_path(everywhere, wider))
-        return result
+        return context.run(lambda: find_definitions(context, options.name, options))
 
     def outline(
         self,

@@ -9,7 +9,7 @@ import tempfile
 import time
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("target", choices=["planner", "names", "requests"])
+parser.add_argument("target", choices=["planner", "names", "requests", "symbols"])
 parser.add_argument("--minutes", type=float, default=10)
 parser.add_argument("--seed", type=int, default=random.randrange(1 << 40), help="the first seed")
 options = parser.parse_args()

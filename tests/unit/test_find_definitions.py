@@ -5,8 +5,9 @@ from support import write
 from support.outlines import NOTE, SAMPLES
 
 from surefind import UsageError
-from surefind.search.definition import glance, lookup
-from surefind.symbols import parsing
+from surefind.options import GrepOptions
+from surefind.search.definition import answers, finder, lookup, only
+from surefind.symbols.needs import MAX_FILE_BYTES
 
 REAL = "int connect(int port)\n{\n\treturn open_port(port);\n}\n"
 RUBY_METHODS = "".join(
@@ -21,12 +22,12 @@ def tree(request, tmp_path, open_workspace):
     return lambda files: open_workspace(write(tmp_path / "tree", files), enabled=enabled)
 
 
-@pytest.fixture(params=["few lines", "many lines"])
+@pytest.fixture(params=["few files", "many files"])
 def either_way(request, monkeypatch):
-    """The lines of a common name are sifted by the engine, and its files are not all parsed."""
-    if request.param == "many lines":
-        monkeypatch.setattr(lookup, "_FEW_LINES", 0)
+    """The files of a common name are put in order before they are parsed."""
+    if request.param == "many files":
         monkeypatch.setattr(lookup, "_FEW_FILES", 0)
+        monkeypatch.setattr(finder, "_MANY_FILES", 0)
 
 
 def places(result):
@@ -87,18 +88,27 @@ def test_qualified_names(tree, either_way):
         "shop::Box::save": "box.cc:1",
     }.items():
         assert places(workspace.definition(name)) == [place], name
-    inherited = workspace.definition("Other.save")
-    assert inherited.total == 0
-    assert "Model.save" in inherited.hints[0].message
+    unrelated = workspace.definition("Absent.save")
+    assert unrelated.total == 0
+    assert "Model.save" in unrelated.hints[0].message
 
 
-def test_names_as_each_language_spells_them(tree, either_way):
+def test_names_as_each_language_writes_them(tree, either_way):
     workspace = tree(
         {
             "src/Models/User.php": "<?php\nnamespace App\\Models;\nclass User {\n"
             "  function posts() {}\n}\n",
             "src/Auth/User.php": "<?php\nclass User {}\n",
-            "a.rb": "class Account\n  def save\n  end\nend\n",
+            "a.rb": "class Account\n  def save\n  end\n  attr_reader :nickname\nend\n",
+            "Till.java": "class Till {\n  int ring(String a, int b) {}\n}\nclass Handler<T> {}\n",
+            "a.swift": "func index(of a: Int) {}\n",
+            "a.go": "package a\nfunc (s *Server) Serve() {}\n",
+            "a.cc": "struct V {\n  int operator()() {}\n  int operator <(V b) {}\n};\n",
+            "a.css": ".side-panel {\n  color: red;\n}\n",
+            "a.md": "# Plan\n\n## Why Node.js (and how)\n",
+            "a.test.ts": "it('adds a line', () => {\n});\nbus.on('job/done', () => {\n});\n",
+            "bin/deploy": "#!/bin/sh\nroll-out() {\n  :\n}\n",
+            "open.c": "long sys_open(int a);\n\nSYSCALL_DEFINE1(close, int, a)\n{\n}\n",
             "a.kt": "class Repo {\n  companion object {\n    fun create() {}\n  }\n}\n",
             "a.sh": "log::info() {\n  :\n}\n",
         }
@@ -111,6 +121,20 @@ def test_names_as_each_language_spells_them(tree, either_way):
         "Repo.create": "a.kt:3",
         "Repo.Companion.create": "a.kt:3",
         "log::info": "a.sh:1",
+        "Account#nickname": "a.rb:4",
+        "Till.ring(String, int)": "Till.java:2",
+        "Till.ring(Map<String, int[]>)": "Till.java:2",
+        "Till/ring": "Till.java:2",
+        "Handler<T>": "Till.java:4",
+        "index(of:)": "a.swift:1",
+        "(*Server).Serve": "a.go:2",
+        "V::operator()": "a.cc:2",
+        "V::operator<": "a.cc:3",
+        "V::operator <": "a.cc:3",
+        "adds a line": "a.test.ts:1",
+        "job/done": "a.test.ts:3",
+        "roll-out": "bin/deploy:2",
+        "sys_close": "open.c:3",
     }.items():
         assert places(workspace.definition(name)) == [place], name
 
@@ -171,9 +195,9 @@ def test_a_byte_order_mark_changes_no_mark_or_source(tree, encoding, lines_above
 
 
 def test_a_test_double_does_not_pass_for_one_in_a_language_without_rules(tree):
-    files = {"lib/a.ex": "def fetch(x) do\nend\n", "tests/test_a.py": "def fetch(): pass\n"}
+    files = {"lib/a.hs": "fetch x = x\n", "tests/test_a.py": "def fetch(): pass\n"}
     [warning] = tree(files).grep("fetch", symbols=True).warnings
-    assert "no rules" in warning and "lib/a.ex" in warning
+    assert "no rules" in warning and "lib/a.hs" in warning
     assert tree({"b.py": "def fetch(): pass\n"}).grep("fetch", symbols=True).warnings == []
 
 
@@ -202,23 +226,24 @@ def test_a_long_source_is_cut_after_a_line(tree, body):
 
 
 def test_a_zero_says_where_else_the_name_is(tree):
-    workspace = tree({"a.py": "greet()\n", "b.lua": "function greet() end\n", "c.md": "greet\n"})
+    workspace = tree({"a.py": "greet()\n", "b.hs": "greet = 1\n", "c.md": "greet\n"})
     result = workspace.definition("greet")
     assert [(hint.kind, hint.path) for hint in result.hints] == [
         ("not-defined", "a.py"),
-        ("no-parser", "b.lua"),
+        ("no-parser", "b.hs"),
     ]
     assert workspace.definition("absent").hints == []
 
 
-def test_a_huge_file_is_judged_by_its_lines(tree):
-    filler = "\n" * parsing.MAX_FILE_BYTES
-    workspace = tree({"a.h": f"{filler}#define MOST 4\n{REAL}"})
-    macro, function = workspace.definition("MOST"), workspace.definition("connect")
+def test_a_huge_file_is_judged_by_its_lines_unless_it_is_c(tree):
+    filler = "\n" * MAX_FILE_BYTES
+    workspace = tree({"a.h": f"{filler}#define MOST 4\n", "a.py": f"{filler}def load():\n  pass\n"})
+    macro, function = workspace.definition("MOST"), workspace.definition("load")
     assert (macro.definitions[0].text, macro.coverage.complete) == ("#define MOST 4", True)
-    assert function.definitions[0].symbol.start_line == len(filler) + 2
+    assert function.definitions[0].symbol.start_line == len(filler) + 1
     assert function.definitions[0].truncated
     assert function.coverage.reasons == ["no-parser"]
+    assert function.warnings == ["no symbols for a.py: the file is larger than 2 MB"]
 
 
 def test_defined_at_looks_past_the_page_and_the_uses(tree):
@@ -228,7 +253,7 @@ def test_defined_at_looks_past_the_page_and_the_uses(tree):
     assert result.definitions[0].text == ""
 
 
-@pytest.mark.parametrize("name", ["a.", ".", "a\nb"])
+@pytest.mark.parametrize("name", ["::", ".", "a\nb"])
 def test_what_is_not_a_name(tree, name):
     with pytest.raises(UsageError, match="not a name"):
         tree({"a.py": ""}).definition(name)
@@ -241,10 +266,152 @@ def test_a_name_is_not_a_regex(tree, either_way):
     assert workspace.definition("o[p]e(&~# -<").total == 0
 
 
-def test_a_remembered_defined_at_follows_the_files(tree, tmp_path, monkeypatch):
-    monkeypatch.setattr(glance, "_LONGEST_GREP_NS", -(10**12))  # so that new files are trusted
+def test_defined_at_follows_the_files(tree, tmp_path):
     workspace = tree({"a.py": "def load(): pass\n", "b.py": "load()\n"})
     for _ in range(2):
         assert places(workspace.grep("load", symbols=True)) == ["a.py:1"]
     write(tmp_path / "tree", {"a.py": "load()\n", "b.py": "\ndef load(): pass\n"})
     assert places(workspace.grep("load", symbols=True)) == ["b.py:2"]
+
+
+DOUBLE = {
+    "src/a.ts": 'load();\nexport class A {\n  @Get("/x") async load(id) {\n  }\n}\n',
+    "tests/a.test.ts": "function load() { return 0 }\n",
+}
+
+
+@pytest.mark.parametrize("options", [None, {}, {"mode": "files"}, {"max_count": 1}])
+def test_a_test_double_hides_nothing(tree, either_way, options):
+    workspace = tree(DOUBLE)
+    if options is None:
+        result = workspace.definition("load")
+    else:
+        result = workspace.grep("load", symbols=True, **options)
+    assert places(result) == ["src/a.ts:3", "tests/a.test.ts:1"]
+    assert result.coverage.complete
+
+
+def test_defined_at_counts_all_the_definitions_of_each_name(tree):
+    files = {f"{n}.py": "def load(): pass\n" for n in range(32)} | {"a.py": "def save(): pass\n"}
+    results = tree(files).results(GrepOptions(pattern=("load|save|other",)))
+    results.page(1)
+    found = answers.defined_at(results.context, ["load", "save", "other"], results.counted()[0])
+    assert [(len(each.best), each.total, each.is_complete) for each in found.values()] == [
+        (3, 32, True),
+        (1, 1, True),
+        (0, 0, True),
+    ]
+
+
+def test_a_common_name_stops_at_a_good_definition_and_says_so(tree, monkeypatch):
+    monkeypatch.setattr(finder, "_EFFORT_ONCE_FOUND", lookup.Effort(1000, 0))
+    uses = {f"a/{n}.c": "void f(void)\n{\n\tleast(1, 2);\n}\n" for n in range(20)}
+    real = "int least(int a, int b)\n{\n\treturn a < b ? a : b;\n}\n"
+    workspace = tree({**uses, "b/c/real.c": real, "tests/a.c": real, "a.hs": "least\n"})
+    early, whole = workspace.definition("least"), workspace.definition("least", limit=None)
+    assert early.definitions[0].path == whole.definitions[0].path == "b/c/real.c"
+    assert early.coverage.reasons == ["time-budget"]
+    assert {each.path for each in early.coverage.skipped} == set(uses)
+    assert "least is common" in early.warnings[0]
+    assert (whole.total, whole.coverage.complete) == (2, True)
+    assert [hint.path for hint in whole.hints] == ["a.hs"]
+
+
+def test_defined_at_says_when_it_gave_up(tree, monkeypatch):
+    monkeypatch.setattr(answers, "_GREP_EFFORT", lookup.Effort(5, 5))
+    files = {f"{n}.py": "load()\n" for n in range(40)} | {"y/z.py": "def load(): pass\n"}
+    result = tree(files).grep("load", symbols=True, limit=1)
+    assert result.definitions == []
+    assert result.warnings == ["load may be defined in files that there was no time to parse"]
+
+
+def test_part_of_a_name_gets_the_whole_name(tmp_path, open_workspace):
+    write(tmp_path, {"a.py": "def get_language_variant(): pass\nprint(get_language_other)\n"})
+    workspace = open_workspace(tmp_path, hint_budget_ms=60_000)
+    [hint] = workspace.definition("get_language", deep_hints=True).hints
+    assert "`get_language_variant`" in hint.message and "other" not in hint.message
+    assert workspace.definition(**hint.arguments).total == 1
+
+
+def test_a_method_is_found_in_the_nearest_base_class(tree, either_way):
+    method = "    def save(self):\n        return 1\n"
+    workspace = tree(
+        {
+            "app/base.py": f"class Base:\n{method}class Left(Base): pass\n"
+            f"class Right(Base):\n{method}",
+            "app/child.py": "class Child(base.Left): pass\nclass Both(Left, Right): pass\n"
+            f"class Own(Base):\n{method}class Loop(Loop2): pass\nclass Loop2(Loop): pass\n",
+            "other/far.py": f"class Base:\n{method}",
+            "tests/test_a.py": f"class Child:\n{method}",
+            "A.java": "interface I { void save(); }\nclass B<T> { void save() {} }\n"
+            "class A extends B<A> implements I {}\nabstract class C implements I {}\n",
+            "d.hpp": "struct P { void save(); };\nstruct D : public P {};\n",
+            "d.cpp": "void P::save() {}\n",
+        }
+    )
+    for name, expected in {
+        "Child.save": [("app/base.py:2", "Base"), ("tests/test_a.py:2", None)],
+        "Both.save": [("app/base.py:6", "Right")],
+        "Own.save": [("app/child.py:4", None)],
+        "Loop.save": [],
+        "A.save": [("A.java:2", "B")],
+        "C.save": [("A.java:1", "I")],
+        "D::save": [("d.cpp:1", "P"), ("d.hpp:1", "P")],
+    }.items():
+        result = workspace.definition(name)
+        bases = (each.inherited_from for each in result.definitions)
+        assert list(zip(places(result), bases, strict=True)) == expected, name
+
+
+# Each has one definition of `load` that only a parser sees.
+UNUSUAL = {
+    "u.js": "const table = { load: () => 1 };\nload();\n",
+    "u.java": "class B {\n  void load\n      (int a) {}\n  void b() { load(1); }\n}\n",
+    "u.go": "package c\n\ntype (\n\tload int\n)\n",
+    "u.h": "typedef void\n\t(*load)(int a);\n",
+}
+
+
+def lines_of(matches):
+    return sorted((match.path, match.line_number) for match in matches)
+
+
+def test_definitions_only_keeps_what_the_parser_marks(tree):
+    workspace = tree({name: NOTE.sub("", text) for name, text in SAMPLES.items()} | UNUSUAL)
+    kept = workspace.grep(".", definitions_only=True, limit=None)
+    both = workspace.grep(".", definitions_only=True, symbols=True, limit=None)
+    marked = [m for m in workspace.grep(".", symbols=True, limit=None).matches if m.is_definition]
+    assert lines_of(kept.matches) == lines_of(both.matches) == lines_of(marked)
+    assert kept.coverage.complete
+    assert {*UNUSUAL} <= {m.path for m in workspace.grep("load", definitions_only=True).matches}
+
+
+def test_a_lambda_is_a_definition_however_it_is_asked(tree):
+    workspace = tree({"a.py": "load = lambda: 1\nload()\n"})
+    for options in ({}, {"symbols": True}, {"definitions_only": True}):
+        matches = workspace.grep("load", **options).matches
+        assert [match.line_number for match in matches if match.is_definition] == [1]
+
+
+def test_definitions_only_drops_what_the_parser_refuses(tree):
+    text = "/*\n" + " filler\n" * 2000 + "void load(void) {}\n*/\nvoid load(void) {}\n"
+    assert lines_of(tree({"a.cc": text}).grep("load", definitions_only=True).matches) == [
+        ("a.cc", 2004)
+    ]
+
+
+def test_definitions_only_names_the_interfaces_that_it_leaves_out(tree):
+    text = "package a\ntype I interface {\n\tLoad()\n}\nfunc (t T) Load() {}\n"
+    result = tree({"a.go": text}).grep("Load", definitions_only=True)
+    assert lines_of(result.matches) == [("a.go", 5)]
+    assert result.warnings == ["left out methods that are declared with no body: a.go:3"]
+
+
+def test_definitions_only_names_the_files_that_it_did_not_parse(tree, monkeypatch):
+    monkeypatch.setattr(only, "_PARSED_BYTES", 1)
+    huge = "function load() {}\n" + UNUSUAL["u.js"] + "\n" * MAX_FILE_BYTES
+    files = {"a.js": huge, "b.js": UNUSUAL["u.js"], "c.js": "function load() {}\n"}
+    result = tree(files).grep("load", definitions_only=True)
+    assert lines_of(result.matches) == [("a.js", 1), ("c.js", 1)]
+    skipped = [(each.path, each.code) for each in result.coverage.skipped]
+    assert skipped == [("a.js", "no-parser"), ("b.js", "time-budget")]

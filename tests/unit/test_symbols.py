@@ -1,17 +1,23 @@
 """Symbols on a page and in an outline: fresh, bounded, and lost alone when they are lost."""
 
 import os
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate
 
 import pytest
+from fuzz import symbols as fuzzer
+from support import write
+from support.outlines import NOTE, SAMPLES
+from support.service import eventually
 
 from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.results import Match, Symbol
-from surefind.symbols import NoOutlineError, Symbols, outlines, parsing
+from surefind.search import parse_ahead
+from surefind.symbols import SYMBOLS, NoOutlineError, Symbols, c_sections, loading, outlines
+from surefind.symbols.needs import MAX_FILE_BYTES
+from surefind.system.stamps import is_settled, stamp_at
 
 UNLIMITED = Budget(None, CancelToken())
 SPENT = Budget(time.monotonic(), CancelToken())
@@ -37,7 +43,7 @@ def marked(page):
 
 def settled(path, text):
     path.write_bytes(text.encode())
-    while not outlines.is_settled(outlines.stamp_at(str(path)), time.time_ns()):
+    while not is_settled(stamp_at(str(path)), time.time_ns()):
         time.sleep(0.01)
     return path
 
@@ -73,8 +79,8 @@ def test_every_write_is_seen(tmp_path):
 
 def test_a_young_stamp_is_not_trusted(tmp_path, monkeypatch):
     stamp = (time.time_ns() + 10**12,) * 4  # never old enough, and the same after a write
-    monkeypatch.setattr(outlines, "stamp_of", lambda info: stamp)
-    monkeypatch.setattr(outlines, "stamp_at", lambda path: stamp)
+    monkeypatch.setattr(loading, "stamp_of", lambda info: stamp)
+    monkeypatch.setattr(loading, "stamp_at", lambda path: stamp)
     symbols, path = Symbols(), tmp_path / "a.py"
     for name in "ab":
         path.write_text(f"def {name}(): pass\n")
@@ -93,9 +99,9 @@ def test_what_is_known_needs_no_time_until_the_file_changes(tmp_path):
     assert enclosing(changed)[3] == "other"
 
 
-def test_the_least_lately_used_outline_goes_first(tmp_path, monkeypatch):
-    monkeypatch.setattr(outlines, "_MAX_WEIGHT", 20)
+def test_the_least_lately_used_outline_goes_first(tmp_path):
     symbols = Symbols()
+    symbols.cache.capacity = 1500  # for two
     a, b, c = (str(settled(tmp_path / f"{name}.py", PYTHON)) for name in "abc")
     for path in (a, b, a, c):
         symbols.outline(path, UNLIMITED)
@@ -104,15 +110,13 @@ def test_the_least_lately_used_outline_goes_first(tmp_path, monkeypatch):
         symbols.outline(b, SPENT)
 
 
-@pytest.mark.parametrize("reason", ["time", "larger", "tree-sitter"])
-def test_without_a_parse_only_symbols_are_lost(tmp_path, monkeypatch, reason):
-    text = PYTHON + "#" * parsing.MAX_FILE_BYTES * (reason == "larger") + "\n"
+@pytest.mark.parametrize("reason", ["time", "larger"])
+def test_without_a_parse_only_symbols_are_lost(tmp_path, reason):
+    text = PYTHON + ("#" * MAX_FILE_BYTES if reason == "larger" else "") + "\n"
     path = settled(tmp_path / "a.py", text)
-    if reason == "tree-sitter":
-        monkeypatch.setitem(sys.modules, "tree_sitter", None)
     budget = SPENT if reason == "time" else UNLIMITED
     [warning] = Symbols().annotate(page := page_of(path, text), budget)
-    assert reason in warning
+    assert warning.startswith("no symbols for a.py: ") and reason in warning
     assert (set(enclosing(page)), marked(page)) == ({None}, [2, 3])
     with pytest.raises(NoOutlineError, match=reason):
         Symbols().outline(str(path), budget)
@@ -134,12 +138,79 @@ def test_what_has_no_outline(tmp_path):
     assert Symbols().annotate(page_of(prose, PYTHON), UNLIMITED) == []
 
 
-def test_threads_share_one(tmp_path, monkeypatch):
-    monkeypatch.setattr(outlines, "_MAX_WEIGHT", 200)
+def test_a_page_that_runs_out_of_time_names_its_files_and_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(outlines, "_PAGE_BYTES", 1000)
+    symbols, paths = Symbols(), [settled(tmp_path / f"{name}.py", PYTHON) for name in "abc"]
+    warnings = [
+        symbols.annotate([page_of(path, PYTHON)[0] for path in paths], UNLIMITED) for _ in paths
+    ]
+    assert warnings == [
+        ["no symbols for b.py, c.py: the time for parsing ran out"],
+        ["no symbols for c.py: the time for parsing ran out"],
+        [],
+    ]
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("name", [name for name in SAMPLES if name.endswith((".c", ".h"))])
+def test_a_section_of_c_places_a_line_as_the_whole_file_does(tmp_path, monkeypatch, name, ending):
+    monkeypatch.setattr(c_sections, "_SMALL_FILE_BYTES", 0)
+    text = NOTE.sub("", SAMPLES[name]) + "\n/* Why. */\n#define LAST 1\n"
+    path = settled(tmp_path / name, text.replace("\n", ending))
+    Symbols().annotate(whole := page_of(path, text, ending), UNLIMITED)
+    monkeypatch.setattr(loading, "_BYTES_PER_SECTION", 0)
+    [page] = page_of(path, text, ending)
+    for match, offset in zip(page.matches, page.offsets, strict=True):
+        Symbols().annotate([PageFile(str(path), [match], [offset])], UNLIMITED)
+    assert page.matches == whole[0].matches
+
+
+def test_little_of_a_large_c_file_is_parsed(tmp_path, open_workspace, monkeypatch):
+    monkeypatch.setattr(outlines, "_PAGE_BYTES", 4000)
+    text = "".join(f"int f{n}(void)\n{{\n\treturn x{n};\n}}\n\n" for n in range(1000))
+    workspace = open_workspace(write(tmp_path / "tree", {"a.c": text}))
+    for n in (500, 7, 999):
+        [match] = workspace.grep(rf"return x{n};", symbols=True).matches
+        assert match.symbol == Symbol(f"f{n}", f"f{n}", "function", 5 * n + 1, 5 * n + 4)
+    assert len(workspace.outline("a.c").symbols) == 1000
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_fuzzed_samples(seed):
+    fuzzer.run(seed)
+
+
+def test_parsing_ahead_caches_a_tree_in_order_and_then_stops(tmp_path, open_workspace, monkeypatch):
+    monkeypatch.setattr(parse_ahead, "_START_SECONDS", 0)
+    order = ["tests/used.py", "z.py", "tests/a.py", "vendor/a.py"]
+    root = write(tmp_path / "tree", {".ignore": "out", "out/a.py": PYTHON, "a.txt": "word\n"})
+    write(root, dict.fromkeys(order, PYTHON))
+    settled(root / "z.py", PYTHON)
+    workspace = open_workspace(root)
+    workspace.record_access(order[0])
+    workspace.grep("word")
+    assert workspace._tree not in parse_ahead._progress
+    workspace.grep("word", symbols=True)
+    parse_ahead._progress[workspace._tree].thread.join()
+    cached = [path for path in SYMBOLS.cache._outlines if path.startswith(workspace.root)]
+    assert cached == [f"{workspace.root}{os.sep}{path}" for path in order]
+    assert [symbol.name for symbol in SYMBOLS.outline(cached[1], SPENT)] == ["Box", "size"]
+    eventually(lambda: outlines.BACKGROUND_WORKER.pid is None)
+
+
+def test_a_large_tree_is_not_parsed_ahead(tmp_path, open_workspace, monkeypatch):
+    workspace = open_workspace(write(tmp_path / "tree", {"a.py": PYTHON, "b.py": PYTHON}))
+    assert len(parse_ahead._files_in_order(workspace._tree)) == 2
+    monkeypatch.setattr(parse_ahead, "_MAX_FILES", 1)
+    assert parse_ahead._files_in_order(workspace._tree) == []
+
+
+def test_threads_share_one(tmp_path):
     texts = {tmp_path / f"{n}.c": C.replace("first", f"f{n}") for n in range(20)}
     for path, text in texts.items():
         path.write_bytes(text.encode())
     symbols = Symbols()
+    symbols.cache.capacity = 5000
 
     def name_in(path):
         symbols.annotate(page := page_of(path, texts[path]), UNLIMITED)

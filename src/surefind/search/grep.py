@@ -13,15 +13,16 @@ from ..options import GrepOptions
 from ..results import Count, Excerpt, GrepResult
 from ..system.memory import release_when_quiet
 from .cursor import GivenLines, Position
-from .definition import defined_at
+from .definition import defined_at, only_definitions
 from .excerpts.grep import excerpts_of
 from .file_kinds import is_test
-from .filters import changed_among, only_definitions, subset
+from .filters import changed_among, subset
 from .grep_page import mark_lines, result_of, total_of
 from .hints.zero import grep_hints
 from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
 from .order import FileOrder
 from .overview import best_files, best_lines, top_folders, without_lines
+from .parse_ahead import parse_ahead
 from .relevance.branches import Branch, branches_of
 from .relevance.matches import MatchRelevance
 from .result_set import ResultSet
@@ -131,6 +132,8 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             result = self._full_page(hits, order, branches, limit, position)
         if is_broad and options.overview:
             result.folders = top_folders(hits.paths, hits.counts)
+        if options.symbols:
+            parse_ahead(context)
         result.definitions = definitions
         result.definition_counts = {
             name: Count(each.total, each.is_complete) for name, each in found.items() if each.best

@@ -1,15 +1,31 @@
-"""What is defined where: by a parser for outlines, and by line rules for a cheap mark."""
+"""What is defined where: by a parser in a worker process, and by line rules for a cheap mark."""
 
-from .entries import Entry, NoOutlineError, Role
-from .marking import DefinitionMarks, can_tell_definitions
-from .outlines import SYMBOLS, Symbols
+from .entries import OUT_OF_TIME, Entry, NoOutlineError, Role
+from .guessing import entries_by_line_rules, looks_defined
+from .loading import NO_GRAMMAR, Allowance
+from .marking import DefinitionMarks, language_at, mark_definitions
+from .needs import MAX_FILE_BYTES, written_forms
+from .outlines import SYMBOLS, Symbols, listed, set_is_definition
+from .source import as_searched, read_lines
 
 __all__ = [
+    "MAX_FILE_BYTES",
+    "NO_GRAMMAR",
+    "OUT_OF_TIME",
     "SYMBOLS",
+    "Allowance",
     "DefinitionMarks",
     "Entry",
     "NoOutlineError",
     "Role",
     "Symbols",
-    "can_tell_definitions",
+    "as_searched",
+    "entries_by_line_rules",
+    "language_at",
+    "listed",
+    "looks_defined",
+    "mark_definitions",
+    "read_lines",
+    "set_is_definition",
+    "written_forms",
 ]

@@ -1,6 +1,5 @@
 """The compact form in which a file's definitions are kept."""
 
-from collections.abc import Iterable
 from enum import IntEnum
 
 import msgspec
@@ -35,7 +34,7 @@ class Role(IntEnum):
 _OUTLINED = {Role.DEFINITION, Role.OVERLOAD, Role.VALUE, Role.SIGNATURE, Role.LABEL}
 
 
-class Entry(msgspec.Struct, gc=False):
+class Entry(msgspec.Struct, gc=False, array_like=True, omit_defaults=True):
     name: str
     qualified_name: str
     kind: str
@@ -59,17 +58,3 @@ class Entry(msgspec.Struct, gc=False):
 def in_file_order(entries: list[Entry]) -> list[Entry]:
     """Outer definitions come before those inside them."""
     return sorted(entries, key=lambda entry: (entry.start_line, -entry.end_line))
-
-
-def place_of(line: int, entries: Iterable[Entry]) -> tuple[Entry | None, bool]:
-    """The innermost of ordered entries around a line, and whether the line defines something."""
-    innermost, defines = None, False
-    for entry in entries:
-        if entry.start_line > line:
-            break
-        if line <= entry.end_line and entry.is_outlined:
-            innermost = entry
-            # C names a type at the end of its `typedef`, so both ends are marked.
-            first = entry.start_line if entry.kind == "typedef" else entry.name_line
-            defines |= entry.role <= Role.OVERLOAD and line in (first, entry.name_line)
-    return innermost, defines

@@ -2,17 +2,25 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ..annotator import PageFile
 from ..cancel import Budget
 from ..results import Match
-from .languages import language_of
+from .language import Language
+from .languages import language_of, needs_first_line
 from .line_rules import HEAD_CHARS, LineRules, compile_regex
-from .source import Source, as_window_text
+from .source import Source, as_window_text, read_window
+
+_FIRST_LINE_BYTES = 128
 
 
-def can_tell_definitions(path: str) -> bool:
-    return language_of(path) is not None
+def language_at(absolute: str) -> Language | None:
+    """By the file's name or, for a script with no suffix and the like, by its first line."""
+    if needs_first_line(absolute):
+        with suppress(OSError):
+            return language_of(absolute, read_window(absolute, 0, _FIRST_LINE_BYTES))
+    return language_of(absolute)
 
 
 class DefinitionMarks:
@@ -30,7 +38,7 @@ def mark_definitions(path: str, matches: Sequence[Match], offsets: Sequence[int]
     `offsets[i]` is where the line of `matches[i]` starts, in bytes of the text as ripgrep decodes
     it. If the file has changed or cannot be read, each line is judged alone.
     """
-    if not (found := language_of(path)):
+    if not (found := language_at(path)):
         return
     language = found.line_rules
     source = None

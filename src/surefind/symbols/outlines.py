@@ -1,65 +1,35 @@
-"""The outlines of the files that were asked about, as fresh as the files."""
+"""What the parser says of files, names and matched lines."""
 
-import os
-import sys
-import time
-from collections import Counter, OrderedDict
-from collections.abc import Collection, Iterable, Sequence
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Sequence
 
 from ..annotator import PageFile
-from ..cancel import Budget
+from ..cancel import Budget, CancelToken
 from ..results import Match, Symbol
-from ..system.forking import Guard
-from ..system.reading import open_regular
-from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
-from .entries import OUT_OF_TIME, Entry, NoOutlineError, place_of
-from .languages import language_of
+from .cache import Outline, OutlineCache
+from .entries import Entry, NoOutlineError, Role
+from .loading import NO_GRAMMAR, Allowance, OutlineLoader
 from .marking import mark_definitions
-from .parsing import (
-    MAX_FILE_BYTES,
-    as_searched,
-    parse,
-    require_parser,
-)
+from .needs import MAX_FILE_BYTES, LinesWithNames, MatchedLines, WholeFile
+from .worker_client import ParserWorker
 
-_PAGE_SECONDS = 0.3  # of parsing for one page; a repeated search goes on where it stopped
-_PAGE_FILE_BYTES = 512 * 1024  # a larger excerpt would use up that time, on every search
-_MAX_WEIGHT = 40_000  # entries and remembered lines, of about 250 bytes each
-_FILE_WEIGHT = 4
-_ALL_LINES = range(sys.maxsize)
+WORKER = ParserWorker(idle_seconds=60)
+# A process cannot raise its priority again, so work that nobody waits for has its own.
+BACKGROUND_WORKER = ParserWorker(idle_seconds=3, low_priority=True)
 
-Place = tuple[Entry | None, bool]
-Part = tuple[Collection[int], list[Entry]]  # some lines, and entries that are right for them
+_CAPACITY_WHEN_PARSING_AHEAD = 32 << 20
+_PAGE_BYTES = 1 << 20  # parsed for one page; a repeated search goes on where it stopped
+_MAX_NAMED_FILES = 5
 
-
-class _Outline:
-    """What is known of one version of a file. Threads only ever add to it."""
-
-    __slots__ = ("parts", "places", "stamp", "weight")
-
-    def __init__(self, stamp: Stamp | None) -> None:
-        self.stamp = stamp  # None if a write could have left it unchanged
-        self.parts: list[Part] = []
-        self.places: dict[tuple[int, int], Place] = {}  # by a line's number and hash
-        self.weight = 0  # as the cache last counted it
-
-    def entries_near(self, line: int) -> list[Entry] | None:
-        for lines, entries in self.parts:
-            if line in lines:
-                return entries
-        return None
-
-    def whole(self) -> list[Entry] | None:
-        return self.entries_near(0)
+Entries = dict[str, list[Entry] | NoOutlineError]  # by absolute path
 
 
 class Symbols:
     """Tells what is defined where. One serves every thread of a process."""
 
-    def __init__(self) -> None:
-        self._guard = Guard()
-        self._outlines: OrderedDict[str, _Outline] = OrderedDict()  # the last used is last
-        self._weight = 0
+    def __init__(self, worker: ParserWorker = WORKER) -> None:
+        self.cache = OutlineCache()
+        self._loader = OutlineLoader(self.cache, worker)
 
     def outline(self, absolute: str, budget: Budget) -> list[Symbol]:
         """Every definition in a file, in order. Raises `NoOutlineError`."""
@@ -67,174 +37,110 @@ class Symbols:
 
     def entries(self, absolute: str, budget: Budget) -> list[Entry]:
         """All that a file declares, in order. Raises `NoOutlineError`."""
-        entries = self._current(absolute).whole()
-        if entries is None:
-            outline, text = self._read(absolute, budget)
-            entries = parse(absolute, text)
-            outline.parts = [(_ALL_LINES, entries)]
-            self._keep(absolute, outline)
+        entries = self.entries_of([absolute], budget)[absolute]
+        if isinstance(entries, NoOutlineError):
+            raise entries
         return entries
 
     def entries_of(
-        self, absolutes: Iterable[str], budget: Budget
-    ) -> dict[str, list[Entry] | NoOutlineError]:
+        self, absolutes: Iterable[str], budget: Budget, allowance: Allowance | None = None
+    ) -> Entries:
         """`entries` for many files at once, parsed in the order given."""
-        found: dict[str, list[Entry] | NoOutlineError] = {}
-        for absolute in absolutes:
-            try:
-                found[absolute] = self.entries(absolute, budget)
-            except NoOutlineError as error:
-                found[absolute] = error
-        return found
+        files = dict.fromkeys(absolutes, WholeFile())
+        loaded = self._loader.load(files.items(), budget, allowance or Allowance())
+        return {absolute: _entries(loaded[absolute]) for absolute in files}
+
+    def entries_around(
+        self,
+        files: Sequence[PageFile],
+        budget: Budget,
+        allowance: Allowance,
+        max_parsed_bytes: int = MAX_FILE_BYTES,
+    ) -> Entries:
+        """For each file, at least the entries that its matched lines are in."""
+        needs = ((file.absolute, MatchedLines(file, max_parsed_bytes)) for file in files)
+        loaded = self._loader.load(needs, budget, allowance)
+        return {absolute: _entries(outline) for absolute, outline in loaded.items()}
+
+    def entries_named(
+        self, names: Sequence[str], absolutes: Iterable[str], budget: Budget, allowance: Allowance
+    ) -> Entries:
+        files = dict.fromkeys(absolutes, LinesWithNames(names))
+        return {
+            absolute: _named(outline, names) if isinstance(outline, Outline) else outline
+            for absolute, outline in self._loader.load(files.items(), budget, allowance).items()
+        }
+
+    def cached_entries_named(
+        self, names: Sequence[str], absolutes: Iterable[str]
+    ) -> dict[str, list[Entry]]:
+        """`entries_named` for those of the files that need no parsing."""
+        need = LinesWithNames(names)
+        return {
+            absolute: _named(outline, names)
+            for absolute in filter(self.cache.get, absolutes)
+            if (outline := self._loader.cached(absolute, need))
+        }
+
+    def parse_ahead(self, absolutes: Iterable[str], allowance: Allowance) -> int:
+        """Caches the files' outlines at low priority, and returns their size in bytes."""
+        self.cache.capacity = _CAPACITY_WHEN_PARSING_AHEAD
+        files, budget = dict.fromkeys(absolutes, WholeFile()), Budget(None, CancelToken())
+        loaded = OutlineLoader(self.cache, BACKGROUND_WORKER).load(files.items(), budget, allowance)
+        return sum(outline.size for outline in loaded.values() if isinstance(outline, Outline))
 
     def annotate(self, page: Sequence[PageFile], budget: Budget) -> list[str]:
         """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""
-        budget = budget.at_most(_PAGE_SECONDS)
-        failures: Counter[str] = Counter()
-        for file in page:
-            if not (file.matches and language_of(file.absolute)):
-                continue
-            try:
-                places = self._places(file, budget, _PAGE_FILE_BYTES)
-            except NoOutlineError as error:
-                failures[error.reason] += 1
+        files = [file for file in page if file.matches]
+        around = self.entries_around(files, budget, Allowance(_PAGE_BYTES), _PAGE_BYTES)
+        failures: dict[str, list[str]] = {}
+        for file in files:
+            entries = around[file.absolute]
+            if isinstance(entries, list):
+                set_symbols(file.matches, entries)
+                set_is_definition(file.matches, entries)
+            elif entries.reason != NO_GRAMMAR:
+                failures.setdefault(entries.reason, []).append(file.matches[0].path)
                 if file.offsets:
                     mark_definitions(file.absolute, file.matches, file.offsets)
-                continue
-            for match, (entry, defines) in zip(file.matches, places, strict=True):
-                match.symbol = entry.symbol() if entry else None
-                match.is_definition = defines
-        return [
-            f"no symbols for {count} {'file' if count == 1 else 'files'}: {reason}"
-            for reason, count in failures.items()
-        ]
-
-    def defining_lines(self, file: PageFile, budget: Budget) -> set[int]:
-        """Which of the matched lines `annotate` would mark. Raises `NoOutlineError`."""
-        places = zip(file.matches, self._places(file, budget, MAX_FILE_BYTES), strict=True)
-        return {match.line_number for match, (_, defines) in places if defines}
-
-    def entries_at(self, file: PageFile, budget: Budget) -> list[Entry]:
-        """What the matched lines name, with prototypes and the like. Raises `NoOutlineError`."""
-        outline, nearby = self._parse_around(file, budget, MAX_FILE_BYTES)
-        self._keep(file.absolute, outline)
-        lines = {match.line_number for match in file.matches}
-        distinct = {id(entries): entries for entries in nearby}.values()
-        found = (entry for entries in distinct for entry in entries if entry.name_line in lines)
-        return list({(e.qualified_name, e.kind, e.name_line): e for e in found}.values())
-
-    def _places(self, file: PageFile, budget: Budget, largest: int) -> list[Place]:
-        keys = [(match.line_number, hash(match.line)) for match in file.matches]
-        known = self._current(file.absolute).places
-        try:
-            return [known[key] for key in keys]
-        except KeyError:
-            outline, nearby = self._parse_around(file, budget, largest)
-        places = [place_of(key[0], entries) for key, entries in zip(keys, nearby, strict=True)]
-        outline.places.update(zip(keys, places, strict=True))
-        self._keep(file.absolute, outline)
-        return places
-
-    def _parse_around(
-        self, file: PageFile, budget: Budget, largest: int
-    ) -> tuple[_Outline, list[list[Entry]]]:
-        """For each match, entries among which are all those around its line."""
-        outline, text = self._read(file.absolute, budget)
-        nearby = []
-        starts = _line_starts(text, file)
-        lines: Collection[int]
-        for match in file.matches:
-            entries = outline.entries_near(match.line_number)
-            if entries is None:
-                lines, entries = _parse_excerpt(file, text, starts, budget, largest)
-                outline.parts.append((lines, entries))
-            nearby.append(entries)
-        return outline, nearby
-
-    def _current(self, absolute: str) -> _Outline:
-        """Empty unless the file is as it was."""
-        outline = self._outlines.get(absolute)
-        if outline is None or outline.stamp != stamp_at(absolute):
-            return _Outline(None)
-        with self._guard.lock:
-            if absolute in self._outlines:
-                self._outlines.move_to_end(absolute)
-        return outline
-
-    def _read(self, absolute: str, budget: Budget) -> tuple[_Outline, bytes]:
-        """The file's text, and what is known of that very text."""
-        if not language_of(absolute):
-            raise NoOutlineError("there is no grammar for this kind of file")
-        if budget.is_spent():
-            raise NoOutlineError(OUT_OF_TIME)
-        require_parser()
-        now = time.time_ns()
-        try:
-            with open_regular(absolute) as file:
-                stamp = stamp_of(info := os.fstat(file.fileno()))
-                if info.st_size > MAX_FILE_BYTES:
-                    raise NoOutlineError(f"the file is larger than {MAX_FILE_BYTES >> 20} MB")
-                text = as_searched(file.read())
-                is_sure = is_settled(stamp, now) and stamp == stamp_of(os.fstat(file.fileno()))
-        except OSError as error:
-            raise NoOutlineError(f"the file cannot be read ({error.strerror})") from None
-        outline = self._outlines.get(absolute)
-        if outline and is_sure and outline.stamp == stamp:
-            return outline, text
-        return _Outline(stamp if is_sure else None), text
-
-    def _keep(self, absolute: str, outline: _Outline) -> None:
-        weight = _FILE_WEIGHT + len(outline.places) + sum(map(_weight_of, outline.parts))
-        with self._guard.lock:
-            if old := self._outlines.pop(absolute, None):
-                self._weight -= old.weight
-            if outline.stamp and weight <= _MAX_WEIGHT:
-                outline.weight = weight
-                self._outlines[absolute] = outline
-                self._weight += weight
-            while self._weight > _MAX_WEIGHT:
-                self._weight -= self._outlines.popitem(last=False)[1].weight
+        return [f"no symbols for {listed(paths)}: {why}" for why, paths in failures.items()]
 
 
-def _parse_excerpt(
-    file: PageFile, text: bytes, starts: Sequence[int], budget: Budget, largest: int
-) -> Part:
-    part = text
-    if len(part) > largest:
-        raise NoOutlineError(f"the code around the matches is larger than {largest >> 10} KB")
-    entries = parse(file.absolute, part)
-    if part == text:
-        return _ALL_LINES, entries
-    return frozenset(match.line_number for match in file.matches), entries
+def listed(paths: Sequence[str]) -> str:
+    named, more = ", ".join(paths[:_MAX_NAMED_FILES]), len(paths) - _MAX_NAMED_FILES
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
-def _weight_of(part: Part) -> int:
-    lines, entries = part
-    return 1 + len(entries) + (0 if isinstance(lines, range) else len(lines) // 4)
+def set_is_definition(matches: Sequence[Match], entries: list[Entry]) -> None:
+    defining = [entry for entry in entries if entry.role <= Role.OVERLOAD]
+    lines = {entry.name_line for entry in defining}
+    # C names a type at the end of its `typedef`, so both ends are marked.
+    lines.update(entry.start_line for entry in defining if entry.kind == "typedef")
+    for match in matches:
+        match.is_definition = match.line_number in lines
 
 
-def _bytes_of(match: Match) -> bytes:
-    return match.raw_line or match.line.encode(errors="replace")
+def set_symbols(matches: Sequence[Match], entries: list[Entry]) -> None:
+    """Gives each match the innermost entry that has its line."""
+    lines = [match.line_number for match in matches]
+    first, last = lines[0], lines[-1]
+    around: dict[int, list[Entry]] = {}
+    for entry in entries:
+        start = entry.start_line
+        if entry.end_line >= first and start <= last and entry.is_outlined:
+            for index in range(bisect_left(lines, start), bisect_right(lines, entry.end_line)):
+                around.setdefault(index, []).append(entry)
+    for index, nested in around.items():
+        matches[index].symbol = nested[-1].symbol()
 
 
-def _line_starts(text: bytes, file: PageFile) -> Sequence[int]:
-    """Where the matched lines start. Raises if they are no longer in the text."""
-    if file.offsets and all(map(text.startswith, map(_bytes_of, file.matches), file.offsets)):
-        return file.offsets
-    # Offsets do not fit a file that was searched in another encoding, but its ASCII does.
-    lines = text.split(b"\n")
-    starts = []
-    start = counted = 0
-    for match in file.matches:
-        index = match.line_number - 1
-        if index >= len(lines) or (
-            match.line.isascii() and not lines[index].startswith(_bytes_of(match))
-        ):
-            raise NoOutlineError("the file changed during the search")
-        start += sum(map(len, lines[counted:index])) + index - counted
-        counted = index
-        starts.append(start)
-    return starts
+def _entries(outline: Outline | NoOutlineError) -> list[Entry] | NoOutlineError:
+    return outline.entries() if isinstance(outline, Outline) else outline
+
+
+def _named(outline: Outline, names: Sequence[str]) -> list[Entry]:
+    entries = outline.entries([name.encode() for name in names])
+    return [entry for entry in entries if entry.name in names]
 
 
 SYMBOLS = Symbols()

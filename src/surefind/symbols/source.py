@@ -1,17 +1,21 @@
-"""The text around a line that looks like a definition, read in bounded windows."""
+"""A file's text as ripgrep decodes it: whole, by lines, or in a window around a line."""
 
 import codecs
 import os
 import re
 from collections import deque
+from io import BytesIO
+from itertools import islice
 
 from ..system import READ_FLAGS
+from ..system.reading import open_regular
 from .line_rules import Block, LineRules
 
 _AHEAD = 4096  # the longest signature
 _BEHIND = 8192  # the longest comment above a line inside it
 _FROM_START = 256 * 1024  # how far quotes are counted from the start of a file
 _UTF16_BYTES = 1024 * 1024  # offsets into UTF-16 need everything before them decoded
+_UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 
 _LAST_UNINDENTED = re.compile(r"(?s:.*)^([a-z})].*)", re.MULTILINE)
 
@@ -21,12 +25,28 @@ def as_window_text(line: str) -> str:
     return line if line.isascii() else line.encode(errors="replace").decode("latin-1")
 
 
+def as_searched(data: bytes) -> bytes:
+    """The bytes that ripgrep searches, and in which it counts lines."""
+    if data.startswith(_UTF16_MARKS):
+        return data.decode("utf-16", "replace").encode()
+    return data.removeprefix(codecs.BOM_UTF8)
+
+
+def read_lines(path: str, first: int, count: int) -> list[bytes]:
+    """Without their endings. Lines count from 1."""
+    with open_regular(path) as file:
+        has_mark = file.peek(3).startswith((codecs.BOM_UTF8, *_UTF16_MARKS))
+        lines = BytesIO(as_searched(file.read())) if has_mark else file
+        wanted = islice(lines, first - 1, first - 1 + count)
+        return [line.removesuffix(b"\n").removesuffix(b"\r") for line in wanted]
+
+
 def read_window(path: str, start: int, size: int) -> bytes:
     """Part of a file as ripgrep decodes it."""
     fd = os.open(path, READ_FLAGS)
     try:
         mark = os.read(fd, 3)
-        if mark.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        if mark.startswith(_UTF16_MARKS):
             text = (mark + os.read(fd, _UTF16_BYTES)).decode("utf-16", "replace")
             return text.encode()[start : start + size]
         os.lseek(fd, start + (3 if mark == codecs.BOM_UTF8 else 0), os.SEEK_SET)

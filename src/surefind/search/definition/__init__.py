@@ -1,6 +1,6 @@
-"""Where a name is defined, and what a file defines."""
+"""Where a name is defined."""
 
-from .answers import find_definitions, hints_outside_path, outline_of
-from .glance import DefinedAt, defined_at
+from .answers import DefinedAt, defined_at, find_definitions
+from .only import only_definitions
 
-__all__ = ["DefinedAt", "defined_at", "find_definitions", "hints_outside_path", "outline_of"]
+__all__ = ["DefinedAt", "defined_at", "find_definitions", "only_definitions"]

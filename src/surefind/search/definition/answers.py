@@ -1,114 +1,124 @@
-"""The answers to `definition` and `outline`."""
+"""The answer to `definition`, and the "Defined at" line of a grep."""
 
-import os
-import re
-from collections.abc import Iterator
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
 
 from ...engine.base import Hits
-from ...errors import UsageError
 from ...options import DefinitionOptions
-from ...results import DefinitionResult, Hint, OutlineResult
-from ...symbols import SYMBOLS, NoOutlineError
-from ...system.paths import relative_to
+from ...results import Definition, DefinitionResult, Hint
+from ...symbols import Role, language_at
 from ..context import SearchContext
-from ..hints.wording import code, counted
-from .located import Located
-from .lookup import Lookup, also_without_rules, has_no_rules
-from .order import best_first
+from ..file_kinds import holds_code
+from ..hints.trials import hint_budget
+from ..hints.zero import name_hints
+from ..parse_ahead import parse_ahead
+from ..scope import resolve_scopes
+from . import hints
+from .finder import Finder, failure_warnings
+from .lookup import Effort, Lookup
+from .names import Name, readings_of
+from .order import best_first, path_rank
 
-_LOOKUP_SECONDS = 1.5  # for a name that thousands of files hold
-_SECONDS_WITH_A_GOOD_ONE = 0.25
-_CUT_SHORT = "{} is common, so only the likeliest files were read; give a path to look elsewhere"
-_PATIENT_SECONDS = 3600.0
 _BEST_LINES = 150
 _OTHER_LINES = 40
-_SEPARATOR = re.compile(r"::|\.|(?<=\w)(?:\\|#|->)(?=\w)")  # also as PHP and Ruby write them
+_MAX_DEFINED_AT = 3
+_GREP_EFFORT = Effort(lines=10_000, parsed_bytes=256 << 10)
+_GREP_EFFORT_ONCE_FOUND = Effort(lines=300, parsed_bytes=64 << 10)
 
 
-def find_definitions(context: SearchContext, options: DefinitionOptions) -> DefinitionResult:
-    *owners, name = _parts_of(options.name)
-    is_patient = options.limit is None  # one who asks for them all is ready to wait
-    lookup = Lookup(context, name, _PATIENT_SECONDS if is_patient else _LOOKUP_SECONDS)
-    patience = None if is_patient else _SECONDS_WITH_A_GOOD_ONE
-    found = lookup.likely(owners, patience)
-    if not (lookup.is_cut_short or any(e.is_real and e.is_owned_by(owners) for e in found)):
-        found = lookup.thorough() or found or (lookup.likely([], patience) if owners else [])
-    wanted = [each for each in found if each.is_owned_by(owners)]
-    without_rules = [] if lookup.is_cut_short else lookup.holders_among(has_no_rules)
-    hints = [*_languages_left_out(name, without_rules)]
-    context.unjudged.update(lookup.unjudged)
-    context.warn(f"not every definition could be told: {reason}" for reason in lookup.failures)
-    if lookup.is_cut_short and not context.budget.is_spent():
-        context.warn([_CUT_SHORT.format(name)])
-    best = best_first(wanted)[: options.limit]
-    coverage = context.coverage(*lookup.searches)
-    if not wanted and coverage.complete:
-        hints[:0] = _why_none(name, lookup.holders, found)
+class DefinedAt(NamedTuple):
+    best: list[Definition]  # up to three, without their text
+    total: int
+    is_complete: bool  # False if some files were not parsed, so that there may be more
+
+
+def find_definitions(
+    context: SearchContext, name: str, options: DefinitionOptions
+) -> DefinitionResult:
+    """For one name, as its caller wrote it."""
+    readings = readings_of(name)
+    parse_ahead(context)
+    finder = Finder(context, is_patient=options.limit is None)  # one who wants all will wait
+    found = next(filter(None, map(finder.find, readings)), [])
+    coverage = context.coverage(*finder.searches.values())
+    advice: list[Hint] = []
+    if context.defaults.hints:
+        bare = found[0].entry.name if found else readings[0].bare
+        unknown = _without_grammar(context, finder.files_with(bare).paths)
+        if not found and coverage.complete:
+            advice += _why_none(context, finder, readings[0], options)
+        advice += hints.without_grammar(bare, unknown)
+        if not found and options.deep_hints and options.path:
+            advice[:0] = _outside_the_path(context, readings)
     return DefinitionResult(
         definitions=[
             each.with_source(_OTHER_LINES if rank else _BEST_LINES)
-            for rank, each in enumerate(best)
+            for rank, each in enumerate(best_first(found)[: options.limit])
         ],
-        total=len(wanted),
+        total=len(found),
         coverage=coverage,
-        hints=hints if context.defaults.hints else [],
+        hints=advice,
         warnings=context.warnings,
     )
 
 
-def hints_outside_path(context: SearchContext, options: DefinitionOptions) -> list[Hint]:
-    """After a zero within a path. The context and options are those of a search without it."""
-    result = find_definitions(context, options)
-    if not result.definitions:
-        return []
-    best = result.definitions[0]
-    absolute = context.absolute(best.path)
-    path, symbol = relative_to(context.cwd, absolute) or absolute, best.symbol
-    message = (
-        f"It is defined outside that path, at {code(path)} on lines "
-        f"{symbol.start_line}-{symbol.end_line}. Search again without a path."
-    )
-    return [Hint("outside", message, count=result.total, path=path, arguments={"path": None})]
+def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict[str, DefinedAt]:
+    """Where each name is defined, within the files of a finished grep."""
+    if not names:
+        return {}
+    lookup = Lookup(context, hits, names)
+    lookup.run(range(len(hits.paths)), _GREP_EFFORT, _GREP_EFFORT_ONCE_FOUND)
+    context.warn(failure_warnings(lookup))
+    is_complete = not (lookup.unread or lookup.failures)
+    answers = {}
+    for name in names:
+        found = [
+            each
+            for each in lookup.found
+            if each.entry.name == name and each.entry.role not in (Role.PROTOTYPE, Role.LABEL)
+        ]
+        best = best_first(found)[:_MAX_DEFINED_AT]
+        # A test double or a copy must not pass for the real one, which may be where we cannot tell.
+        if best and any(rank := path_rank(best[0].path)):
+            better = [path for path in hits.paths if path_rank(path) < rank]
+            unknown = hints.without_grammar(name, _without_grammar(context, better))
+            context.warn(hint.message for hint in unknown)
+        elif not best and lookup.unread and len(names) == 1:
+            context.warn([f"{name} may be defined in files that there was no time to parse"])
+        definitions = [Definition(each.path, each.entry.symbol()) for each in best]
+        answers[name] = DefinedAt(definitions, len(found), is_complete)
+    return answers
 
 
-def outline_of(context: SearchContext) -> OutlineResult:
-    scope = context.scopes[0]
-    if scope.is_dir or len(context.scopes) > 1:
-        raise UsageError(
-            f"an outline is of one file, and {scope.argument_path or os.curdir} is not one"
-        )
-    try:
-        return OutlineResult(
-            path=scope.display_path, symbols=SYMBOLS.outline(scope.canonical_path, context.budget)
-        )
-    except NoOutlineError as error:
-        return OutlineResult(path=scope.display_path, symbols=[], warnings=[f"no outline: {error}"])
+def _without_grammar(context: SearchContext, paths: list[str]) -> list[str]:
+    return [path for path in paths if not language_at(context.absolute(path)) and holds_code(path)]
 
 
-def _parts_of(qualified: str) -> list[str]:
-    name = qualified.strip().removeprefix("::").removeprefix("\\")
-    parts = _SEPARATOR.split(name if name.endswith("operator()") else name.removesuffix("()"))
-    if not all(parts) or not name.isprintable():
-        raise UsageError(f"{qualified!r} is not a name, such as save or Model.save")
-    return parts
+def _why_none(
+    context: SearchContext, finder: Finder, name: Name, options: DefinitionOptions
+) -> list[Hint]:
+    paths = finder.files_with(name.bare).paths
+    if name.owners and (others := Finder(_aside(context)).declared(Name(name.bare))):
+        advice = [hints.other_owners(name.bare, best_first(others))]
+    else:
+        advice = [hints.only_used(name.bare, paths)] if paths else []
+    if options.deep_hints:
+        longer = [] if paths else hints.longer_names(_aside(context), name.bare)
+        advice += longer or name_hints(context, name.bare, options.path, is_used=bool(paths))
+    return advice
 
 
-def _why_none(name: str, hits: Hits, found: list[Located]) -> Iterator[Hint]:
-    if found:
-        others = [f"{each.entry.qualified_name} in {each.path}" for each in best_first(found)]
-        message = (
-            f"{name} is defined, but not under that qualifier: "
-            f"{', '.join([*dict.fromkeys(others)][:5])}. Ask for {code(name)} alone."
-        )
-        yield Hint("other-owner", message, count=len(found), arguments={"name": name})
-    elif hits.paths:
-        message = (
-            f"{name} is in {counted(len(hits.paths), 'file')}, but no definition of it was found. "
-            "It may be a field, be made by a macro or come from a dependency: grep for it."
-        )
-        yield Hint("not-defined", message, re.escape(name), path=hits.paths[0])
+def _outside_the_path(context: SearchContext, readings: list[Name]) -> list[Hint]:
+    wider = _aside(context)
+    wider.scopes = resolve_scopes(context.root, context.cwd, ())
+    wider.budget = hint_budget(context, is_deep=True)
+    found = wider.run(lambda: next(filter(None, map(Finder(wider).find, readings)), []))
+    return [hints.outside(context, best_first(found))] if found else []
 
 
-def _languages_left_out(name: str, unknown: list[str]) -> Iterator[Hint]:
-    if unknown:
-        yield Hint("no-parser", also_without_rules(name, unknown), re.escape(name), path=unknown[0])
+def _aside(context: SearchContext) -> SearchContext:
+    """For a hint's own search, whose gaps are not the answer's."""
+    other = copy(context)
+    other.warnings, other.unjudged = [], {}
+    return other

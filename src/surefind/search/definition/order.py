@@ -1,13 +1,14 @@
 """Which of several definitions of a name is the one that a reader means."""
 
 import re
+from collections.abc import Iterable
 
 from ...symbols import Role
 from ..file_kinds import kind_of
 from .located import Located
 
 _READ_FOR_STUBS = 20
-_STUB_LINES = 12
+_MAX_RANKED_PATHS = 1000  # telling tests from source costs more than the quick guess
 _SIDE_FOLDERS = frozenset(("tools", "scripts", "contrib", "bench", "benches", "benchmarks"))
 _HEADERS = (".h", ".hh", ".hpp")
 _C_SOURCES = (".c", ".cc", ".cpp", ".cxx")
@@ -25,19 +26,24 @@ def path_rank(path: str) -> tuple[int, bool]:
     return kind_of(path), path.partition("/")[0] in _SIDE_FOLDERS
 
 
-def likely_first(name: str, paths: list[str]) -> list[int]:
-    """The indexes of thousands of paths, by a quick guess at where a name is defined."""
+def likely_first(name: str, paths: list[str], files: Iterable[int]) -> list[int]:
+    """Orders indexes into `paths` by a quick guess at where a name is defined."""
     topic = name.lower()
-    keys = []
-    for path in paths:
+
+    def guess(file: int) -> int:
+        path = paths[file]
         key = path.count("/")
         if not path.endswith(_HEADERS):
             key += 50 if key <= 1 else 200
         elif "include/" not in path:
             key += 100
         stem = path[path.rfind("/") + 1 : path.rfind(".")].lower()
-        keys.append(key - 300 if len(stem) > 3 and topic.startswith(stem) else key)
-    return sorted(range(len(paths)), key=keys.__getitem__)
+        return key - 300 if len(stem) > 3 and topic.startswith(stem) else key
+
+    ordered = sorted(files, key=guess)
+    if len(ordered) <= _MAX_RANKED_PATHS:
+        ordered.sort(key=lambda file: path_rank(paths[file]))
+    return ordered
 
 
 def is_good(each: Located) -> bool:
@@ -46,11 +52,11 @@ def is_good(each: Located) -> bool:
 
 
 def best_first(found: list[Located]) -> list[Located]:
+    if len(found) < 2:
+        return found
     ranked = sorted(found, key=_rank)
-    if len(ranked) > 1:
-        first = ranked[:_READ_FOR_STUBS]
-        ranked[:_READ_FOR_STUBS] = sorted(first, key=lambda each: _rank(each, _is_stub(each)))
-    return ranked
+    first = sorted(ranked[:_READ_FOR_STUBS], key=lambda each: _rank(each, _is_stub(each)))
+    return first + ranked[_READ_FOR_STUBS:]
 
 
 def _rank(each: Located, is_stub: bool = False) -> tuple[object, ...]:
@@ -76,7 +82,7 @@ def _is_private(each: Located) -> bool:
     if not each.path.endswith(_C_SOURCES):
         return False
     return each.entry.kind not in ("function", "method", "variable", "constant") or (
-        each.line.startswith("static") or each.entry.role is Role.MEMBER
+        each.entry.role is Role.MEMBER or each.head[0].startswith("static")
     )
 
 
@@ -86,6 +92,5 @@ def _is_stub(each: Located) -> bool:
         return False
     if each.has_prototype and each.path.endswith(".h") and entry.kind != "method":
         return True  # the other branch of an `#if`, for when the real one is not built
-    if entry.end_line - entry.start_line >= _STUB_LINES:
-        return "__weak" in each.line
-    return _STUB.search(each.source(_STUB_LINES)[0]) is not None
+    text, is_cut = each.head
+    return "__weak" in text.partition("(")[0] if is_cut else _STUB.search(text) is not None

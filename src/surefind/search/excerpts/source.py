@@ -7,7 +7,7 @@ from itertools import groupby
 
 from ...output.escaping import clip_line
 from ...results import Excerpt, Symbol
-from ...symbols.parsing import MAX_FILE_BYTES, as_searched
+from ...symbols import MAX_FILE_BYTES, as_searched
 from ...system.reading import open_regular
 
 _ROW_BYTES = 6  # what a row adds to its line

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
 from ...engine.base import Hits
-from ...options import DefinitionOptions, GlobOptions, GrepOptions, SearchOptions
+from ...options import GlobOptions, GrepOptions, SearchOptions
 from ...results import Hint
 from ..context import SearchContext
 from .encodings import encoding_hints, wide_text_hints
@@ -51,10 +51,11 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
     return _elsewhere(trials)
 
 
-def name_hints(context: SearchContext, options: DefinitionOptions, is_used: bool) -> list[Hint]:
+def name_hints(
+    context: SearchContext, name: str, path: tuple[str, ...], is_used: bool
+) -> list[Hint]:
     """For a name with no definition. It `is_used` if it is a word in a file that was searched."""
-    name = re.split(r"[.:#]+", options.name.strip())[-1] or options.name
-    grep = GrepOptions(pattern=(escaped(name),), path=options.path, deep_hints=True)
+    grep = GrepOptions(pattern=(escaped(name),), path=path, deep_hints=True)
     trials = Trials(context, grep, is_other_tool=True)
     if not (found := trials.search({})):
         return _elsewhere(trials)

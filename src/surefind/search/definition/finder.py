@@ -1,0 +1,137 @@
+"""Finding a qualified name in a search's scope: in its class, or else in that class's bases."""
+
+from collections.abc import Iterator
+from itertools import starmap, takewhile
+from operator import eq
+
+from ...engine.base import Hits
+from ...engine.request import Selection
+from ...options import GrepOptions
+from ...symbols import Role, language_at, listed, written_forms
+from ..context import SearchContext
+from .located import Located
+from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup
+from .names import Name, qualified_name
+from .order import best_first, path_rank
+
+_EFFORT = Effort(lines=200_000, parsed_bytes=4 << 20)
+_EFFORT_ONCE_FOUND = Effort(lines=10_000, parsed_bytes=1 << 20)
+_KEPT_LINES = 400
+_MANY_FILES = 30
+_MAX_CLASSES = 3  # of one name, whose bases are followed
+_MAX_ANCESTORS = 30
+_CUT_SHORT = "{} is common, so only the likeliest files were read; give a path to look elsewhere"
+
+
+class Finder:
+    """What it could not tell goes into the context's coverage and warnings."""
+
+    def __init__(self, context: SearchContext, is_patient: bool = False) -> None:
+        self._context = context
+        self._efforts = (UNLIMITED, UNLIMITED) if is_patient else (_EFFORT, _EFFORT_ONCE_FOUND)
+        self._found: dict[Name, list[Located]] = {}
+        self.searches: dict[str, Hits] = {}
+
+    def files_with(self, word: str) -> Hits:
+        if word not in self.searches:
+            context = self._context
+            options = GrepOptions(
+                pattern=tuple(written_forms(word)),
+                fixed_string=True,
+                whole_word=True,
+                max_count=MAX_LINES_PER_FILE,
+            )
+            selection = Selection(cwd=context.cwd, scopes=context.scopes)
+            hits = context.engine.grep(options, selection, _KEPT_LINES, context.budget)
+            self.searches[word] = hits
+        return self.searches[word]
+
+    def find(self, name: Name) -> list[Located]:
+        """Its own definitions, and inherited ones unless the project's source has one of those."""
+        found = self.declared(name)
+        if not name.owners or any(not any(path_rank(each.path)) for each in found):
+            return found
+        classes = best_first(self.declared(Name(name.owners[-1], name.owners[:-1])))
+        heirs = [each for each in classes if each.entry.bases][:_MAX_CLASSES]
+        inherited = (each for heir in heirs for each in self._inherited(heir, name.bare))
+        return list({(e.path, e.entry.name_line): e for e in (*inherited, *found)}.values())
+
+    def declared(self, name: Name) -> list[Located]:
+        if name not in self._found:
+            hits, context = self.files_with(name.bare), self._context
+            files = list(range(len(hits.paths)))
+            if name.owners and len(files) > _MANY_FILES:
+                # Kotlin's `Companion` is not written in its file.
+                owner = name.owners[0] if name.owners[-1] == "Companion" else name.owners[-1]
+                with_owner = set(self.files_with(owner).paths)
+                folder = owner.replace("-", "_").lower()
+                files = [
+                    file
+                    for file, path in enumerate(hits.paths)
+                    if path in with_owner or folder in path.replace("-", "_").lower()
+                ]
+            lookup = Lookup(context, hits, name.variants, name.owners)
+            lookup.run(files, *self._efforts)
+            self._report(name, lookup)
+            self._found[name] = [each for each in lookup.found if each.is_owned_by(name.owners)]
+        return self._found[name]
+
+    def _report(self, name: Name, lookup: Lookup) -> None:
+        context = self._context
+        unread = [path for path in lookup.unread if language_at(context.absolute(path))]
+        context.unjudged.update(dict.fromkeys(unread, "time-budget"))
+        context.unjudged.update(dict.fromkeys(lookup.failures, "no-parser"))
+        context.warn(failure_warnings(lookup))
+        if unread and not context.budget.is_spent():
+            context.warn([_CUT_SHORT.format(name.bare)])
+
+    def _inherited(self, heir: Located, member: str) -> list[Located]:
+        """From the nearest ancestor that implements it, or else the nearest that declares it."""
+        if self._members(heir, member):
+            return []
+        # An ancestor that is reached twice counts at its last place, after all that derive from it.
+        reached = list(self._ancestors(heir, [heir]))
+        ancestors = [each for at, each in enumerate(reached) if each not in reached[at + 1 :]]
+        declared: list[Located] = []
+        for ancestor in ancestors:
+            members = self._members(ancestor, member)
+            for each in members:
+                each.inherited_from = ancestor.entry.qualified_name
+            if any(each.entry.role is not Role.SIGNATURE for each in members):
+                return members
+            declared = declared or members
+        return declared
+
+    def _ancestors(self, heir: Located, visited: list[Located]) -> Iterator[Located]:
+        """Depth first. Nothing is resolved: of the types with a base's name, the nearest counts."""
+        for base in filter(None, map(qualified_name, heir.entry.bases)):
+            types = [
+                each
+                for each in best_first(self.declared(Name(base.bare)))
+                if each.is_real and (each.path, each.entry) != (heir.path, heir.entry)
+            ]
+            types = [each for each in types if each.is_owned_by(base.owners)] or types
+            if types and len(visited) < _MAX_ANCESTORS:
+                nearest = max(types, key=lambda each: _nearness(each.path, heir.path))
+                visited.append(nearest)
+                yield nearest
+                yield from self._ancestors(nearest, visited)
+
+    def _members(self, owner: Located, member: str) -> list[Located]:
+        """A member can be in another file, unless that has its own class of the same name."""
+        others = {each.path for each in self.declared(Name(owner.entry.name)) if each.is_real}
+        others.discard(owner.path)
+        found = self.declared(Name(member, (owner.entry.name,)))
+        return [each for each in found if each.path not in others]
+
+
+def failure_warnings(lookup: Lookup) -> Iterator[str]:
+    for reason in dict.fromkeys(lookup.failures.values()):
+        paths = [path for path, why in lookup.failures.items() if why == reason]
+        yield f"no symbols for {listed(paths)}: {reason}"
+
+
+def _nearness(path: str, other: str) -> tuple[bool, bool, int]:
+    pairs = zip(path.split("/"), other.split("/"), strict=False)
+    shared_folders = len(list(takewhile(bool, starmap(eq, pairs))))
+    return path == other, path_rank(path) <= path_rank(other), shared_folders

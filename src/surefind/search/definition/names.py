@@ -1,0 +1,45 @@
+"""The ways in which people and tools write a name."""
+
+import re
+from typing import NamedTuple
+
+from ...errors import UsageError
+
+_SEPARATOR = re.compile(r"::|\.|(?<=\w)(?:\\|#|->|/)(?=\w)")
+_GO_RECEIVER = re.compile(r"\(\*?(\w+)(?:\[.*\])?\)(?=\.)")
+# Parameters or type arguments with no others inside them.
+_ARGUMENTS = re.compile(r"(?<=[\w?!])(?<!operator)(?:\([^()]*\)|<[^<>]*>|\[[^][]*\])|::<[^<>]*>")
+_SPACE_IN_OPERATOR = re.compile(r"(?<=\boperator) +(?=\W)")
+_ARITY = re.compile(r"(?<=[\w?!])/\d+\Z")  # as in Elixir's `map/2`
+
+
+class Name(NamedTuple):
+    bare: str
+    owners: tuple[str, ...] = ()  # the qualifiers, outermost first
+
+    @property
+    def variants(self) -> list[str]:
+        """`operator==` can be written with a space."""
+        return list(
+            dict.fromkeys([self.bare, re.sub(r"^operator(?=[^\w ])", "operator ", self.bare)])
+        )
+
+
+def readings_of(text: str) -> list[Name]:
+    """The likeliest first. `a.b` is a member of `a`, but can be a heading or a CSS rule too."""
+    text = text.strip()
+    if not text.strip(".:") or not text.isprintable():
+        raise UsageError(f"{text!r} is not a name, such as save or Model.save")
+    qualified = qualified_name(text)
+    return list(dict.fromkeys([qualified, Name(text)] if qualified else [Name(text)]))
+
+
+def qualified_name(text: str) -> Name | None:
+    """Without parameters and type arguments. None if it is not a path of identifiers."""
+    text = _ARITY.sub("", _GO_RECEIVER.sub(r"\1", text.removeprefix("::").removeprefix("\\")))
+    text = _SPACE_IN_OPERATOR.sub("", text)
+    while (shorter := _ARGUMENTS.sub("", text)) != text:
+        text = shorter
+    *owners, bare = parts = _SEPARATOR.split(text)
+    has_spaces = any(" " in part and not part.startswith("operator") for part in parts)
+    return Name(bare, tuple(owners)) if all(parts) and not has_spaces else None

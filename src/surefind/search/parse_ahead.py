@@ -1,0 +1,88 @@
+"""Parsing a tree's files in the background, so that a search finds their outlines cached."""
+
+import os
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from weakref import WeakKeyDictionary, ref
+
+from ..cancel import Budget, CancelToken
+from ..engine.request import Selection
+from ..errors import SurefindError
+from ..symbols import SYMBOLS, Allowance
+from .context import SearchContext
+from .file_kinds import kind_of
+from .open_tree import OpenTree
+from .scope import resolve_scopes
+
+# Of a larger tree, the cache could hold too small a share to be worth its memory.
+_MAX_FILES = 20_000
+_MAX_PARSED_BYTES = 192 << 20  # in all the passes over one tree: about a minute of CPU time
+_MAX_OUTLINE_BYTES = 24 << 20
+_BATCH_FILES = 32
+_START_SECONDS = 1.0  # so that a program which searches once and ends starts no second worker
+_QUIET_SECONDS = 0.05
+_SECONDS_BETWEEN_PASSES = 60.0
+
+
+@dataclass
+class _Progress:
+    allowance: Allowance = field(default_factory=lambda: Allowance(_MAX_PARSED_BYTES))
+    thread: threading.Thread | None = None
+    next_pass: float = 0.0
+    last_search: float = 0.0
+
+
+_progress: WeakKeyDictionary[OpenTree, _Progress] = WeakKeyDictionary()
+
+
+def parse_ahead(context: SearchContext) -> None:
+    """Call it when symbols are asked for. Only such a search starts a pass over the tree."""
+    if not context.resident:
+        return
+    progress = _progress.get(context.tree) or _progress.setdefault(context.tree, _Progress())
+    progress.last_search = now = time.monotonic()
+    if now >= progress.next_pass and not (progress.thread and progress.thread.is_alive()):
+        progress.next_pass = now + _SECONDS_BETWEEN_PASSES
+        arguments = ref(context.tree), progress
+        progress.thread = threading.Thread(None, _run, "surefind-ahead", arguments, daemon=True)
+        with suppress(RuntimeError):  # there are no threads left
+            progress.thread.start()
+
+
+def _run(tree: "ref[OpenTree]", progress: _Progress) -> None:
+    """It holds the tree weakly, since dropping a workspace closes it."""
+    time.sleep(_START_SECONDS)
+    try:
+        files = _files_in_order(tree())
+    except (SurefindError, OSError):  # it was closed or removed
+        return
+    room = _MAX_OUTLINE_BYTES
+    for start in range(0, len(files), _BATCH_FILES):
+        while (wait := progress.last_search + _QUIET_SECONDS - time.monotonic()) > 0:
+            time.sleep(wait)
+        if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
+            return
+        room -= SYMBOLS.parse_ahead(files[start : start + _BATCH_FILES], progress.allowance)
+
+
+def _is_open(tree: OpenTree | None) -> bool:
+    return tree is not None and tree.is_open
+
+
+def _files_in_order(tree: OpenTree | None) -> list[str]:
+    """Files in use, then source, then the rest; of each kind, the newest first."""
+    if not (tree and tree.is_open and tree.engines.wait_ready(_SECONDS_BETWEEN_PASSES)):
+        return []
+    status = tree.engines.status()
+    if status.state == "live" or status.indexed_files > _MAX_FILES:
+        return []
+    scopes, budget = resolve_scopes(tree.root, tree.root, ()), Budget(None, CancelToken())
+    selection = Selection(cwd=tree.root, scopes=scopes)
+    listing = tree.engines.run(
+        scopes, budget, lambda engine, *_: engine.list_files(selection, "newest", 0, None, budget)
+    )
+    in_use = set(tree.ranker.in_use())
+    paths = sorted(listing.paths, key=lambda path: (path not in in_use, kind_of(path)))
+    return [f"{tree.root}{os.sep}{path}" for path in paths]

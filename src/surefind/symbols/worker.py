@@ -1,0 +1,83 @@
+"""The parser worker: the only process that loads a grammar, since a grammar can hang or crash.
+
+It opens no source file. It reads batches of texts from standard input and answers each text as
+soon as it is parsed, so the first one without an answer is the one that ended it.
+"""
+
+import sys
+from typing import IO
+
+import msgspec
+
+from ..system.children import limit_memory, limit_time
+from .entries import Entry, NoOutlineError
+
+_MAX_MEMORY_BYTES = 512 << 20
+
+
+class Source(msgspec.Struct, array_like=True):
+    """A file's text, or a part of it that can be parsed alone."""
+
+    name: bytes  # the file's name, which chooses the language
+    text: bytes
+    lines_above: int = 0
+
+    @property
+    def cpu_seconds(self) -> float:
+        """About ten times what the slowest grammar needs."""
+        return 1 + 5 * len(self.text) / 1e6
+
+
+# The entries as MessagePack, which is how they are cached, or else the reason that there are none.
+Reply = bytes | str
+
+
+def send(pipe: IO[bytes], message: object) -> None:
+    data = msgspec.msgpack.encode(message)
+    pipe.write(len(data).to_bytes(4) + data)
+    pipe.flush()
+
+
+def receive(pipe: IO[bytes]) -> bytes:
+    size = int.from_bytes(pipe.read(4))
+    if not size or len(data := pipe.read(size)) < size:
+        raise EOFError
+    return data
+
+
+def main() -> None:
+    """Runs until standard input is closed, which the parent's end does too."""
+    limit_memory(_MAX_MEMORY_BYTES)
+    from .parsing import parse
+
+    def reply_to(source: Source) -> Reply:
+        try:
+            entries = parse(source.name.decode(errors="replace"), source.text)
+        except NoOutlineError as error:
+            return error.reason
+        except Exception as error:
+            return f"the parser failed ({type(error).__name__})"
+        if source.lines_above:
+            _move_down(entries, source.lines_above)
+        return msgspec.msgpack.encode(entries)
+
+    send(sys.stdout.buffer, "ready")
+    while True:
+        try:
+            batch = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[Source])
+        except EOFError:
+            return
+        for source in batch:
+            limit_time(source.cpu_seconds)
+            send(sys.stdout.buffer, reply_to(source))
+        limit_time(0)
+
+
+def _move_down(entries: list[Entry], lines: int) -> None:
+    for entry in entries:
+        entry.start_line += lines
+        entry.end_line += lines
+        entry.name_line += lines
+        if entry.comment_start_line and entry.comment_end_line:
+            entry.comment_start_line += lines
+            entry.comment_end_line += lines

@@ -1,0 +1,211 @@
+"""Starting, feeding and replacing a parser worker.
+
+One thread does all the blocking I/O, so a caller can stop waiting at any time without harming the
+worker. A text that hangs the worker, or ends it twice, is not sent again.
+"""
+
+import os
+import sys
+import threading
+import time
+from collections.abc import Sequence
+from contextlib import suppress
+from queue import Empty, SimpleQueue
+from typing import IO, TYPE_CHECKING
+
+import msgspec
+
+from ..cancel import Budget
+from ..system import around_fork
+from ..system.children import TIMED_OUT, ignore_broken_pipes, start_python
+from .entries import OUT_OF_TIME
+from .worker import Reply, Source, receive, send
+
+if TYPE_CHECKING:
+    from subprocess import Popen
+
+_START_SECONDS = 20.0
+_RETRY_START_SECONDS = 10.0
+# The worker limits its own CPU time. One that is silent this many times as long is not running.
+_STALL_FACTOR = 5
+_POLL_SECONDS = 0.02
+_MAX_RESTARTS = 6  # for one batch, so that a folder of bad files cannot hold a search up
+_MAX_FAILURES = 4096
+_PACKAGES = os.path.abspath(os.path.join(__file__, "../../.."))  # where surefind itself is
+_MAIN = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
+
+
+class _Batch:
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.sources = sources
+        self.replies: dict[int, Reply] = {}
+        self.is_wanted = True
+        self.unfinished = threading.Lock()  # unlike an Event, it is safe to interrupt
+        self.unfinished.acquire()
+
+
+class ParserWorker:
+    """Thread-safe. The process starts at the first need, and ends when it has been idle."""
+
+    def __init__(self, idle_seconds: float, *, low_priority: bool = False) -> None:
+        self._idle_seconds = idle_seconds
+        self._low_priority = low_priority
+        self._failures: dict[int, str] = {}  # the reason, by `_key`
+        self._start_failure = (0.0, "")  # until when it holds, and the reason
+        self._reset()
+        around_fork(lambda: None, self._after_fork)
+
+    @property
+    def pid(self) -> int | None:
+        process = self._process
+        return process.pid if process else None
+
+    def parse(self, sources: Sequence[Source], budget: Budget) -> list[Reply]:
+        """One reply for each source, in one round trip."""
+        batch = _Batch(sources)
+        try:
+            if sources and not budget.is_spent():
+                self._queue.put(batch)
+                self._supervise()
+                while not (batch.unfinished.acquire(timeout=_wait(budget)) or budget.is_spent()):
+                    self._supervise()
+        except RuntimeError as error:  # no thread can be started
+            return [f"the parser cannot be started ({error})"] * len(sources)
+        finally:
+            batch.is_wanted = False
+        return [batch.replies.get(index, OUT_OF_TIME) for index in range(len(sources))]
+
+    def _reset(self) -> None:
+        self._owner = os.getpid()
+        self._queue: SimpleQueue[_Batch] = SimpleQueue()
+        self._serving = threading.Lock()  # held by the thread that talks to the worker
+        self._has_stalled = False
+        self._process: Popen[bytes] | None = None
+        self._reply_due: float | None = None
+
+    def _after_fork(self) -> None:
+        """The worker stays the parent's, and must see its input close when the parent ends."""
+        if self._owner != os.getpid():
+            if process := self._process:
+                process.returncode = 0
+                for pipe in _pipes(process):
+                    pipe.raw.close()  # type: ignore[attr-defined]  # a buffer must not be flushed
+            self._reset()
+
+    def _supervise(self) -> None:
+        if not self._serving.locked():
+            threading.Thread(target=self._serve, name="surefind-parser", daemon=True).start()
+        process, due = self._process, self._reply_due
+        if process and due and time.monotonic() > due:
+            self._has_stalled = True
+            process.kill()
+
+    def _serve(self) -> None:
+        if self._serving.acquire(blocking=False):
+            try:
+                ignore_broken_pipes()
+                with suppress(Empty):
+                    while True:
+                        self._finish(self._queue.get(timeout=self._idle_seconds))
+            finally:
+                self._stop()
+                self._serving.release()
+
+    def _finish(self, batch: _Batch) -> None:
+        try:
+            self._answer(batch)
+        finally:
+            batch.unfinished.release()
+
+    def _answer(self, batch: _Batch) -> None:
+        suspects = set()
+        for _ in range(_MAX_RESTARTS + 1):
+            if self._failures:
+                known = (self._failures.get(_key(source)) for source in batch.sources)
+                batch.replies.update((index, why) for index, why in enumerate(known) if why)
+            left = [index for index in range(len(batch.sources)) if index not in batch.replies]
+            if not left or not batch.is_wanted:
+                return
+            if not (process := self._running()):
+                batch.replies.update(dict.fromkeys(left, self._start_failure[1]))
+                return
+            if (last := self._exchange(process, batch, left)) is None:
+                return
+            has_timed_out = self._stop() == TIMED_OUT and not self._has_stalled
+            # Something else may have killed or stopped the worker, so a text gets a second try.
+            if has_timed_out or last in suspects:
+                how = "hung" if has_timed_out or self._has_stalled else "crashed"
+                self._remember(batch.sources[last], f"the parser {how}")
+            suspects.add(last)
+
+    def _exchange(self, process: "Popen[bytes]", batch: _Batch, indexes: list[int]) -> int | None:
+        """Returns the index of the source at which the worker ended, if it did."""
+        requests, replies, _ = _pipes(process)
+        index = indexes[0]
+        try:
+            self._expect_reply(batch.sources[index])
+            send(requests, [batch.sources[index] for index in indexes])
+            for index in indexes:
+                self._expect_reply(batch.sources[index])
+                reply = batch.replies[index] = msgspec.msgpack.decode(receive(replies))
+                if isinstance(reply, str):
+                    self._remember(batch.sources[index], reply)
+        except (OSError, EOFError, msgspec.DecodeError):
+            return index
+        finally:
+            self._reply_due = None
+        return None
+
+    def _expect_reply(self, source: Source) -> None:
+        self._reply_due = time.monotonic() + _STALL_FACTOR * source.cpu_seconds
+
+    def _remember(self, source: Source, reason: str) -> None:
+        if len(self._failures) >= _MAX_FAILURES:
+            del self._failures[next(iter(self._failures))]
+        self._failures[_key(source)] = reason
+
+    def _running(self) -> "Popen[bytes] | None":
+        if self._process or time.monotonic() < self._start_failure[0]:
+            return self._process
+        paths = [*filter(os.path.isabs, map(str, sys.path)), _PACKAGES]
+        self._has_stalled = False
+        try:
+            self._process = start_python(["-c", _MAIN, *paths], low_priority=self._low_priority)
+            self._reply_due = time.monotonic() + _START_SECONDS
+            _, replies, errors = _pipes(self._process)
+            try:
+                receive(replies)
+            except EOFError:
+                last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
+                raise ChildProcessError(last_line or "it ended at once") from None
+        except OSError as error:
+            self._stop()
+            until = time.monotonic() + _RETRY_START_SECONDS
+            self._start_failure = until, f"the parser cannot be started ({error})"
+        self._reply_due = None
+        return self._process
+
+    def _stop(self) -> int | None:
+        """Returns the exit code."""
+        process, self._process = self._process, None
+        if not process:
+            return None
+        process.kill()
+        for pipe in _pipes(process):
+            with suppress(OSError):
+                pipe.close()
+        return process.wait()
+
+
+def _pipes(process: "Popen[bytes]") -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
+    assert process.stdin and process.stdout and process.stderr
+    return process.stdin, process.stdout, process.stderr
+
+
+def _key(source: Source) -> int:
+    return hash((source.name, source.text))
+
+
+def _wait(budget: Budget) -> float:
+    left = budget.seconds_left()
+    return _POLL_SECONDS if left is None else max(0, min(left, _POLL_SECONDS))
