@@ -17,7 +17,7 @@ PORTABLE := --follow-imports=silent --exclude='(findfile/linux|changes/(inotify|
 # The tests start thousands of Pythons, which must not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install test test-release test-ripgrep wine test-windows lint format bench soak fuzz
+.PHONY: install ripgreps test test-release test-ripgrep wine test-windows lint format bench soak fuzz
 
 install: .venv/built
 
@@ -34,7 +34,10 @@ test: install
 	cargo test --locked --quiet --no-default-features
 	$(BIN)/pytest --numprocesses=auto $(ARGS)
 
-test-release: install
+ripgreps: .venv/tools
+	.ci/ripgreps .venv/ripgreps
+
+test-release: install ripgreps
 	$(BIN)/pytest tests/release
 
 test-ripgrep: install

@@ -74,6 +74,8 @@ fn ask(ripgrep: &Ripgrep, arguments: &[OsString]) -> Result<Value, String> {
         "arguments": arguments.iter().cloned().map(text).collect::<Result<Vec<_>, _>>()?,
         "cwd": text(cwd.into())?,
         "config": variable("RIPGREP_CONFIG_PATH").map(text).transpose()?,
+        "systemGitConfig": variable("GIT_CONFIG_SYSTEM").map(text).transpose()?,
+        "threads": env::var_os("RIPGREP_THREADS").map(text).transpose()?,
         "ripgrep": ripgrep.stamp,
         "stdinIsReadable": !io::stdin().is_terminal() && system::stdin_has_data(),
         "stdoutIsTerminal": io::stdout().is_terminal(),
@@ -86,7 +88,8 @@ fn ask(ripgrep: &Ripgrep, arguments: &[OsString]) -> Result<Value, String> {
         return Ok(plan);
     }
     // Run here, since the service must not run a program for a caller that may be in a sandbox.
-    params["version"] = ripgrep.version().into();
+    params["version"] = ripgrep.describe("--version").into();
+    params["typeList"] = ripgrep.describe("--type-list").into();
     service::call(&params, wait)
 }
 

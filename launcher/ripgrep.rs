@@ -57,8 +57,9 @@ impl Ripgrep {
         io::Error::other(format!("cannot run {}: {error}", self.path.display()))
     }
 
-    pub fn version(&self) -> String {
-        let output = self.command(&["--version"]).stdin(Stdio::null()).output();
+    /// What it prints for a flag such as `--version`.
+    pub fn describe(&self, flag: &str) -> String {
+        let output = self.command(&[flag, "--no-config"]).stdin(Stdio::null()).output();
         String::from_utf8_lossy(&output.map(|output| output.stdout).unwrap_or_default()).into()
     }
 }

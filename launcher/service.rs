@@ -40,18 +40,18 @@ fn call_running(params: &Value, wait: bool) -> Reply {
         json!({"jsonrpc": "2.0", "id": 0, "method": "initialize", "params": hello}),
         json!({"jsonrpc": "2.0", "id": 1, "method": "ripgrep", "params": params}),
     );
-    let patience = |time| (!wait).then_some(time);
+    let timeout = |time| (!wait).then_some(time);
     let failure = |error: io::Error| match error.kind() {
         NotFound => ABSENT.into(),
         TimedOut | WouldBlock => "the service is slow".into(),
         _ => format!("the service is out of reach: {error}"),
     };
-    let send = |entry: &PathBuf| Connection::open(entry, &request, patience(GREETING_TIME));
+    let send = |entry: &PathBuf| Connection::open(entry, &request, timeout(GREETING_TIME));
     let entries = address::entries().map_err(failure)?;
     let found = entries.iter().find_map(|entry| send(entry).transpose());
     let mut connection = found.ok_or(ABSENT)?.map_err(failure)?;
-    result_of(&connection.read_line(patience(GREETING_TIME)).map_err(failure)?)?;
-    result_of(&connection.read_line(patience(ANSWER_TIME)).map_err(failure)?)
+    result_of(&connection.read_line(timeout(GREETING_TIME)).map_err(failure)?)?;
+    result_of(&connection.read_line(timeout(ANSWER_TIME)).map_err(failure)?)
 }
 
 fn result_of(line: &str) -> Reply {

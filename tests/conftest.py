@@ -9,7 +9,7 @@ import pytest
 
 from surefind import Config, Workspace
 
-pytest.register_assert_rewrite("support.oracle")
+pytest.register_assert_rewrite("support.oracle", "support.accelerator")
 
 # Each of these would lead out of the private home.
 _ELSEWHERE = [

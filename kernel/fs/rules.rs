@@ -34,8 +34,8 @@ pub enum Verdict {
 #[derive(Clone, Default, PartialEq)]
 pub struct Sources {
     /// The rule files, then the repository's `info/exclude`.
-    texts: [Vec<u8>; KINDS],
-    is_repository: bool,
+    pub texts: [Vec<u8>; KINDS],
+    pub is_repository: bool,
     /// ripgrep follows a worktree's relative `gitdir` from the working directory, not from here.
     has_relative_pointer: bool,
     /// Some of it lies where a watch on the directory sees no change.
@@ -120,7 +120,7 @@ impl Matcher {
 }
 
 pub struct Layer {
-    dir: Vec<u8>,
+    pub dir: Vec<u8>,
     pub sources: Sources,
     matchers: [Matcher; KINDS],
 }
@@ -148,6 +148,11 @@ impl Layer {
     }
 }
 
+/// The text of git's global ignore file.
+pub fn read_global_rules() -> Vec<u8> {
+    gitconfig_excludes_path().map_or(Vec::new(), |path| read_text(&path))
+}
+
 /// The rule texts that reach a directory from outside it.
 #[derive(PartialEq)]
 pub struct OuterIgnoreRules {
@@ -162,10 +167,7 @@ impl OuterIgnoreRules {
         let mut parents: Vec<_> =
             parents.map(|dir| (as_bytes(dir).to_vec(), Sources::read(dir))).collect();
         parents.reverse();
-        Self {
-            global: gitconfig_excludes_path().map_or(Vec::new(), |path| read_text(&path)),
-            parents,
-        }
+        Self { global: read_global_rules(), parents }
     }
 
     pub fn global_lines(&self) -> impl Iterator<Item = String> {
@@ -228,6 +230,10 @@ impl Rules {
         let Some(layer) = layer else { return self.clone() };
         let layers = [layer].into_iter().chain(&self.0.layers).cloned().collect();
         Self(Arc::new(Chain { layers, global: self.0.global.clone() }))
+    }
+
+    pub fn layers(&self) -> &[Arc<Layer>] {
+        &self.0.layers
     }
 
     pub fn has_bad_lines(&self) -> bool {

@@ -31,7 +31,14 @@ pub fn is_hidden(_: &DirEntry, name: &[u8]) -> bool {
     name.starts_with(b".") && !name.ends_with(b".")
 }
 
-/// Whether reading the file would download it.
+/// Whether reading the file would download it, as from iCloud.
+#[cfg(target_os = "macos")]
+pub fn is_placeholder(metadata: &Metadata) -> bool {
+    const SF_DATALESS: u32 = 0x4000_0000;
+    std::os::macos::fs::MetadataExt::st_flags(metadata) & SF_DATALESS != 0
+}
+
+#[cfg(not(target_os = "macos"))]
 pub fn is_placeholder(_: &Metadata) -> bool {
     false
 }

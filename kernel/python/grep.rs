@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 
+use crate::fs::rules::{Layer, read_global_rules};
 use crate::index::plan::EVERYTHING;
 use crate::python::calls::{FsPath, Limit, detached, limited};
 use crate::python::resident::Tree;
@@ -96,16 +97,19 @@ pub struct Files {
     has_bad_rules: bool,
     #[pyo3(get)]
     too_many: bool,
+    layers: Vec<Arc<Layer>>,
 }
 
 fn files(grep: Grep, (found, timed_out): (GrepResult, bool)) -> (Files, Outcome) {
-    let GrepResult { hits, report, files_read, unindexed, used_index, walked_live, too_many } =
+    let GrepResult { hits, mut report, files_read, unindexed, used_index, walked_live, too_many } =
         found;
     let (hits, has_bad_rules) = (Arc::new(hits), report.has_bad_rules);
+    let layers = std::mem::take(&mut report.layers);
     let outcome = Outcome::new(report, timed_out).served(used_index, walked_live);
-    (Files { grep, hits, files_read, unindexed, has_bad_rules, too_many }, outcome)
+    (Files { grep, hits, files_read, unindexed, has_bad_rules, too_many, layers }, outcome)
 }
 
+type LayerTexts<'a> = (FsPath<&'a [u8]>, bool, (&'a [u8], &'a [u8], &'a [u8], &'a [u8]));
 type Row<'py> = (u64, Bound<'py, PyString>, Bound<'py, PyTuple>, Option<Bound<'py, PyBytes>>);
 type FileLines<'py> = (Vec<Row<'py>>, Vec<u64>, Vec<(Row<'py>, bool)>, u64);
 
@@ -143,6 +147,14 @@ struct FormatFields {
 
 #[pymethods]
 impl Files {
+    fn ignore_rules(&self) -> (Vec<u8>, Vec<LayerTexts<'_>>) {
+        let layers = self.layers.iter().map(|layer| {
+            let [a, b, c, d] = layer.sources.texts.each_ref().map(Vec::as_slice);
+            (FsPath(&layer.dir[..]), layer.sources.is_repository, (a, b, c, d))
+        });
+        (read_global_rules(), layers.collect())
+    }
+
     fn columns<'py>(&self, py: Python<'py>) -> PyResult<[Bound<'py, PyList>; 3]> {
         let display_path = |hit: &Hit| FsPath(self.grep.selection.display_path(&hit.target.place));
         Ok([

@@ -50,12 +50,13 @@ impl Filter {
         py: Python,
         cwd: OsString,
         globs: Vec<String>,
-        types: Vec<String>,
+        types: (Vec<String>, Vec<String>),
         hidden: bool,
         no_ignore: bool,
         skipped_names: Vec<OsString>,
     ) -> PyResult<Self> {
         let (cwd, skipped) = (bytes(cwd), skipped_names.into_iter().map(bytes).collect());
+        let types = filter::FileTypes { names: types.0, globs: types.1 };
         let compile = || filter::Filter::new(&cwd, &globs, &types, hidden, no_ignore, skipped);
         detached(py, compile)?.map(|filter| Self(Arc::new(filter))).map_err(value_error)
     }

@@ -33,20 +33,34 @@ pub struct Filter {
 /// What the glob says of a directory's files, apart from their names.
 pub type DirMemo = Option<bool>;
 
-fn select_types(names: &[String]) -> Result<Types, ignore::Error> {
+/// File types by their names in ripgrep 15.0, and by the globs that another version gives them.
+#[derive(Default)]
+pub struct FileTypes {
+    pub names: Vec<String>,
+    pub globs: Vec<String>,
+}
+
+fn select_types(FileTypes { names, globs }: &FileTypes) -> Result<Option<Types>, ignore::Error> {
+    if names.is_empty() && globs.is_empty() {
+        return Ok(None);
+    }
     let mut builder = TypesBuilder::new();
     let is_named = |kind: &&FileTypeDef| names.iter().any(|it| it == kind.name() || it == "all");
     for kind in FILE_TYPES.iter().filter(is_named) {
         kind.globs().iter().try_for_each(|glob| builder.add(kind.name(), glob))?;
     }
-    names.iter().fold(&mut builder, |builder, name| builder.select(name)).build()
+    if !globs.is_empty() {
+        globs.iter().try_for_each(|glob| builder.add("given", glob))?;
+        builder.select("given");
+    }
+    names.iter().fold(&mut builder, |builder, name| builder.select(name)).build().map(Some)
 }
 
 impl Filter {
     pub fn new(
         cwd: &[u8],
         globs: &[String],
-        types: &[String],
+        types: &FileTypes,
         hidden: bool,
         no_ignore: bool,
         skipped_names: Vec<Vec<u8>>,
@@ -56,7 +70,7 @@ impl Filter {
             overrides.add(glob)?;
         }
         let overrides = overrides.build()?;
-        let types = (!types.is_empty()).then(|| select_types(types)).transpose()?;
+        let types = select_types(types)?;
         let has_includes = overrides.num_whitelists() > 0;
         let names = match &types {
             _ if has_includes => NameGlobs::new(globs.iter().filter(|glob| !glob.starts_with('!'))),

@@ -94,7 +94,9 @@ impl Grep {
     pub fn candidates(&self, tree: Option<&RwLock<Tree>>, most: usize, stop: &Stop) -> GrepResult {
         let guard = tree.map(RwLock::read);
         let (mut found, dirs) = self.pick(guard.as_deref(), most);
-        found.report.has_bad_rules |= guard.is_some_and(|tree| has_bad_rules(&tree));
+        if let Some(tree) = guard {
+            report_rules(&tree, &mut found.report);
+        }
         let count = AtomicUsize::new(found.hits.len());
         let date = |hit: &mut Hit| {
             let metadata = metadata(as_path(&self.selection.canonical_path(&hit.target.place)));
@@ -264,7 +266,10 @@ impl Grep {
     }
 }
 
-fn has_bad_rules(tree: &Tree) -> bool {
-    let mut layers = tree.dirs.iter().filter_map(|(_, dir)| dir.contents.as_ref()?.layer.as_ref());
-    tree.inherited_rules(ROOT).has_bad_lines() || layers.any(|layer| layer.has_bad_lines())
+fn report_rules(tree: &Tree, report: &mut Report) {
+    let outer = tree.inherited_rules(ROOT);
+    let inner = tree.dirs.iter().filter_map(|(_, dir)| dir.contents.as_ref()?.layer.as_ref());
+    report.layers.extend(outer.layers().iter().chain(inner).cloned());
+    report.has_bad_rules |=
+        outer.has_bad_lines() || report.layers.iter().any(|layer| layer.has_bad_lines());
 }

@@ -89,9 +89,14 @@ impl Selection {
         let rules = if self.filter.no_ignore {
             Rules::none()
         } else {
-            let inherited =
-                inherited.unwrap_or_else(|| Rules::new(&OuterIgnoreRules::read(&path), &self.cwd));
-            inherited.with(Layer::new(&path, listing.sources(&path)).as_ref())
+            let inherited = inherited.unwrap_or_else(|| {
+                let outer = Rules::new(&OuterIgnoreRules::read(&path), &self.cwd);
+                report.layers.extend_from_slice(outer.layers());
+                outer
+            });
+            let layer = Layer::new(&path, listing.sources(&path));
+            report.layers.extend(layer.clone());
+            inherited.with(layer.as_ref())
         };
         report.has_bad_rules |= rules.has_bad_lines();
         Ok((listing.items, rules))
@@ -194,7 +199,9 @@ mod tests {
         std::thread::sleep(Duration::from_nanos(2 * TICK_NS as u64));
         let (canonical_path, [ripgrep_path, display_path, way_to_root]) =
             (as_bytes(&root).to_vec(), Default::default());
-        let filter = Filter::new(&canonical_path, &[], &[], false, true, Vec::new()).unwrap();
+        let filter =
+            Filter::new(&canonical_path, &[], &Default::default(), false, true, Vec::new())
+                .unwrap();
         let argument_path = Default::default();
         let scope = Scope {
             canonical_path: canonical_path.clone(),

@@ -4,8 +4,10 @@
 //! that the search never tried.
 
 use std::io;
+use std::sync::Arc;
 
 use crate::fs::platform::{as_path, errno, is_gone, metadata};
+use crate::fs::rules::Layer;
 use crate::search::selection::{Place, Selection};
 
 #[derive(Default)]
@@ -15,6 +17,8 @@ pub struct Report {
     pub tree_changed: bool,
     /// ripgrep would warn of a line in an ignore file.
     pub has_bad_rules: bool,
+    /// The ignore rules that were met, which other versions of ripgrep may read differently.
+    pub layers: Vec<Arc<Layer>>,
     /// The directories that were listed live.
     pub walked: Vec<Place>,
 }
@@ -23,6 +27,7 @@ impl Report {
     pub fn merge(&mut self, other: Self) {
         self.failures.extend(other.failures);
         self.walked.extend(other.walked);
+        self.layers.extend(other.layers);
         self.tree_changed |= other.tree_changed;
         self.has_bad_rules |= other.has_bad_rules;
     }

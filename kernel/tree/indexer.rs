@@ -67,6 +67,10 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
 
 fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Reading> {
     let now = epoch_ns(SystemTime::now());
+    // On macOS, opening a placeholder can already download it.
+    if cfg!(target_os = "macos") && is_placeholder(&as_path(path).metadata()?) {
+        return Ok(Reading::Done(None));
+    }
     let (file, metadata) = match open_file(as_path(path)) {
         Err(error) if matches!(errno(&error), libc::EMFILE | libc::ENFILE) => {
             return Ok(Reading::Later);

@@ -92,7 +92,7 @@ class Filter:
         cls,
         cwd: str,
         globs: tuple[str, ...],
-        types: tuple[str, ...],
+        types: tuple[tuple[str, ...], tuple[str, ...]],  # by name, and by glob
         hidden: bool,
         no_ignore: bool,
         skipped_names: tuple[str, ...],
@@ -122,6 +122,7 @@ class Files:
     def columns(self) -> tuple[list[str], list[int], list[float]]:
         """The files' paths, their matching lines' counts, and their mtimes."""
 
+    def ignore_rules(self) -> base.IgnoreRules: ...
     def binary(self) -> list[bool | None]: ...
     def search(
         self, chosen: Sequence[int], keep: int | None, limit: _Limit

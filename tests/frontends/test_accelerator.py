@@ -73,6 +73,7 @@ def test_what_hosts_and_models_run_is_narrowed(served):
 
 def test_each_doubt_passes_and_is_counted(served):
     write(served, {"late/data": "needle\n" + "text\n" * 50_000 + "\0", "dash/-": "needle\n"})
+    write(served, {".ignore": "/src/*.py\n"})
     doubts = {
         "-v needle": "an unsupported flag",
         "--nonsense needle": "an unsupported flag",
@@ -82,7 +83,7 @@ def test_each_doubt_passes_and_is_counted(served):
         "needle -g": "arguments that ripgrep refuses",
         "needle -": "standard input",
         "needle a.py": "no folder to search",
-        "--sort=path needle src src-2": "several folders on one thread",
+        "--sort=path needle src src-2": "rules that this ripgrep reads differently",
         "( src": "a bad pattern, glob or path",
         "needle src missing": "a bad pattern, glob or path",
         "-g *.absent needle": "no file to search",
@@ -92,7 +93,7 @@ def test_each_doubt_passes_and_is_counted(served):
         assert agree(command.split(), served).log.startswith(f"passed {reason}"), command
     assert agree(["needle"], served, input=b"a needle\n").log == "passed standard input"
     assert "cannot be passed on" in agree(["needle"], served / "dash").log
-    agree(["before"], served)
+    agree(["nothing"], served)
     runs = status()["ripgrep"]
     assert runs["narrowed"] == {"a search": 1}
     assert runs["passed"]["an unsupported flag"] == 5
@@ -224,10 +225,10 @@ def test_names_and_arguments_that_are_not_utf8_pass(served):
 
 @pytest.mark.unix("no shell scripts")
 def test_another_version_of_ripgrep_runs_unchanged(served, tmp_path):
-    old = script(tmp_path / "old", '[ "$1" = --version ] && echo "ripgrep 14.1.1" || echo : "$@"')
+    old = script(tmp_path / "old", '[ "$1" = --version ] && echo "ripgrep 12.1.1" || echo : "$@"')
     done = run(SUREFIND_RG, ["-n", "needle"], served, {"SUREFIND_RIPGREP": old})
     assert done.stdout == b": -n needle\n"
-    assert done.log == "passed an unknown version of ripgrep: ripgrep 14.1.1"
+    assert done.log == "passed an unknown version of ripgrep: ripgrep 12.1.1"
 
 
 def test_installed_as_rg_it_never_finds_itself(served, tmp_path):

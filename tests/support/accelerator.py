@@ -2,8 +2,10 @@
 
 import json
 import os
+import re
 import shutil
 import subprocess
+import sys
 import sysconfig
 import tempfile
 from pathlib import Path
@@ -12,6 +14,11 @@ from typing import NamedTuple
 from support import RIPGREP
 
 SUREFIND_RG = shutil.which("surefind-rg", path=sysconfig.get_path("scripts"))
+# `make ripgreps` installs all but dsh's.
+RIPGREPS = {
+    version: RIPGREP if version == "15.0" else str(Path(sys.prefix, "ripgreps", version))
+    for version in ("13.0", "14.1", "15.0", "15.2", "16.0")
+}
 
 
 class Run(NamedTuple):
@@ -43,15 +50,17 @@ def comparable(done, in_order):
     return lines, sorted(done.stderr.splitlines()), done.status
 
 
-def agree(arguments, cwd, in_order=False, **options):
+def agree(arguments, cwd, in_order=False, ripgrep=RIPGREP, env=None, **options):
     """Check that both programs answer alike, and return the run of `surefind-rg`."""
-    ours, theirs = (run(program, arguments, cwd, **options) for program in (SUREFIND_RG, RIPGREP))
-    assert comparable(ours, in_order) == comparable(theirs, in_order), (arguments, ours.log)
+    env = {"SUREFIND_RIPGREP": str(ripgrep)} | (env or {})
+    ours, theirs = (run(it, arguments, cwd, env, **options) for it in (SUREFIND_RG, ripgrep))
+    shown, expected = comparable(ours, in_order), comparable(theirs, in_order)
+    assert shown == expected, (arguments, ours.log)
     return ours
 
 
 def _without_timings(line):
-    if b" seconds " in line[:24]:
+    if re.match(rb"[\d.]+ seconds", line):
         return b""
     if not line.startswith(b'{"') or b'"elapsed"' not in line:
         return line

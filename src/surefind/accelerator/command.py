@@ -23,6 +23,7 @@ class PassThrough(Exception):
 @dataclass(slots=True)
 class Command:
     flags: list[str] = field(default_factory=list)  # those to hand on, as typed, with values
+    names: set[str] = field(default_factory=set)  # of all flags, the config file's included
     operands: list[str] = field(default_factory=list)
     patterns: list[str] = field(default_factory=list)
     globs: list[str] = field(default_factory=list)
@@ -45,6 +46,8 @@ class Command:
     sort_is_reversed: bool = False
     threads: str = "0"
     no_config: bool = False
+    has_doubled_equals: bool = False  # as in `--regexp==x`
+    needs_config: bool = False  # without the config file, it has no pattern
     has_unchecked_value: bool = False  # one that ripgrep may refuse, and so must get to see
 
     @property
@@ -54,6 +57,10 @@ class Command:
     @property
     def paths(self) -> list[str]:
         return self.operands[len(self.pattern_operands) :]
+
+    @property
+    def has_one_thread(self) -> bool:
+        return self.sort != "none" or self.threads.lstrip("+0") == "1"
 
     def read(self, arguments: Sequence[str]) -> None:
         rest = iter(arguments)
@@ -71,6 +78,8 @@ class Command:
                         words.append(value)
                     self._set(name, flag, value)
                     settings.add(flag.setting)
+                    self.names.add(name)
+                    self.has_doubled_equals |= f"{name.lstrip('-')}==" in argument
                 # ripgrep would compile these, and then not apply them to a named file.
                 if settings - {"globs", "types"}:
                     self.flags += words
@@ -108,6 +117,7 @@ def parse(arguments: Sequence[str], config_path: str | None) -> Command:
         raise PassThrough("the config file", "it holds more than flags")
     configured.flags.clear()  # ripgrep reads them again itself
     configured.read(arguments)
+    configured.needs_config = not (command.operands or command.patterns or command.mode == "files")
     return configured
 
 

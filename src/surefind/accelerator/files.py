@@ -1,4 +1,4 @@
-"""The files that ripgrep is to be given, spelled and ordered as it would print them."""
+"""The files that ripgrep is to be given, named and ordered as it would print them."""
 
 import os
 from dataclasses import dataclass, field
@@ -13,6 +13,7 @@ from ..search.context import SearchContext
 from ..search.order import FileOrder
 from ..service.roots import is_within
 from .command import Command, PassThrough
+from .differences import Ripgrep
 from .text import text_bytes
 from .totals import Totals, ruled_out, with_indexed_totals
 
@@ -21,21 +22,28 @@ _MOST_RANKED = 4000
 
 
 class File(NamedTuple):
-    spelled: str  # as ripgrep prints it
-    shown: str  # as the workspace names it
+    ripgrep_path: str  # as ripgrep prints it
+    display_path: str  # as the workspace names it
     mtime: float
     operand: int  # which of the command's paths led to it
 
 
 @dataclass(slots=True)
-class Found:
+class SelectedFiles:
     files: list[File] = field(default_factory=list)
     ruled_out: list[Totals] = field(default_factory=list)  # for each folder, with --json
 
 
-def find(context: SearchContext, options: GrepOptions, command: Command, most: int | None) -> Found:
-    """Each path is taken apart, since ripgrep prints a file once for each path that leads to it."""
-    found = Found()
+def select_files(
+    context: SearchContext,
+    options: GrepOptions,
+    command: Command,
+    ripgrep: Ripgrep,
+    most: int | None,
+) -> SelectedFiles:
+    """Each path is searched apart: ripgrep prints a file once for each path that leads to it."""
+    found, type_globs = SelectedFiles(), ripgrep.type_globs(command.types)
+    needs_totals = command.mode == "json" and ripgrep.counts_every_file
     for operand, scope in enumerate(context.scopes):
         if not scope.is_dir:
             found.files.append(File(scope.argument_path, scope.display_path, 0, operand))
@@ -46,39 +54,40 @@ def find(context: SearchContext, options: GrepOptions, command: Command, most: i
             cwd=context.cwd,
             scopes=(scope,),
             globs=tuple(command.globs),
-            types=tuple(command.types),
+            type_globs=type_globs,
             hidden=command.hidden,
             no_ignore=command.no_ignore,
         )
         pick = partial(_candidates, context, options, selection, most)
-        if command.mode == "json":
-            candidates, indexed = with_indexed_totals(context, selection, pick)
+        if needs_totals:
+            candidates, indexed = with_indexed_totals(context, selection, pick, ripgrep)
         else:
             candidates = pick()
+        ripgrep.check_rules(command, context, scope, candidates)
         paths, mtimes = candidates.paths, candidates.mtimes
         if command.mode != "files":
             if not (paths or command.paths or _selects_any(context, selection)):
                 raise PassThrough("no file to search")  # which ripgrep remarks on
             paths, mtimes = _matching(context, candidates)
-        if command.mode == "json":
+        if needs_totals:
             found.ruled_out.append(ruled_out(context, candidates, indexed, set(paths)))
-        found.files += map(File, _spelled(scope, paths), paths, mtimes, repeat(operand))
+        found.files += map(File, _ripgrep_paths(scope, paths), paths, mtimes, repeat(operand))
     return found
 
 
 def in_order(context: SearchContext, command: Command, files: list[File]) -> list[str]:
     """As --sort asks, or else with the files in use first."""
     if command.sort == "path":
-        files = sorted(files, key=lambda file: (file.operand, file.shown.split("/")))
+        files = sorted(files, key=lambda file: (file.operand, file.display_path.split("/")))
     elif command.sort == "modified":
         files = _oldest_first(context, files)
     elif 1 < len(files) <= _MOST_RANKED:
-        mtimes = {file.shown: file.mtime for file in files}
+        mtimes = {file.display_path: file.mtime for file in files}
         paths = sorted(mtimes)
         order = FileOrder(context, paths, [mtimes[path] for path in paths], None, command.globs)
         ranks = {paths[file]: rank for rank, file in enumerate(order.files())}
-        files = sorted(files, key=lambda file: ranks[file.shown])
-    names = [file.spelled for file in files]
+        files = sorted(files, key=lambda file: ranks[file.display_path])
+    names = [file.ripgrep_path for file in files]
     # In a search, ripgrep reverses them itself.
     is_reversed = command.sort_is_reversed and command.sort != "none" and command.mode == "files"
     return names[::-1] if is_reversed else names
@@ -123,17 +132,15 @@ def _matching(context: SearchContext, candidates: Candidates) -> tuple[list[str]
     return hits.paths, hits.mtimes
 
 
-def _spelled(scope: Scope, paths: list[str]) -> list[str]:
-    start, skipped = (
-        os.path.join(scope.argument_path, ""),
-        len(scope.display_path) + bool(scope.display_path),
-    )
+def _ripgrep_paths(scope: Scope, paths: list[str]) -> list[str]:
+    start = os.path.join(scope.argument_path, "")
+    skipped = len(scope.display_path) + 1 if scope.display_path else 0
     return [start + path[skipped:].replace("/", os.sep) for path in paths]
 
 
 def _oldest_first(context: SearchContext, files: list[File]) -> list[File]:
     try:
-        by_time = {os.stat(context.absolute(file.shown)).st_mtime_ns: file for file in files}
+        by_time = {os.stat(context.absolute(file.display_path)).st_mtime_ns: file for file in files}
     except OSError as error:
         raise PassThrough("something unreadable", str(error)) from None
     if len(by_time) < len(files):

@@ -4,37 +4,39 @@ import threading
 from collections import Counter
 from typing import Any, cast
 
-from ..engine.versions import is_accelerated
+from ..engine.versions import known_version
 from ..errors import SurefindError
 from ..service import methods
 from ..service.call import Call, Methods
 from ..validation import convert
 from .command import PassThrough
+from .differences import Ripgrep
 from .plan import plan_for
 from .protocol import AskVersion, Pass, Plan, Request
 
 _MAX_PROGRAMS = 64
 
-_versions: dict[str, str] = {}  # by the stamp of a ripgrep program
+# By the stamp of a program: what is known of it, or else the version that it reports.
+_programs: dict[str, Ripgrep | str] = {}
 _runs = {"narrowed": Counter[str](), "passed": Counter[str]()}
 _lock = threading.Lock()
 
 
 def ripgrep(call: Call, params: dict[str, Any]) -> Plan:
     request = convert(params, Request)
-    if (version := _version_of(request)) is None:
+    if (program := _identify(request)) is None:
         return AskVersion()
     try:
-        if not is_accelerated(version):
-            raise PassThrough("an unknown version of ripgrep", version)
+        if isinstance(program, str):
+            raise PassThrough("an unknown version of ripgrep", program)
         try:
-            plan = plan_for(call, request)
+            plan = plan_for(call, request, program)
         except SurefindError as error:
             call.cancel.check()
             raise PassThrough("a bad pattern, glob or path", str(error).split("\n")[0]) from None
-    except PassThrough as doubt:
-        _count("passed", doubt.reason)
-        return Pass(str(doubt).encode(errors="replace").decode())
+    except PassThrough as passed:
+        _count("passed", passed.reason)
+        return Pass(str(passed).encode(errors="replace").decode())
     _count("narrowed", plan.reason.partition(":")[0])
     return plan
 
@@ -45,13 +47,15 @@ def status(call: Call, params: dict[str, Any]) -> object:
     return cast(dict[str, object], methods.status(call, params)) | {"ripgrep": runs}
 
 
-def _version_of(request: Request) -> str | None:
+def _identify(request: Request) -> Ripgrep | str | None:
     if request.version is None:
-        return _versions.get(request.ripgrep)
-    if len(_versions) >= _MAX_PROGRAMS:
-        _versions.clear()
-    version = _versions[request.ripgrep] = request.version.partition("\n")[0].strip()[:80]
-    return version
+        return _programs.get(request.ripgrep)
+    if len(_programs) >= _MAX_PROGRAMS:
+        _programs.clear()
+    title = request.version.partition("\n")[0].strip()[:80]
+    version = known_version(title)
+    program = _programs[request.ripgrep] = Ripgrep(version, request.type_list) if version else title
+    return program
 
 
 def _count(outcome: str, reason: str) -> None:

@@ -9,7 +9,8 @@ from ..service.call import Call
 from ..service.roots import common_ancestor, is_within, repository
 from ..system.paths import from_directory, real_path, without_prefix
 from .command import Command, PassThrough, is_callers_own, parse
-from .files import Found, find, in_order
+from .differences import Ripgrep
+from .files import SelectedFiles, in_order, select_files
 from .protocol import Print, Request, Run
 
 # The program stops waiting a little later.
@@ -22,28 +23,27 @@ _LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 4000
 _BYTES_PER_ARGUMENT = 9  # its pointer and its end, or its quotes
 
 
-def plan_for(call: Call, request: Request) -> Run | Print:
-    """Raises `PassThrough` in any doubt."""
+def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Run | Print:
+    """Raises `PassThrough` unless the output is sure to be ripgrep's own."""
     cwd = request.cwd
     command = parse(request.arguments, request.config and from_directory(cwd, request.config))
     _check_arguments(command, request)
     _check_paths(command, request)
+    ripgrep.check_arguments(command, request)
     with call.pool.lease(call.settings, cwd, command.paths, not request.wait) as workspace:
-        options = _options(command, request)
+        options = _options(command, request, ripgrep)
         context = workspace.results(options, cwd, call.cancel).context
         _check_output(context, request)
         if _reaches_vcs_folder(context, command):
             context.tree.engines.hold_vcs_folders()
         most = _most_candidates(context, command, request)
-        found = context.run(lambda: find(context, options, command, most))
+        found = context.run(lambda: select_files(context, options, command, ripgrep, most))
         names = in_order(context, command, found.files)
     if not all(name.isprintable() or _is_unicode(name) for name in names):
         raise PassThrough("a name that cannot be passed on", "it is not UTF-8")
-    return (
-        _listing(command, names)
-        if command.mode == "files"
-        else _run(command, request, found, names)
-    )
+    if command.mode == "files":
+        return _listing(command, names)
+    return _run(command, request, found, names)
 
 
 def _check_arguments(command: Command, request: Request) -> None:
@@ -72,13 +72,8 @@ def _check_paths(command: Command, request: Request) -> None:
     paths = [from_directory(cwd, path) for path in command.paths] or [cwd]
     if any(map(is_callers_own, paths)):
         raise PassThrough("a path outside the index")
-    if not (folders := sum(map(os.path.isdir, paths))):
+    if not any(map(os.path.isdir, paths)):
         raise PassThrough("no folder to search")
-    # ripgrep can judge one folder by the ignore rules for another. With many threads that is a
-    # race, and the right answer is among its outcomes; with one it always happens.
-    has_one_thread = command.sort != "none" or command.threads.lstrip("+0") == "1"
-    if folders > 1 and has_one_thread and not command.no_ignore:
-        raise PassThrough("several folders on one thread")
     # Nobody who searches their home directory once has asked for an index of it.
     is_broad = not request.wait and is_within(os.path.expanduser("~"), cwd)
     if is_broad and not repository(common_ancestor(cwd, command.paths)):
@@ -120,7 +115,7 @@ def _most_candidates(context: SearchContext, command: Command, request: Request)
     return min(max(int(status.files * _SHARE_OF_TREE), _LEAST_CANDIDATES), _MOST_CANDIDATES)
 
 
-def _options(command: Command, request: Request) -> GrepOptions:
+def _options(command: Command, request: Request, ripgrep: Ripgrep) -> GrepOptions:
     """A search that finds at least the files in which the command has a match."""
     is_listing = command.mode == "files"
     return GrepOptions.of(
@@ -130,7 +125,7 @@ def _options(command: Command, request: Request) -> GrepOptions:
             "ignore_case": command.case == "ignore",
             "smart_case": command.case == "smart",
             "fixed_string": command.fixed_strings,
-            "whole_word": command.boundary == "word" and not is_listing,
+            "whole_word": command.boundary == "word" and not is_listing and ripgrep.has_same_words,
             "multiline": command.multiline,
             "max_count": 1,
             "time_budget_ms": None if request.wait else _BUDGET_MS,
@@ -150,7 +145,7 @@ def _listing(command: Command, names: list[str]) -> Print:
     return Print(f"a listing: {len(names)} files", output)
 
 
-def _run(command: Command, request: Request, found: Found, names: list[str]) -> Run:
+def _run(command: Command, request: Request, found: SelectedFiles, names: list[str]) -> Run:
     if "-" in names:
         raise PassThrough("a name that cannot be passed on", "- would mean standard input")
     # One thread keeps the order. The other two are what ripgrep does when it is given a folder.
@@ -165,6 +160,4 @@ def _run(command: Command, request: Request, found: Found, names: list[str]) -> 
         "searches": sum(totals.files for totals in found.ruled_out),
         "bytes_searched": sum(totals.bytes for totals in found.ruled_out),
     }
-    return Run(
-        f"a search: {len(names)} files", arguments, counts if command.mode == "json" else None
-    )
+    return Run(f"a search: {len(names)} files", arguments, counts if found.ruled_out else None)

@@ -7,8 +7,11 @@ class Request(msgspec.Struct, kw_only=True, rename="camel"):
     arguments: list[str]
     cwd: str
     config: str | None  # RIPGREP_CONFIG_PATH
+    system_git_config: str | None = None  # GIT_CONFIG_SYSTEM
+    threads: str | None = None  # RIPGREP_THREADS
     ripgrep: str  # changes whenever the real program does
     version: str | None = None  # what its --version printed, once that has been asked for
+    type_list: str = ""  # likewise, its --type-list
     stdin_is_readable: bool
     stdout_is_terminal: bool
     stdout_path: str | None  # if the output goes to a regular file
@@ -21,7 +24,7 @@ class _Plan(msgspec.Struct, tag_field="action", rename="camel"):
 
 
 class AskVersion(_Plan, tag="version"):
-    """Ask again, with `version`."""
+    """Ask again, with `version` and `type_list`."""
 
 
 class Pass(_Plan, tag="pass"):

@@ -3,14 +3,17 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from msgspec.structs import replace
+
 from ..engine.base import Candidates
 from ..engine.request import Selection
 from ..search.context import SearchContext
 from .command import PassThrough
+from .differences import OTHER_RULES, Ripgrep
 from .text import text_bytes
 
 _ATTEMPTS = 3
-_MAX_REMEMBERED = 64
+_MAX_CACHED = 64
 
 
 class Totals(NamedTuple):
@@ -19,11 +22,11 @@ class Totals(NamedTuple):
 
 
 # Counting visits every file, so it is done once for each selection and state of the index.
-_remembered: dict[tuple[Selection, int], Totals] = {}
+_cache: dict[tuple[Selection, int], Totals] = {}
 
 
 def with_indexed_totals(
-    context: SearchContext, selection: Selection, pick: Callable[[], Candidates]
+    context: SearchContext, selection: Selection, pick: Callable[[], Candidates], ripgrep: Ripgrep
 ) -> tuple[Candidates, Totals]:
     """The candidates, and the totals of the indexed files at the same moment."""
     try:
@@ -33,17 +36,26 @@ def with_indexed_totals(
         raise PassThrough("no index", str(error)) from None
     if not isinstance(context.engine, KernelEngine) or (tree := context.engine.tree) is None:
         raise PassThrough("no index")
+
+    def count(selection: Selection, clock: int) -> tuple[Totals, int]:
+        if (totals := _cache.get((selection, clock))) is None:
+            files, size, clock = _kernel.tally(tree, compile_selection(selection))
+            if len(_cache) >= _MAX_CACHED:
+                _cache.clear()
+            totals = _cache[selection, clock] = Totals(files, size)
+        return totals, clock
+
     for _ in range(_ATTEMPTS):
         before = _kernel.clock(tree)
         candidates = pick()
-        after = _kernel.clock(tree)
-        if (totals := _remembered.get((selection, after))) is None:
-            files, size, after = _kernel.tally(tree, compile_selection(selection))
-            if len(_remembered) >= _MAX_REMEMBERED:
-                _remembered.clear()
-            totals = _remembered[selection, after] = Totals(files, size)
-        if before == after:
-            return candidates, totals
+        totals, after = count(selection, _kernel.clock(tree))
+        if before != after:
+            continue
+        if ripgrep.hides_final_dots and not selection.hidden:
+            without_them = replace(selection, globs=(*selection.globs, "!.*."))
+            if count(without_them, after)[0] != totals:
+                raise PassThrough(OTHER_RULES, "a hidden name that ends in a dot")
+        return candidates, totals
     raise PassThrough("no index yet", "it is still changing")
 
 

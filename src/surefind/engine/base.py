@@ -110,6 +110,12 @@ class Hits(Outcome, kw_only=True):
     rows: RowReader
 
 
+# A folder, whether it is a repository's top, and the texts of its .rgignore, .ignore, .gitignore
+# and .git/info/exclude.
+FolderRules = tuple[str, bool, tuple[bytes, bytes, bytes, bytes]]
+IgnoreRules = tuple[bytes, list[FolderRules]]  # git's global rules, and each folder's
+
+
 class Candidates(Outcome, kw_only=True):
     """The files that the index cannot rule out, unread, in the byte order of their paths."""
 
@@ -119,6 +125,7 @@ class Candidates(Outcome, kw_only=True):
     walked_live: bool  # some folder had to be read from disk
     too_many: bool = False  # they are over `most`, so none is given
     has_bad_rules: bool = False  # ripgrep may warn of a line in an ignore file
+    ignore_rules: Callable[[], IgnoreRules] = lambda: (b"", [])  # at least those that applied
     # The hits among some of them, in the order given. The second argument is grep's `keep`.
     search: Callable[[Sequence[int], int | None, Budget], Hits]
     rows: RowReader

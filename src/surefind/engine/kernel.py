@@ -134,6 +134,7 @@ class KernelEngine:
             walked_live=walked_live,
             too_many=reader.files.too_many,
             has_bad_rules=reader.files.has_bad_rules,
+            ignore_rules=reader.files.ignore_rules,
             search=reader.search,
             rows=reader.rows,
         )
@@ -211,9 +212,10 @@ def compile_selection(selection: Selection) -> _kernel.Selection:
         for scope in selection.scopes
     ):
         globs += VCS_GLOBS
+    types = selection.types, selection.type_globs
     switches = selection.hidden, selection.no_ignore
     try:
-        chosen = _filter(selection.cwd, globs, selection.types, *switches, skipped_names)
+        chosen = _filter(selection.cwd, globs, types, *switches, skipped_names)
     except ValueError as error:
         raise PatternError(str(error)) from None
     return _kernel.Selection(selection, chosen)

@@ -25,6 +25,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
     scopes: tuple[Scope, ...]
     globs: tuple[str, ...] = ()
     types: tuple[str, ...] = ()
+    type_globs: tuple[str, ...] = ()  # one more type, by its globs; for the kernel only
     hidden: bool = False
     no_ignore: bool = False
     follow: bool = False
