@@ -4,8 +4,8 @@
 //! Each step is a pass of its own over a small buffer, with no branch that depends on the text.
 
 use crate::index::grams::{
-    Feature, GAP, LONGEST_FEATURE, NO_FEATURE, NON_ASCII, WIDE, gram_features, joint,
-    joint_features, symbol, wide_features, wide_run,
+    Feature, GAP, GRAM_FEATURES, LONGEST_FEATURE, NO_FEATURE, NON_ASCII, UNDERSCORE, WIDE,
+    gram_features, joint, joint_features, symbol, wide_features, wide_run,
 };
 use crate::index::simd::{Job, LANES, Lanes, Simd, run_fastest};
 
@@ -133,7 +133,7 @@ impl Extractor {
         let (grams, joints) = self.collect_windows(simd, chunk);
         let grams = self.recent.keep_new(simd, &mut self.grams, grams);
         let joints = self.recent.keep_new(simd, &mut self.joints, joints);
-        let room = held + 5 * grams + 2 * joints + LANES;
+        let room = held + GRAM_FEATURES * grams + 2 * joints + LANES;
         if self.features.len() < room {
             self.features.resize(room, 0);
         }
@@ -141,7 +141,7 @@ impl Extractor {
         // Four gaps have no feature.
         self.grams[grams..grams + LANES].fill(0);
         for group in self.grams[..grams.next_multiple_of(LANES)].as_chunks::<LANES>().0 {
-            let mut kinds = [[NO_FEATURE; LANES]; 5];
+            let mut kinds = [[NO_FEATURE; LANES]; GRAM_FEATURES];
             for (lane, gram) in (*group).into_iter().enumerate() {
                 for (kind, feature) in gram_features(gram).into_iter().enumerate() {
                     kinds[kind][lane] = feature;
@@ -172,9 +172,9 @@ impl Extractor {
         let (mut gram_count, mut joint_count) = (0, 0);
         for word in 0..words {
             let near: &[u8; 128] = symbols[word * 64..].first_chunk().expect("padded");
-            // Bit n of each says whether the symbol 0, 1, 2, 3 or 4 places after n is solid.
-            let [a, b, c, d, e] = find_ahead(simd, near, GAP).map(|gaps| !gaps);
-            let wide = find_ahead(simd, near, WIDE);
+            // Bit n of each says whether the symbol 0, 1, 2, 3 or 4 places after n is no gap.
+            let [a, b, c, d, e] = find_ahead(simd, near, [GAP, UNDERSCORE]).map(|gaps| !gaps);
+            let wide = find_ahead(simd, near, [WIDE]);
             let is_gram =
                 ((a & b & (c | d)) | (c & d & (a | b))) & !(wide[0] | wide[1] | wide[2] | wide[3]);
             let is_joint = (b & !c & d) | (c & !d & e);
@@ -204,11 +204,14 @@ impl Extractor {
     }
 }
 
-/// Bit n of the k-th says whether the symbol k places after n is `wanted`.
+/// Bit n of the k-th says whether the symbol k places after n is one of `wanted`.
 #[inline(always)]
-fn find_ahead(simd: impl Simd, near: &[u8; 128], wanted: u8) -> [u64; 5] {
-    let here = simd.find(near.first_chunk().expect("half"), wanted);
-    let next = simd.find(near.last_chunk().expect("half"), wanted);
+fn find_ahead<const N: usize>(simd: impl Simd, near: &[u8; 128], wanted: [u8; N]) -> [u64; 5] {
+    let (mut here, mut next) = (0, 0);
+    for symbol in wanted {
+        here |= simd.find(near.first_chunk().expect("half"), symbol);
+        next |= simd.find(near.last_chunk().expect("half"), symbol);
+    }
     [0, 1, 2, 3, 4].map(|by| ((u128::from(next) << 64 | u128::from(here)) >> by) as u64)
 }
 

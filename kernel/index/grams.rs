@@ -3,7 +3,9 @@
 //! A text is read as symbols: letters without their case, digits, one gap symbol for all spacing
 //! and punctuation, and a few for other bytes. A *gram* is four symbols with at most one gap.
 //! A *joint* is six symbols around a single gap. Grams find words; joints tell `irq_base` from
-//! the many texts that have `irq`, `base` and each of the grams between them somewhere.
+//! the many texts that have `irq`, `base` and each of the grams between them somewhere. A gram
+//! whose gap is an underscore inside it counts again as such, since a short name like `f_op` has
+//! little else to go on.
 //!
 //! A *wide* character takes three bytes, as those of Chinese, Japanese and Korean do. A word has
 //! only two or three, so each of them and each pair is recorded exactly, in place of their grams.
@@ -17,6 +19,8 @@ const FIRST_HIGH: Symbol = 37;
 pub const WIDE: Symbol = 60;
 /// Set on a letter that is known to be a capital.
 pub const CAPITAL: Symbol = 0x40;
+/// A gap that is known to be an underscore. As with a capital, it has all the plain one's features.
+pub const UNDERSCORE: Symbol = GAP | CAPITAL;
 pub const LONGEST_FEATURE: usize = 6;
 
 /// Arithmetic and not a table, so that a loop over it is vectorised.
@@ -27,6 +31,7 @@ pub fn symbol(byte: u8) -> Symbol {
     let high = keep(byte >= 0x80, FIRST_HIGH + (byte & 15) + (byte >> 4 & 7));
     keep(letter < 26, letter.wrapping_add(1) | (!byte & 0x20) << 1)
         | keep(digit < 10, digit.wrapping_add(FIRST_DIGIT))
+        | keep(byte == b'_', UNDERSCORE)
         | high.max(keep(byte >> 4 == 0xE, WIDE))
 }
 
@@ -42,6 +47,8 @@ pub const FOLDED_TO_ASCII: [char; 2] = ['\u{212A}', '\u{17F}'];
 /// Each sets one bit of a signature. A gram or joint has several, the more it must rule out.
 pub type Feature = u32;
 
+/// The most that one gram has.
+pub const GRAM_FEATURES: usize = 4;
 /// Fills the places of the features that a gram lacks.
 pub const NO_FEATURE: Feature = 0;
 pub const NON_ASCII: [Feature; 6] = [!0, !1, !2, !3, !4, !5];
@@ -65,23 +72,23 @@ fn at_least(folded: u32, least: Symbol) -> u32 {
 
 /// The gram's first symbol is in the lowest byte.
 #[inline(always)]
-pub fn gram_features(gram: u32) -> [Feature; 5] {
+pub fn gram_features(gram: u32) -> [Feature; GRAM_FEATURES] {
     let folded = gram & WITHOUT_CASE;
     let letters = at_least(folded, GAP + 1) ^ at_least(folded, FIRST_DIGIT);
-    let capitals = gram >> 6 & ONES;
+    let flagged = gram >> 6 & ONES;
+    let capitals = flagged & letters;
     // A short word has few grams and no joint, so a gram inside a word counts twice. One in
     // capitals counts again as such, which tells `TODO` from `todo`.
     let is_word = letters == ONES;
     let others = capitals ^ ONES;
     let is_uppercase = (capitals == letters) & (others & others.wrapping_sub(1) == 0);
+    let has_inner_underscore = (flagged ^ capitals) & 0x0001_0100 != 0;
     let only = |holds: bool, feature: Feature| if holds { feature } else { NO_FEATURE };
-    let uppercase_word = only(is_word & is_uppercase, !0);
     [
         folded,
-        only(is_word, folded | SECOND),
+        only(is_word | has_inner_underscore, folded | SECOND),
         only(is_uppercase, folded | IN_CAPITALS),
-        uppercase_word & (folded | IN_CAPITALS | SECOND),
-        uppercase_word & (folded | IN_CAPITALS | THIRD),
+        only(is_word & is_uppercase | has_inner_underscore, folded | THIRD),
     ]
 }
 
@@ -121,14 +128,15 @@ pub fn features_of(normalized: &[u8]) -> Vec<Feature> {
     let symbols: Vec<_> =
         normalized.iter().map(|&byte| if byte.is_ascii() { byte } else { symbol(byte) }).collect();
     let four = |symbols: &[Symbol]| u32::from_le_bytes(*symbols.first_chunk().expect("four"));
+    let is_gap = |symbol: &Symbol| matches!(*symbol, GAP | UNDERSCORE);
     let mut features = Vec::new();
     for gram in symbols.windows(4) {
-        if gram.iter().filter(|&&it| it == GAP).count() <= 1 && !gram.contains(&WIDE) {
+        if gram.iter().filter(|it| is_gap(it)).count() <= 1 && !gram.contains(&WIDE) {
             features.extend(gram_features(four(gram)).into_iter().filter(|&it| it != NO_FEATURE));
         }
     }
     for six in symbols.windows(LONGEST_FEATURE) {
-        if (2..4).any(|at| six[at] == GAP && six[at - 1] != GAP && six[at + 1] != GAP) {
+        if (2..4).any(|at| is_gap(&six[at]) && !is_gap(&six[at - 1]) && !is_gap(&six[at + 1])) {
             features.extend(joint_features(joint(four(six), four(&six[2..]))));
         }
     }

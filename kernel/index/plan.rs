@@ -139,7 +139,7 @@ fn class_shape(class: &Class) -> Shape {
     };
     let (ascii, high) = members.split_at(members.partition_point(|member| member.is_ascii()));
     let present = ascii.iter().fold(0u128, |all, member| all | 1 << symbol(member[0]));
-    // A small letter stands for both cases.
+    // A small letter stands for both cases, and any other gap for an underscore too.
     let is_needed = |&it: &Symbol| {
         present >> it & 1 == 1 && (it & CAPITAL == 0 || present >> (it ^ CAPITAL) & 1 == 0)
     };
@@ -231,6 +231,10 @@ mod tests {
             ("needle", "a needle", "a needl e"),
             ("(?i)stack", "STACK", "stick"),
             ("TODO", "TODO", "todo"),
+            ("f_op", "file->f_op", "out of options"),
+            ("f[ _]op", "of options", "f_ok"),
+            ("f[ _]op", "f_op", "f ok"),
+            ("(?i)f_op", "F_OP", "F OP"),
             ("alpha|gamma", "gamma", "alph gamm"),
             ("def (load|save)_user", "def save_user", "def drop_user"),
             ("gr[ae]yish", "greyish", "groyish"),
