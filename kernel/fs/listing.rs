@@ -23,7 +23,7 @@ pub struct Listing {
 
 impl Listing {
     /// Takes the stamps of the entries that `wants_stamp` names.
-    pub fn read(dir: &[u8], mut wants_stamp: impl FnMut(&[u8], bool) -> bool) -> io::Result<Self> {
+    pub fn read(dir: &[u8], mut wants_stamp: impl FnMut(&Item) -> bool) -> io::Result<Self> {
         let mut listing = Self { items: Vec::new(), has_links: false, has_rules: false };
         for entry in fs::read_dir(as_path(dir))? {
             let entry = entry?;
@@ -35,8 +35,10 @@ impl Listing {
                 if !is_dir && !kind.is_file() {
                     return Ok(None);
                 }
-                let stamp = wants_stamp(&name, is_dir).then(|| entry_stamp(&entry)).transpose()?;
-                Ok(Some(Item { is_hidden: is_hidden(&entry, &name), name, is_dir, stamp }))
+                let mut item =
+                    Item { is_hidden: is_hidden(&entry, &name), name, is_dir, stamp: None };
+                item.stamp = wants_stamp(&item).then(|| entry_stamp(&entry)).transpose()?;
+                Ok(Some(item))
             });
             match item {
                 Ok(item) => listing.items.extend(item),

@@ -43,6 +43,9 @@ pub fn has_settled(metadata: &Metadata, now: i64) -> bool {
     changed <= now - if changed % 1_000_000_000 == 0 { COARSE_SETTLE_NS } else { SETTLE_NS }
 }
 
+/// A stamp in the form that Python's caches use: ctime, mtime, size and inode.
+pub type StatFields = (i64, i64, u64, u64);
+
 pub fn epoch_ns(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
         Ok(after) => after.as_nanos().try_into().unwrap_or(i64::MAX),

@@ -5,7 +5,7 @@ pub use std::fs::{Metadata, metadata, symlink_metadata};
 use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 
-use super::{Stamp, modified_ns};
+use super::{Stamp, StatFields, modified_ns};
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
@@ -16,6 +16,10 @@ impl Stamp {
 
 pub fn changed_ns(metadata: &Metadata) -> i64 {
     metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec())
+}
+
+pub fn stat_fields(metadata: &Metadata) -> Option<StatFields> {
+    Some((changed_ns(metadata), modified_ns(metadata), metadata.len(), metadata.ino()))
 }
 
 pub fn file_metadata(file: &File) -> io::Result<Metadata> {

@@ -19,7 +19,7 @@ use windows_sys::Win32::Storage::FileSystem::{
     GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
-use super::{Stamp, modified_ns};
+use super::{Stamp, StatFields, modified_ns};
 
 /// The standard library's, and what that leaves out.
 pub struct Metadata {
@@ -44,6 +44,11 @@ impl Stamp {
 
 pub fn changed_ns(metadata: &Metadata) -> i64 {
     metadata.changed_ns
+}
+
+/// Here Python's ctime and inode are other values, which vary with its version.
+pub fn stat_fields(_: &Metadata) -> Option<StatFields> {
+    None
 }
 
 pub fn metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {

@@ -7,6 +7,7 @@ use parking_lot::Mutex;
 use pyo3::prelude::*;
 use pyo3::types::{PyBytes, PyList, PyString, PyTuple};
 
+use crate::fs::platform::StatFields;
 use crate::fs::rules::{Layer, read_global_rules};
 use crate::index::plan::EVERYTHING;
 use crate::python::calls::{FsPath, Limit, detached, limited};
@@ -75,13 +76,13 @@ impl Pattern {
     }
 
     fn check(&self, py: Python) -> PyResult<()> {
-        let compile = || self.0.matcher(0).map(drop).map_err(ToString::to_string);
-        detached(py, compile)?.map_err(value_error)
+        let error = detached(py, || self.0.error().map(ToString::to_string))?;
+        error.map(value_error).map_or(Ok(()), Err)
     }
 
     #[getter]
     fn narrows(&self) -> bool {
-        self.0.plan != EVERYTHING
+        *self.0.plan() != EVERYTHING
     }
 }
 
@@ -111,7 +112,7 @@ fn files(grep: Grep, (found, timed_out): (GrepResult, bool)) -> (Files, Outcome)
 
 type LayerTexts<'a> = (FsPath<&'a [u8]>, bool, (&'a [u8], &'a [u8], &'a [u8], &'a [u8]));
 type Row<'py> = (u64, Bound<'py, PyString>, Bound<'py, PyTuple>, Option<Bound<'py, PyBytes>>);
-type FileLines<'py> = (Vec<Row<'py>>, Vec<u64>, Vec<(Row<'py>, bool)>, u64);
+type FileLines<'py> = (Vec<Row<'py>>, Vec<u64>, Vec<(Row<'py>, bool)>, u64, Option<StatFields>);
 
 fn row<'py>(py: Python<'py>, line: &Line) -> PyResult<Row<'py>> {
     let decoded = String::from_utf8_lossy(&line.text);
@@ -198,7 +199,7 @@ impl Files {
             let offsets = file.lines.iter().map(|line| line.offset).collect();
             let context =
                 file.context.iter().map(|(line, is_match)| Ok((row(py, line)?, *is_match)));
-            Ok((rows, offsets, context.collect::<PyResult<_>>()?, file.skipped))
+            Ok((rows, offsets, context.collect::<PyResult<_>>()?, file.skipped, file.stat))
         };
         let files = files.into_iter().map(convert).collect::<PyResult<_>>()?;
         Ok((files, Outcome::new(report, timed_out)))

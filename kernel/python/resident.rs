@@ -9,6 +9,7 @@ use pyo3::prelude::*;
 use crate::fs::platform;
 use crate::parallel::Stop;
 use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
+use crate::search::name_glob::NameGlobs;
 use crate::tree::indexer::{self, Pass};
 use crate::tree::refresh::{self, Request};
 use crate::tree::survey::survey;
@@ -56,7 +57,7 @@ impl Tree {
     fn list(&self, py: Python, dirs: Vec<OsString>) -> PyResult<Vec<bool>> {
         detached(py, || {
             let dirs: Vec<_> = dirs.into_iter().map(bytes).collect();
-            refresh::list(&self.0, dirs.clone(), &Stop::never());
+            refresh::list(&self.0, dirs.clone(), &|_| true, &Stop::never());
             let tree = self.0.read();
             dirs.iter().map(|dir| tree.is_listed(dir)).collect()
         })
@@ -88,7 +89,7 @@ impl Tree {
             dir: bytes(dir),
             touched: Some(names.into_iter().map(bytes).collect()),
         });
-        detached(py, || refresh::refresh(&self.0, requests.collect(), &Stop::never()))
+        detached(py, || refresh::refresh(&self.0, requests.collect(), &|_| true, &Stop::never()))
     }
 
     fn sweep(
@@ -96,11 +97,14 @@ impl Tree {
         py: Python,
         dirs: Vec<OsString>,
         above: Vec<OsString>,
+        name_globs: Option<Vec<String>>,
         limit: Limit,
     ) -> PyResult<bool> {
         let [dirs, above]: [Vec<_>; 2] =
             [dirs, above].map(|paths| paths.into_iter().map(bytes).collect());
-        Ok(!limited(py, limit, |stop| refresh::sweep(&self.0, dirs, &above, stop))?.1)
+        let names = name_globs.and_then(|globs| NameGlobs::new(globs.iter()));
+        let is_wanted = |name: &[u8]| names.as_ref().is_none_or(|names| names.may_match_name(name));
+        Ok(!limited(py, limit, |stop| refresh::sweep(&self.0, dirs, &above, &is_wanted, stop))?.1)
     }
 
     fn check_outer_rules(&self, py: Python) -> PyResult<bool> {

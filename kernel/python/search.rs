@@ -104,6 +104,11 @@ impl Selection {
         Self(Arc::new(selection::Selection { skip_inner_links, misses, ..selection }))
     }
 
+    #[getter]
+    fn name_globs(&self) -> Option<&[String]> {
+        self.0.filter.names.as_ref().map(|names| &names.globs[..])
+    }
+
     fn why_left_out(&self, py: Python, path: OsString) -> PyResult<Option<LeftOut>> {
         let found = detached(py, || why_left_out(&self.0, &bytes(path)))?;
         Ok(found.map(|(place, cause)| {

@@ -9,7 +9,9 @@ use std::ops::Range;
 use regex_automata::dfa::{Automaton, StartKind, dense};
 use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
-use regex_syntax::hir::{Class, ClassUnicode, ClassUnicodeRange, Hir, HirKind, Repetition};
+use regex_syntax::hir::Hir;
+
+use crate::search::light_regex::in_ascii;
 
 const LANES: usize = 8;
 /// A lane's length grows while nothing is found, since a find wastes the lanes after it.
@@ -22,24 +24,6 @@ const LINE_START: u8 = 1;
 pub struct DfaPrefilter {
     /// The next state, by state and byte.
     steps: Box<[[u8; 256]; 256]>,
-}
-
-/// A regex that matches the same ASCII text, and has a far smaller automaton.
-fn in_ascii(hir: &Hir) -> Hir {
-    match hir.kind() {
-        HirKind::Class(Class::Unicode(class)) => {
-            let mut ascii = ClassUnicode::new([ClassUnicodeRange::new('\0', '\x7f')]);
-            ascii.intersect(class);
-            Hir::class(Class::Unicode(ascii))
-        }
-        HirKind::Repetition(repeat) => {
-            Hir::repetition(Repetition { sub: Box::new(in_ascii(&repeat.sub)), ..*repeat })
-        }
-        HirKind::Capture(group) => in_ascii(&group.sub),
-        HirKind::Concat(parts) => Hir::concat(parts.iter().map(in_ascii).collect()),
-        HirKind::Alternation(branches) => Hir::alternation(branches.iter().map(in_ascii).collect()),
-        _ => hir.clone(),
-    }
 }
 
 /// The start of the line after the one that holds `at`.

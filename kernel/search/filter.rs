@@ -20,7 +20,7 @@ pub struct Filter {
     globs: Override,
     types: Option<Types>,
     /// Every file that is admitted fits one of these.
-    names: Option<NameGlobs>,
+    pub names: Option<NameGlobs>,
     /// A file that fits them is admitted, if its directory fits too.
     names_decide: bool,
     /// The globs only exclude directories or all that is in them, so a file's name is no matter.

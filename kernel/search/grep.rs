@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
 
 use parking_lot::RwLock;
 
-use crate::fs::platform::{Stamp, as_path, metadata};
+use crate::fs::platform::{Stamp, StatFields, as_path, metadata};
 use crate::index::plan::EVERYTHING;
 use crate::parallel::{self, Stop};
 use crate::search::candidates::{Candidate, Picked, pick_at_most};
@@ -36,20 +36,31 @@ pub struct Hit {
     /// The index shows that no line of it matches.
     pub is_ruled_out: bool,
     /// Its first matching lines, if there was room to hold them.
-    pub lines: Box<[Line]>,
+    pub held: Option<Box<HeldLines>>,
+}
+
+#[derive(Clone)]
+pub struct HeldLines {
+    pub lines: Vec<Line>,
+    /// Of the file when they were read.
+    pub stat: Option<StatFields>,
 }
 
 impl Hit {
     fn unread(place: Place, is_explicit: bool) -> Self {
-        let (target, lines) = (Target { place, is_explicit, parts: None }, Box::default());
-        Self { target, count: 0, mtime_ns: 0, is_binary: None, is_ruled_out: false, lines }
+        let target = Target { place, is_explicit, parts: None };
+        Self { target, count: 0, mtime_ns: 0, is_binary: None, is_ruled_out: false, held: None }
+    }
+
+    pub fn lines(&self) -> &[Line] {
+        self.held.as_ref().map_or(&[], |held| &held.lines)
     }
 }
 
 impl From<Candidate> for Hit {
     fn from(Candidate { place, parts, mtime_ns, is_binary }: Candidate) -> Self {
-        let (target, lines) = (Target { place, is_explicit: false, parts }, Box::default());
-        Self { target, count: 0, mtime_ns, is_binary, is_ruled_out: false, lines }
+        let target = Target { place, is_explicit: false, parts };
+        Self { target, count: 0, mtime_ns, is_binary, is_ruled_out: false, held: None }
     }
 }
 
@@ -139,7 +150,7 @@ impl Grep {
 
     /// The resident and the named files to read, and the directories to walk.
     fn pick(&self, tree: Option<&Tree>, most: usize) -> (GrepResult, Vec<LiveDir>) {
-        let Pattern { plan, options, .. } = &*self.pattern;
+        let (plan, options) = (self.pattern.plan(), &self.pattern.options);
         if options.max_count == Some(0) {
             return Default::default();
         }
@@ -233,14 +244,15 @@ impl Grep {
                     part.report.note_unread(selection, &hit.target.place, error);
                 }
                 part.files_read += 1;
-                let Scanned { lines, count, mtime_ns, is_binary, .. } = collector.scanned;
+                let Scanned { lines, count, mtime_ns, stat, is_binary, .. } = collector.scanned;
                 let is_unmatched = count == 0 && !is_binary && read.is_ok() && !stop.has_stopped();
                 if options.unmatched && is_unmatched || !options.unmatched && count > 0 {
-                    if !lines.is_empty() {
+                    let held = (!lines.is_empty()).then(|| {
                         let weights = lines.iter().map(|line| 1 + line.text.len() / LINE_BYTES);
                         room.fetch_sub(weights.sum::<usize>() as isize, Relaxed);
-                    }
-                    part.hits.push(Hit { count, mtime_ns, lines: lines.into(), ..hit });
+                        Box::new(HeldLines { lines, stat })
+                    });
+                    part.hits.push(Hit { count, mtime_ns, held, ..hit });
                 }
             }
         });

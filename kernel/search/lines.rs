@@ -6,7 +6,7 @@ use std::ops::Range;
 use grep_matcher::Matcher;
 use grep_searcher::{Searcher, Sink, SinkContext, SinkMatch};
 
-use crate::fs::platform::Stamp;
+use crate::fs::platform::{Metadata, Stamp, StatFields, stat_fields};
 use crate::index::signature::Block;
 use crate::search::matcher::Compiled;
 use crate::search::scan::LineSink;
@@ -47,6 +47,7 @@ pub struct Scanned {
     /// Those of them that are not past `after_line`.
     pub skipped: u64,
     pub mtime_ns: i64,
+    pub stat: Option<StatFields>,
     /// The search gave up at a NUL.
     pub is_binary: bool,
 }
@@ -116,8 +117,9 @@ impl<'a> Collector<'a> {
 }
 
 impl LineSink for Collector<'_> {
-    fn open(&mut self, stamp: Stamp) {
-        self.scanned.mtime_ns = stamp.mtime_ns;
+    fn open(&mut self, metadata: &Metadata) {
+        self.scanned.mtime_ns = Stamp::of(metadata).mtime_ns;
+        self.scanned.stat = stat_fields(metadata);
     }
 
     fn enter(&mut self, block: Block) {

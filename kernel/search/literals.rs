@@ -2,21 +2,29 @@
 //!
 //! The regex engine looks only at a regex's ends, and may settle for one common letter there.
 
+use std::ops::Range;
+
+use aho_corasick::{Span, packed};
 use grep_matcher::LineMatchKind;
-use regex_automata::util::prefilter::Prefilter;
-use regex_automata::{MatchKind, Span};
+use memchr::memmem;
 use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
 
 /// Shorter texts are found too often, and more of them too slowly.
 const MIN_BYTES: usize = 4;
+/// The same for texts that are the whole match, and so are seldom found in vain.
+const MIN_WHOLE_BYTES: usize = 3;
 const MAX_TEXTS: usize = 32;
 
-#[derive(Clone)]
 pub struct Literals {
-    finder: Prefilter,
-    /// To hold one is to match.
-    is_exact: bool,
+    finder: Finder,
+    /// Finding one of them is finding a match.
+    pub is_exact: bool,
+}
+
+enum Finder {
+    One(Box<memmem::Finder<'static>>),
+    Several(Box<packed::Searcher>),
 }
 
 /// Every match has one of these texts. The shortest of them is as long as can be found.
@@ -47,21 +55,39 @@ pub fn required(hir: &Hir) -> Option<Seq> {
 }
 
 impl Literals {
-    /// `texts` are required by `hir`. With `has_more_conditions`, to match it is not enough.
-    pub fn new(hir: &Hir, texts: &Seq, has_more_conditions: bool) -> Option<Self> {
+    /// None if the regex requires no texts that are quick to find.
+    pub fn new(hir: &Hir, whole_word: bool) -> Option<Self> {
+        let texts = required(hir)?;
         let all = texts.literals()?;
-        if all.iter().any(|text| text.len() < MIN_BYTES || text.as_bytes().contains(&b'\n')) {
+        let least = if texts.is_exact() { MIN_WHOLE_BYTES } else { MIN_BYTES };
+        if all.iter().any(|text| text.len() < least || text.as_bytes().contains(&b'\n')) {
             return None;
         }
-        let finder = Prefilter::new(MatchKind::LeftmostFirst, all).filter(Prefilter::is_fast)?;
-        let is_exact =
-            texts.is_exact() && hir.properties().look_set().is_empty() && !has_more_conditions;
+        let finder = match all {
+            [text] => Finder::One(Box::new(memmem::Finder::new(text).into_owned())),
+            _ => Finder::Several(Box::new(packed::Searcher::new(all)?)),
+        };
+        let is_exact = texts.is_exact() && hir.properties().look_set().is_empty() && !whole_word;
         Some(Self { finder, is_exact })
+    }
+
+    /// The leftmost of the texts from `at` on. Of two that start together, the regex's first.
+    #[inline]
+    pub fn find(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
+        match &self.finder {
+            Finder::One(finder) => {
+                let start = at + finder.find(&text[at..])?;
+                Some(start..start + finder.needle().len())
+            }
+            Finder::Several(finder) => {
+                Some(finder.find_in(text, Span::from(at..text.len()))?.range())
+            }
+        }
     }
 
     #[inline]
     pub fn find_line(&self, text: &[u8]) -> Option<LineMatchKind> {
-        let at = self.finder.find(text, Span::from(0..text.len()))?.start;
+        let at = self.find(text, 0)?.start;
         Some(if self.is_exact {
             LineMatchKind::Confirmed(at)
         } else {

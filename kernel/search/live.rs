@@ -81,7 +81,7 @@ impl Selection {
             Part::Whole(inherited) => inherited.clone(),
         };
         let path = self.canonical_path(&dir.place);
-        let mut listing = Listing::read(&path, |_, _| false)?;
+        let mut listing = Listing::read(&path, |_| false)?;
         report.walked.push(dir.place.clone());
         if self.follow && listing.has_links {
             listing.items.extend(self.links(&dir.place, report)?);

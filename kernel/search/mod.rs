@@ -9,6 +9,7 @@ pub mod fuzzy_score;
 pub mod glob;
 pub mod grep;
 pub mod left_out;
+pub mod light_regex;
 pub mod lines;
 pub mod linked_dirs;
 pub mod literals;

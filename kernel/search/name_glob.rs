@@ -12,6 +12,7 @@ const MAX_EXPANSIONS: usize = 48;
 /// A file can match one of the globs only if its name fits.
 #[derive(Clone)]
 pub struct NameGlobs {
+    pub globs: Vec<String>,
     wildcards: Vec<Wildcard>,
     /// Whether the name alone decides, in any directory.
     pub is_unanchored: bool,
@@ -76,12 +77,14 @@ fn fold_case(name: &str) -> String {
 impl NameGlobs {
     pub fn new<'a>(globs: impl Iterator<Item = &'a String>) -> Option<Self> {
         let mut all = Self {
+            globs: Vec::new(),
             wildcards: Vec::new(),
             is_unanchored: true,
             fixed_starts: Vec::new(),
             is_exact: true,
         };
         for glob in globs {
+            all.globs.push(glob.clone());
             let (dirs, name) = glob.split_at(glob.rfind('/').map_or(0, |slash| slash + 1));
             let name = if name == "**" { "*" } else { name };
             let is_special = |c: char| matches!(c, '\\' | '?') || c.is_whitespace();
@@ -130,6 +133,12 @@ impl NameGlobs {
             ((name.tail ^ fingerprint.tail) & tail_mask) | (fingerprint.letters & !name.letters)
                 == 0
         })
+    }
+
+    /// False only for a file that no filter with these globs admits.
+    pub fn may_match_name(&self, name: &[u8]) -> bool {
+        // globset treats a name that ends in a dot in its own way.
+        name.ends_with(b".") || self.may_match(NameFingerprint::of(name)) && self.matches(name)
     }
 
     #[inline]

@@ -1,20 +1,28 @@
 //! Compiling a search's patterns as ripgrep does.
 
+use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
-use grep_regex::{Error, RegexMatcherBuilder};
+use grep_regex::{Error, RegexMatcher, RegexMatcherBuilder};
 use grep_searcher::Encoding;
+use parking_lot::Mutex;
 use regex_syntax::hir::Hir;
 
 use crate::index::plan::{EVERYTHING, Plan, parse};
 use crate::search::dfa_prefilter::DfaPrefilter;
+use crate::search::light_regex::LightRegex;
 use crate::search::literals::{self, Literals};
-use crate::search::matcher::{Build, Compiled, LinePrefilter};
+use crate::search::matcher::{Compiled, LinePrefilter};
 
-/// Up to this many files are searched sooner than a shortcut is built.
+/// Up to this many files are searched in less time than a prefilter takes to build.
 const MAX_PLAIN_FILES: usize = 8;
-/// Past this many files, ripgrep's matcher repays the time that it takes to build.
+/// Past this many files, ripgrep's matcher repays its build for a regex with no literals.
 const MAX_LIGHT_FILES: usize = 256;
+const MAX_RECENT: usize = 16;
+
+/// The small regexes of the last searches, oldest first. A page's context, its hints and its next
+/// page all search for the same one again. It is only ever tried, as a fork may leave it locked.
+static RECENT: Mutex<VecDeque<Arc<Parsed>>> = Mutex::new(VecDeque::new());
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Case {
@@ -43,15 +51,58 @@ pub struct Options {
     pub max_line_bytes: usize,
 }
 
-pub struct Pattern {
-    pub plan: Plan,
-    pub options: Options,
+/// All that a parsed regex depends on.
+#[derive(PartialEq)]
+struct Source {
+    regex: String,
+    case: Case,
+    whole_word: bool,
+    multiline: bool,
+}
+
+struct Parsed {
+    source: Source,
+    plan: Plan,
     /// Set if it is the regex that ripgrep builds, apart from `whole_word`, for single lines.
     hir: Option<Hir>,
+    light: Option<Arc<LightRegex>>,
+}
+
+impl Parsed {
+    fn new(source: Source) -> Self {
+        let hir = parse(&source.regex, source.case == Case::Ignore);
+        let mut plan = Plan::for_regex(hir.as_ref());
+        if source.case == Case::Smart {
+            plan = Plan::any([plan, Plan::for_regex(parse(&source.regex, true).as_ref())]);
+        }
+        let hir = hir.filter(|_| source.case != Case::Smart && !source.multiline);
+        let light = hir.as_ref().and_then(|hir| LightRegex::new(hir, source.whole_word));
+        Self { source, plan, hir, light: light.map(Arc::new) }
+    }
+
+    fn cached(source: Source) -> Arc<Self> {
+        let known = RECENT
+            .try_lock()
+            .and_then(|recent| recent.iter().find(|parsed| parsed.source == source).cloned());
+        known.unwrap_or_else(|| {
+            let parsed = Arc::new(Self::new(source));
+            if let Some(mut recent) = RECENT.try_lock().filter(|_| parsed.light.is_some()) {
+                if recent.len() == MAX_RECENT {
+                    recent.pop_front();
+                }
+                recent.push_back(parsed.clone());
+            }
+            parsed
+        })
+    }
+}
+
+pub struct Pattern {
+    pub options: Options,
+    parsed: Arc<Parsed>,
     // Compiling can take longer than finding that the index has no candidate.
-    light: OnceLock<Option<Build>>,
-    full: OnceLock<Result<Build, Error>>,
-    prefilter: OnceLock<Option<LinePrefilter>>,
+    full: OnceLock<Result<RegexMatcher, Error>>,
+    prefilter: OnceLock<Option<Arc<LinePrefilter>>>,
 }
 
 impl Pattern {
@@ -62,45 +113,54 @@ impl Pattern {
             false => format!("(?:{pattern})"),
         };
         let regex = options.patterns.iter().map(group).collect::<Vec<_>>().join("|");
-        let hir = parse(&regex, options.case == Case::Ignore);
-        let mut plan = Plan::for_regex(hir.as_ref());
-        if options.case == Case::Smart {
-            plan = Plan::any([plan, Plan::for_regex(parse(&regex, true).as_ref())]);
-        }
-        if options.invert || options.encoding.is_some() || !options.reads_bom {
-            // A line can fail to match anywhere, and the index knows one reading of the bytes.
-            plan = EVERYTHING;
-        }
-        let hir = hir.filter(|_| options.case != Case::Smart && !options.multiline);
-        let (light, full, prefilter) = Default::default();
-        Self { plan, options, hir, light, full, prefilter }
+        let Options { case, whole_word, multiline, .. } = options;
+        let parsed = Parsed::cached(Source { regex, case, whole_word, multiline });
+        Self { options, parsed, full: OnceLock::new(), prefilter: OnceLock::new() }
+    }
+
+    pub fn plan(&self) -> &Plan {
+        static UNPLANNED: Plan = EVERYTHING;
+        let Options { invert, encoding, reads_bom, .. } = &self.options;
+        // A line can fail to match anywhere, and the index knows one decoding of the bytes.
+        if *invert || encoding.is_some() || !reads_bom { &UNPLANNED } else { &self.parsed.plan }
+    }
+
+    /// The error that ripgrep would give. Only a regex that might have one is compiled.
+    pub fn error(&self) -> Option<&Error> {
+        if self.parsed.light.is_some() { None } else { self.full().err() }
     }
 
     /// The matcher that suits a search of so many files.
     pub fn matcher(&self, files: usize) -> Result<Compiled, &Error> {
-        let hir = self.hir.as_ref().filter(|hir| {
-            let is_plain = self.plan != EVERYTHING && !self.options.whole_word;
-            let is_early = files <= MAX_LIGHT_FILES && self.full.get().is_none();
-            is_plain && is_early && !hir.properties().is_alternation_literal()
-        });
-        let light = hir.and_then(|hir| self.light.get_or_init(|| Build::light(hir)).as_ref());
-        let build = light.map_or_else(|| self.full(), Ok)?.clone();
-        let prefilter =
-            (files > MAX_PLAIN_FILES).then(|| self.prefilter.get_or_init(|| self.prefilter()));
-        Ok(Compiled { build, prefilter: prefilter.cloned().flatten() })
+        let is_small = files <= MAX_LIGHT_FILES && self.full.get().is_none();
+        if let Some(light) = &self.parsed.light
+            && (light.has_literals()
+                || is_small && *self.plan() != EVERYTHING && !light.has_word_boundaries())
+        {
+            return Ok(Compiled::Light(light.clone()));
+        }
+        let full = self.full()?.clone();
+        let looks = self.parsed.hir.as_ref().map(|hir| hir.properties().look_set());
+        if looks.is_some_and(|looks| looks.contains_anchor_crlf()) {
+            // A candidate line is checked without its line feed, so that `(?R:$)` matches after its
+            // carriage return. ripgrep mostly takes that way for a regex with word boundaries only.
+            let has_words =
+                self.options.whole_word || looks.is_some_and(|it| it.contains_word_unicode());
+            return Ok(Compiled::Full(full, (!has_words).then(|| Arc::new(LinePrefilter::Off))));
+        }
+        let build = || self.prefilter.get_or_init(|| self.prefilter().map(Arc::new)).clone();
+        Ok(Compiled::Full(full, (files > MAX_PLAIN_FILES).then(build).flatten()))
     }
 
     fn prefilter(&self) -> Option<LinePrefilter> {
-        let hir = self.hir.as_ref().filter(|hir| !hir.properties().is_literal())?;
+        let hir = self.parsed.hir.as_ref()?;
         match literals::required(hir) {
-            Some(texts) => {
-                Literals::new(hir, &texts, self.options.whole_word).map(LinePrefilter::Literals)
-            }
-            None => DfaPrefilter::new(hir).map(Arc::new).map(LinePrefilter::Dfa),
+            Some(_) => Literals::new(hir, self.options.whole_word).map(LinePrefilter::Literals),
+            None => DfaPrefilter::new(hir).map(LinePrefilter::Dfa),
         }
     }
 
-    fn full(&self) -> Result<&Build, &Error> {
+    fn full(&self) -> Result<&RegexMatcher, &Error> {
         let options = &self.options;
         let compile = || {
             RegexMatcherBuilder::new()
@@ -113,7 +173,6 @@ impl Pattern {
                 .ban_byte((!options.text).then_some(0))
                 .size_limit(options.max_regex_bytes)
                 .build_many(&options.patterns)
-                .map(Build::Full)
         };
         self.full.get_or_init(compile).as_ref()
     }

@@ -44,7 +44,8 @@ impl Grep {
             let mut scanner = Scanner::new(&pattern, &selection, false, &stop);
             let mut text = Vec::new();
             while let Some(job) = feed.next_job() {
-                let Hit { target, count, lines, .. } = &hits[files[job]];
+                let hit @ Hit { target, count, .. } = &hits[files[job]];
+                let lines = hit.lines();
                 let mut prefix = format.start.clone();
                 if let Some(separator) = &format.after_path {
                     prefix.extend(printed(&selection, &target.place));

@@ -5,7 +5,7 @@ use std::io::{self, Read};
 
 use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 
-use crate::fs::platform::{Stamp, as_path, open_file, read_at};
+use crate::fs::platform::{Metadata, Stamp, as_path, open_file, read_at};
 use crate::index::signature::Block;
 use crate::parallel::Stop;
 use crate::search::matcher::Compiled;
@@ -25,7 +25,7 @@ pub struct Target {
 }
 
 pub trait LineSink: Sink<Error = io::Error> {
-    fn open(&mut self, _stamp: Stamp) {}
+    fn open(&mut self, _metadata: &Metadata) {}
     /// The line numbers and offsets that follow count from this block.
     fn enter(&mut self, block: Block);
     fn is_full(&self) -> bool;
@@ -66,7 +66,7 @@ impl<'a> Scanner<'a> {
     ) -> io::Result<()> {
         let (file, metadata) = open_file(as_path(&self.selection.canonical_path(&target.place)))?;
         let (stamp, options, context) = (Stamp::of(&metadata), &self.pattern.options, self.context);
-        sink.open(stamp);
+        sink.open(&metadata);
         let parts = target.parts.as_ref().filter(|it| it.stamp == stamp && context == (0, 0));
         let (is_whole, is_numbered) = (parts.is_none(), sink.needs_numbers());
         let slot = &mut self.searchers[usize::from(is_whole)][usize::from(is_numbered)];

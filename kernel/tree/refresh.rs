@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use parking_lot::RwLock;
 
-use crate::fs::listing::Listing;
+use crate::fs::listing::{Item, Listing};
 use crate::fs::platform::{Stamp, as_path, below, join, symlink_metadata};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Sources, affects_rules};
 use crate::parallel::{self, Stop};
@@ -13,6 +13,9 @@ use crate::tree::{Contents, Entry, ListedEntry, ROOT, Tree};
 
 /// Looking up more names than this, one by one, is slower than listing their directory.
 const MAX_LOOKUPS: usize = 16;
+
+/// Says by its name whether a file that is already known must be compared with the disk.
+pub type NameTest<'a> = &'a (dyn Fn(&[u8]) -> bool + Sync);
 
 pub struct Request {
     pub dir: Vec<u8>,
@@ -34,16 +37,25 @@ enum Update {
     Unreadable,
 }
 
-pub fn refresh(tree: &RwLock<Tree>, requests: Vec<Request>, stop: &Stop) {
+pub fn refresh(tree: &RwLock<Tree>, requests: Vec<Request>, is_wanted: NameTest, stop: &Stop) {
     let updates = parallel::filter_map(requests, stop, |request| {
-        let update = examine(&tree.read(), &request)?;
+        let update = examine(&tree.read(), &request, is_wanted)?;
         Some((request.dir, update))
     });
     apply(tree, updates);
 }
 
 /// Compare `dirs` with the disk, and of those `above` them only the rules.
-pub fn sweep(tree: &RwLock<Tree>, mut dirs: Vec<Vec<u8>>, above: &[Vec<u8>], stop: &Stop) {
+///
+/// Each directory is listed again, since not every file system restamps one whose entries change.
+/// A file that is not wanted keeps its old stamp, so the next sweep that wants it sees its change.
+pub fn sweep(
+    tree: &RwLock<Tree>,
+    mut dirs: Vec<Vec<u8>>,
+    above: &[Vec<u8>],
+    is_wanted: NameTest,
+    stop: &Stop,
+) {
     let above = above.iter().filter_map(|path| tree.read().find_dir(path)).collect();
     check_rules_of(tree, above);
     // New rules may have dropped some. Listed again, they would be left with nothing to sweep them.
@@ -52,13 +64,13 @@ pub fn sweep(tree: &RwLock<Tree>, mut dirs: Vec<Vec<u8>>, above: &[Vec<u8>], sto
         dirs.retain(|path| reading.is_listed(path));
     }
     drop(reading);
-    list(tree, dirs, stop);
+    list(tree, dirs, is_wanted, stop);
 }
 
 /// List directories, anew or again.
-pub fn list(tree: &RwLock<Tree>, dirs: Vec<Vec<u8>>, stop: &Stop) {
+pub fn list(tree: &RwLock<Tree>, dirs: Vec<Vec<u8>>, is_wanted: NameTest, stop: &Stop) {
     let request = |dir| Request { dir, touched: None, relist: true };
-    refresh(tree, dirs.into_iter().map(request).collect(), stop);
+    refresh(tree, dirs.into_iter().map(request).collect(), is_wanted, stop);
 }
 
 /// Take in the rules that no watch covers, outside the tree or behind a link. True if they changed.
@@ -93,7 +105,7 @@ fn has_sources(contents: &Contents, sources: &Sources) -> bool {
     contents.layer.as_ref().map_or(&Sources::default(), |layer| &layer.sources) == sources
 }
 
-fn examine(tree: &Tree, request: &Request) -> Option<Update> {
+fn examine(tree: &Tree, request: &Request, is_wanted: NameTest) -> Option<Update> {
     let id = tree.find_dir(&request.dir)?;
     let (path, old) = (tree.absolute(id), tree.dir(id).contents.as_ref());
     let touched = request.touched.as_ref();
@@ -108,8 +120,10 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
     let mut matched = Vec::new();
     let is_touched = |name: &[u8]| touched.is_some_and(|touched| touched.contains(name));
     // A directory's stamp goes unused, but taking it shows whether its parent can be entered.
-    let listing = Listing::read(&path, |name, is_dir| {
-        touched.is_none() || is_touched(name) || known.find(name, is_dir).is_none()
+    let listing = Listing::read(&path, |item| match touched {
+        _ if known.find(item).is_none() => true,
+        Some(touched) => touched.contains(&item.name),
+        None => item.is_dir || is_wanted(&item.name),
     });
     let Ok(listing) = listing else { return Some(Update::Unreadable) };
     let sources = listing.sources(&path);
@@ -118,10 +132,7 @@ fn examine(tree: &Tree, request: &Request) -> Option<Update> {
     let has_links = listing.has_links;
     is_same &= has_links == tree.dirs_with_links.contains(&id);
     for (position, item) in listing.items.iter().enumerate() {
-        // On Windows an entry can become hidden under the same name.
-        let entry = known
-            .find(&item.name, item.is_dir)
-            .filter(|(_, entry)| entry.is_hidden == item.is_hidden);
+        let entry = known.find(item);
         let is_new = |stamp: &Stamp| {
             let old_stamp = entry.map(|(_, entry)| tree.catalog.files[entry.id as usize].stamp);
             old_stamp != Some(*stamp) || is_touched(&item.name)
@@ -176,15 +187,18 @@ impl<'a> OldEntries<'a> {
         Self { old, next: 0, by_name: None }
     }
 
-    fn find(&mut self, name: &[u8], is_dir: bool) -> Option<(usize, Entry)> {
-        let old = self.old?;
+    fn find(&mut self, item: &Item) -> Option<(usize, Entry)> {
+        let (old, name) = (self.old?, &item.name[..]);
         let mut position = self.next % old.entries.len().max(1);
         if old.name(old.entries.get(position)?) != name {
             let names = || old.entries.iter().map(|entry| old.name(entry)).zip(0..).collect();
             position = *self.by_name.get_or_insert_with(names).get(name)?;
         }
         self.next = position + 1;
-        Some((position, old.entries[position])).filter(|(_, entry)| entry.is_dir == is_dir)
+        let entry = old.entries[position];
+        // On Windows an entry can become hidden under the same name.
+        (entry.is_dir == item.is_dir && entry.is_hidden == item.is_hidden)
+            .then_some((position, entry))
     }
 }
 

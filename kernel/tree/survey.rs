@@ -16,7 +16,7 @@ pub fn survey(root: Vec<u8>, max_files: u64, stop: &Stop) -> (u64, u64) {
         if files.load(Relaxed) > max_files {
             return;
         }
-        let Ok(listing) = Listing::read(&dir, |_, _| false) else { return };
+        let Ok(listing) = Listing::read(&dir, |_| false) else { return };
         let rules = rules.with(Layer::new(&dir, listing.sources(&dir)).as_ref());
         for item in listing.items {
             let path = join(&dir, &item.name);

@@ -9,6 +9,7 @@ from typing import Literal, TypeAlias, final
 
 from .engine import base, request
 from .options import GrepOptions
+from .system.stamps import Stamp
 
 # The seconds left, and a function that is called about every 20 ms and raises to cancel.
 _Limit: TypeAlias = tuple[float | None, Callable[[], object]]
@@ -20,6 +21,9 @@ _Find: TypeAlias = Callable[
 ]
 # A line's number, its text, its spans in characters, and its bytes if they are not UTF-8.
 _Row: TypeAlias = tuple[int, str, tuple[tuple[int, int], ...], bytes | None]
+# The lines, their offsets in bytes, the context lines with whether they match, how many matching
+# lines came before, and the file's stamp when it was opened.
+_FileLines: TypeAlias = tuple[list[_Row], list[int], list[tuple[_Row, bool]], int, Stamp | None]
 _Visibility: TypeAlias = Literal["visible", "hidden", "ignored"]
 _Count: TypeAlias = Literal[
     "files", "visible", "indexed", "pending", "hidden_pending", "directories", "memory_bytes"
@@ -46,8 +50,15 @@ class Tree:
     def update(self, touched: dict[str, set[str]], relisted: set[str]) -> None:
         """Take the named entries as changed. In `relisted`, entries may have come or gone."""
 
-    def sweep(self, dirs: Sequence[str], above: Sequence[str], limit: _Limit) -> bool:
-        """Compare `dirs` with the disk, and the rules of those `above`. False if time ran out."""
+    def sweep(
+        self,
+        dirs: Sequence[str],
+        above: Sequence[str],
+        name_globs: Sequence[str] | None,
+        limit: _Limit,
+    ) -> bool:
+        """Compare `dirs` with the disk, and the rules of those `above`. False if time ran out.
+        With `name_globs`, a known file is compared only if its name may fit one of them."""
 
     def pack(self) -> bool:
         """Do one step of tidying the index. False if there was none to do."""
@@ -103,6 +114,10 @@ class Selection:
     """Made for one search, since a folder counts as moved from the time of its making."""
 
     def __new__(cls, fields: request.Selection, filter: Filter) -> Selection: ...
+    @property
+    def name_globs(self) -> list[str] | None:
+        """Every selected file's name fits one of these. None if any name may be selected."""
+
     def why_left_out(self, path: str) -> tuple[str, base.Cause, str | None, str | None] | None: ...
 
 @final
@@ -129,9 +144,8 @@ class Files:
     ) -> tuple[Files, _Outcome]: ...
     def read(
         self, ranges: Sequence[tuple[int, int, int]], limit: _Limit
-    ) -> tuple[list[tuple[list[_Row], list[int], list[tuple[_Row, bool]], int]], _Outcome]:
-        """For each (file, after this line, take so many): the lines, their offsets in bytes, the
-        context lines with whether they match, and how many matching lines came before."""
+    ) -> tuple[list[_FileLines], _Outcome]:
+        """Each range is a file, the line after which to start, and how many lines to take."""
 
     def rows(self, files: Sequence[int], format: base.RowFormat) -> Rows: ...
 

@@ -7,6 +7,7 @@ import msgspec
 
 from .cancel import Budget
 from .results import GitStatus, Match
+from .system.stamps import Stamp
 
 
 class PageFile(msgspec.Struct):
@@ -16,6 +17,7 @@ class PageFile(msgspec.Struct):
     matches: Sequence[Match] = ()
     offsets: Sequence[int] = ()  # where each match's line starts, in bytes of the decoded text
     git_status: GitStatus | None = None
+    stamp: Stamp | None = None  # when its matches were read, which spares a cache its own stat
 
 
 class Annotator(Protocol):

@@ -16,6 +16,7 @@ from surefind.engine.request import FuzzyQuery, Selection
 from surefind.engine.ripgrep.engine import RipgrepEngine
 from surefind.options import GrepOptions
 from surefind.search.scope import real_directory, resolve_scopes
+from surefind.system.stamps import stamp_at
 
 NEEDLE = GrepOptions(pattern=("needle",))
 
@@ -71,6 +72,17 @@ def test_candidates_are_the_files_that_the_index_cannot_rule_out(tmp_path):
     assert (found.paths, found.binary) == (sorted(files), [None] * 4)
     assert (found.mtimes[1], found.walked_live, found.has_bad_rules) == (5, True, True)
     assert indexed(tmp_path).candidates(NEEDLE, select(tmp_path), budget()).has_bad_rules
+
+
+@pytest.mark.unix("Python's stamp has other fields there")
+@pytest.mark.parametrize("keep", [0, None])
+def test_lines_come_with_the_stamp_of_the_text_that_they_are_from(tmp_path, keep):
+    file = write(tmp_path, {"a": "needle\n"}) / "a"
+    hits, first = indexed(tmp_path).grep(NEEDLE, select(tmp_path), keep, budget()), stamp_at(file)
+    file.write_text("another needle\n")
+    (lines,) = hits.read_lines([LineRange(0, 0, 1)])
+    expected = ("another needle", stamp_at(file)) if keep == 0 else ("needle", first)
+    assert (lines.matches[0].line, lines.stamp) == expected
 
 
 def test_a_subset_is_searched_in_the_order_given(tmp_path, engine_for):

@@ -11,6 +11,7 @@ import msgspec
 from ..cancel import Budget
 from ..options import GrepOptions
 from ..results import EngineName, Match
+from ..system.stamps import Stamp
 from .request import FuzzyQuery, Selection
 
 FileOrder = Literal["modified", "newest", "path"]
@@ -92,6 +93,7 @@ class Lines(msgspec.Struct):
     matches: list[Match]
     offsets: list[int]  # where each line starts, in bytes of the text as ripgrep decodes it
     more: bool  # whether the file has further matches
+    stamp: Stamp | None = None  # of the file when they were read, if the engine knows it
 
 
 class LineReader(Protocol):
@@ -168,6 +170,9 @@ class Engine(Protocol):
 
     def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         """Find the best fits and the favoured ones, in no order."""
+
+    def refresh(self) -> None:
+        """Catch up now with every file in the scopes, not as later calls select them."""
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         """None if it is searched, or if only the scopes, a glob or a type leave it out."""

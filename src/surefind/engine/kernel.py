@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -28,7 +29,7 @@ from .base import (
 )
 from .context import attach_context
 from .reasons import WALKED_LIVE, why_scanned
-from .request import VCS_FOLDERS, VCS_GLOBS, FuzzyQuery, Selection
+from .request import VCS_FOLDERS, VCS_GLOBS, FuzzyQuery, Scope, Selection
 
 _VCS_NAMES = frozenset(VCS_FOLDERS)
 # Compiling globs takes longer than finding a rare name, and a host passes the same ones each time.
@@ -81,7 +82,8 @@ class _Reader:
         read, outcome = self.files.read(wanted, (None, self.cancel.check))
         self.failures.add(*outcome[:3])
         parts = []
-        for (file, _, take), (rows, offsets, context, skipped) in zip(wanted, read, strict=True):
+        for (file, _, take), lines in zip(wanted, read, strict=True):
+            rows, offsets, context, skipped, stamp = lines
             path = self.paths[file]
             matches = [Match(path, *row) for row in rows]
             if context:
@@ -91,7 +93,7 @@ class _Reader:
                 ]
                 attach_context(matches, around, self.options.lines_before, self.options.lines_after)
             more = len(rows) == take and skipped + take < self.counts[file]
-            parts.append(Lines(matches, offsets, more))
+            parts.append(Lines(matches, offsets, more, stamp))
         return parts
 
     def rows(self, files: Sequence[int], format: RowFormat, budget: Budget) -> Iterator[Chunk]:
@@ -104,10 +106,32 @@ class _Reader:
             yield chunk
 
 
+class Sweeper(Protocol):
+    """Brings a tree up to date for one search, where no events do."""
+
+    def __call__(
+        self, scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None
+    ) -> str | None:
+        """Says why if the tree cannot be used. None means the search's scopes, or all names."""
+
+
 class KernelEngine:
-    def __init__(self, tree: _kernel.Tree | None, scan_reason: str | None = None) -> None:
-        self.tree = tree
+    """With `sweep`, each call first has the files that it selects compared with the disk."""
+
+    def __init__(
+        self,
+        tree: _kernel.Tree | None,
+        scan_reason: str | None = None,
+        sweep: Sweeper | None = None,
+    ) -> None:
+        self._tree = tree
         self._scan_reason = scan_reason
+        self._sweep = sweep
+
+    @property
+    def tree(self) -> _kernel.Tree | None:
+        """Up to date for every file in the search's scopes."""
+        return self._swept(None, None)
 
     def grep(
         self,
@@ -142,8 +166,10 @@ class KernelEngine:
     def list_files(
         self, selection: Selection, order: FileOrder, start: int, stop: int | None, budget: Budget
     ) -> Listing:
+        compiled = compile_selection(selection)
+        tree = self._swept(selection.scopes, compiled.name_globs)
         paths, mtimes, total, (errors, timed_out, changed, resident, walked_live) = _kernel.glob(
-            self.tree, compile_selection(selection), order, start, stop, limit_of(budget)
+            tree, compiled, order, start, stop, limit_of(budget)
         )
         return Listing(
             engine="index" if resident else "scan",
@@ -157,8 +183,9 @@ class KernelEngine:
     def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         # People look for dot files by name.
         compiled = compile_selection(replace(selection, hidden=True, skip_vcs=True))
+        tree = self._swept(selection.scopes, ())  # it reads only names
         hits, total, (errors, timed_out, changed, resident, walked_live) = _kernel.fuzzy(
-            self.tree, query, compiled, limit_of(budget)
+            tree, query, compiled, limit_of(budget)
         )
         return FuzzyMatches(
             engine="index" if resident else "scan",
@@ -167,6 +194,9 @@ class KernelEngine:
             hits=hits,
             total=total,
         )
+
+    def refresh(self) -> None:
+        self._swept(None, None)
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         found = compile_selection(selection).why_left_out(absolute_path)
@@ -188,8 +218,9 @@ class KernelEngine:
                 pattern.check()
         except ValueError as error:
             raise PatternError(str(error)) from None
+        tree = self._swept(selection.scopes, compiled.name_globs)
         files, (errors, timed_out, changed, used_index, walked_live) = find(
-            self.tree, pattern, compiled, amount, limit_of(budget)
+            tree, pattern, compiled, amount, limit_of(budget)
         )
         reason = None
         if walked_live or files.unindexed or not pattern.narrows:
@@ -199,6 +230,13 @@ class KernelEngine:
         engine: EngineName = "index" if used_index else "scan"
         failures = SearchErrors(errors, timed_out, changed)
         return _Reader(files, options, engine, reason, failures, budget.cancel), walked_live
+
+    def _swept(
+        self, scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None
+    ) -> _kernel.Tree | None:
+        if self._tree and self._sweep and (problem := self._sweep(scopes, name_globs)):
+            self._tree, self._scan_reason = None, problem
+        return self._tree
 
     def _why_walked(self, resident: bool, walked_live: bool) -> str | None:
         return self._scan_reason or WALKED_LIVE if walked_live or not resident else None

@@ -3,7 +3,7 @@
 import os
 import stat
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
@@ -33,6 +33,7 @@ class Findings:
 
     def __init__(self) -> None:
         self.lookup = Lookup()
+        self.stamps: Mapping[str, Stamp | None] = {}  # those that the search has already taken
         self.questions: list[Question] = []
 
     def add(self, layout: Layout, path: str, judge: Callable[..., Verdict], *rest: object) -> None:
@@ -77,7 +78,7 @@ class Repository:
 
     def check_tracked(self, paths: Sequence[str], findings: Findings) -> Sequence[str]:
         """Judge the files that the index has by these very names, and return the other paths."""
-        paths = self._without_known_clean(paths)
+        paths = self._without_known_clean(paths, findings.stamps)
         return paths and self.inspect(partial(self._compare, paths, findings))
 
     def check(self, paths: Sequence[str], findings: Findings) -> None:
@@ -120,8 +121,10 @@ class Repository:
             self._clean.clear()
         return self._staging
 
-    def _without_known_clean(self, paths: Sequence[str]) -> Sequence[str]:
-        """A repeated search costs each clean file one `lstat`, and does not open the index."""
+    def _without_known_clean(
+        self, paths: Sequence[str], stamps: Mapping[str, Stamp | None]
+    ) -> Sequence[str]:
+        """A clean file that was seen before costs at most an `lstat`, and no look at the index."""
         clean = self._clean
         if clean.keys().isdisjoint(paths) or stamp_at(self._index_path) != self._index_stamp:
             return paths
@@ -129,6 +132,8 @@ class Repository:
         others = []
         for path in paths:
             if stamp := clean.get(path):
+                if stamp == stamps.get(path):
+                    continue
                 try:
                     info = lstat(path)
                     if stamp == (info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino):

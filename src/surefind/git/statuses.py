@@ -2,7 +2,7 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
 from ..annotator import PageFile
@@ -10,6 +10,7 @@ from ..cancel import Budget, CancelToken
 from ..errors import UsageError
 from ..system import WINDOWS
 from ..system.forking import Guard
+from ..system.stamps import Stamp
 from .content import Contents
 from .discovery import Place, Repositories, split_by_nesting
 from .files import FAULTS
@@ -69,7 +70,8 @@ class GitStatuses:
         self, page: Sequence[PageFile], budget: Budget, flat_root: str | None = None
     ) -> list[str]:
         """No repository starts between `flat_root` and any of the files."""
-        found = self.lookup([file.absolute for file in page], budget, flat_root=flat_root)
+        stamps = {file.absolute: file.stamp for file in page}
+        found = self.lookup(list(stamps), budget, flat_root=flat_root, stamps=stamps)
         if found.statuses:
             for file in page:
                 if status := found.statuses.get(file.absolute):
@@ -85,6 +87,7 @@ class GitStatuses:
         since: str | None = None,
         cwd: str | None = None,
         flat_root: str | None = None,
+        stamps: Mapping[str, Stamp | None] | None = None,
     ) -> Lookup:
         """The statuses of absolute paths.
 
@@ -97,6 +100,7 @@ class GitStatuses:
             found = self.lookup(list(native.values()), budget, since, cwd, flat_root)
             return found.respelled(paths, native)
         search = _Search(budget)
+        search.stamps = stamps or {}
         for batch in search.batches(paths):
             with self._guard.lock:
                 others = self._ask_main(batch, search, flat_root) if since is None else batch

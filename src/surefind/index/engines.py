@@ -33,13 +33,12 @@ class Engines:
         self._closed = False
         try:
             from .._kernel import PanicError
-            from ..engine.kernel import KernelEngine
             from .indexer import Indexer
         except ImportError as error:
             self._indexer = None
             self._problem = f"surefind's kernel cannot be imported ({error})"
         else:
-            self._kernel_engine, self._panic = KernelEngine, PanicError
+            self._panic = PanicError
             self._new_indexer = partial(Indexer, root, config, on_ready)
             self._indexer = self._new_indexer()
 
@@ -48,9 +47,7 @@ class Engines:
         if indexer := self._indexer:
             started = time.monotonic()
             try:
-                tree, scan_reason = indexer.begin_search(scopes, budget)
-                engine = self._kernel_engine(tree, scan_reason)
-                return search(engine, tree, [])
+                return search(*indexer.begin_search(scopes, budget), [])
             except self._panic as error:
                 problem = str(error)
             finally:

@@ -9,6 +9,7 @@ from typing import Literal
 from .. import _kernel
 from ..cancel import Budget
 from ..config import IndexConfig
+from ..engine.kernel import KernelEngine
 from ..engine.request import Scope
 from ..errors import CancelledError
 from ..limits import MAX_INDEXED_FILE_BYTES
@@ -51,19 +52,20 @@ class Indexer:
 
     def begin_search(
         self, scopes: Sequence[Scope], budget: Budget
-    ) -> tuple[_kernel.Tree | None, str | None]:
-        """The tree, fresh for these scopes, and why there is none or it is not all indexed yet.
+    ) -> tuple[KernelEngine, _kernel.Tree | None]:
+        """An engine that sees every finished write in these scopes, and the tree that it uses.
 
         `end_search` must follow.
         """
         if reason := self._why_live():
-            return None, reason
+            return KernelEngine(None, reason), None
         self._schedule.begin_search()
         if (resident := self._resident) is None:
-            return None, _BUILDING
+            return KernelEngine(None, _BUILDING), None
+        sweep = resident.sweeper(scopes, budget)
         if problem := resident.catch_up(scopes, budget):
-            return None, problem
-        return resident.tree, None if self._ready else _BUILDING
+            return KernelEngine(None, problem), None
+        return KernelEngine(resident.tree, None if self._ready else _BUILDING, sweep), resident.tree
 
     def end_search(self) -> None:
         if not self._is_forked():

@@ -3,23 +3,25 @@
 import os
 import posixpath
 import threading
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from .. import _kernel
 from ..cancel import Budget
 from ..config import IndexConfig
-from ..engine.kernel import limit_of
+from ..engine.kernel import Sweeper, limit_of
 from ..engine.request import VCS_FOLDERS, Scope
 from ..system.paths import relative_to
 from .changes.choice import open_change_source
 from .changes.source import Changes, Visibility
+from .sweeps import Sweep, SweepLog
 
 # A search waits while a batch is listed, so a batch takes only a few milliseconds.
 _BATCH_DIRECTORIES = 128
 _BATCH_LINKS = 512
 # No more such directories are listed once the tree holds this many files that are not visible.
 _MAX_EXTRA_FILES = {"hidden": 400_000, "ignored": 200_000}
-# Ignored directories that change this often with no search in between are let go until the next.
+# Ignored directories that change this often with no search in between are evicted until the next.
 _MAX_UNUSED_UPDATES = 8
 _OUT_OF_TIME = "time ran out while the index was compared with the disk"
 
@@ -35,30 +37,30 @@ class ResidentTree:
         self._declined: set[str] = set()  # directories that this round has tried to list
         self._ignored: set[str] = set()  # those that are listed
         self._unused_updates = 0
+        self._sweeps = SweepLog()
         self._holds_vcs = False
         self._was_listed = False
         self._identity: tuple[int, int] | None = None
         self._closed = False
 
     def catch_up(self, scopes: Sequence[Scope], budget: Budget) -> str | None:
-        """See every finished write within the scopes, or say why the tree cannot be used."""
-        directories = [
-            relative_to(self._root, scope.canonical_path) for scope in scopes if scope.is_dir
-        ]
-        inside = [directory for directory in directories if directory is not None]
-        if not inside:
-            return "the path is outside the indexed tree" if directories else "only files are named"
-        try:
-            if not self._acquire(budget):
-                return _OUT_OF_TIME
-            if self._closed:
-                return "the index was dropped"
-            return None if self._catch_up(inside, budget) else _OUT_OF_TIME
-        finally:
-            try:  # noqa: SIM105 (Ctrl-C could fall inside `suppress`, before the release)
-                self._lock.release()
-            except RuntimeError:
-                pass
+        """Apply all events so far, or say why the tree cannot be used for these scopes."""
+        if inside := self._directories_of(scopes):
+            return self._locked(budget, partial(self._catch_up, inside))
+        is_outside = any(scope.is_dir for scope in scopes)
+        return "the path is outside the indexed tree" if is_outside else "only files are named"
+
+    def sweeper(self, own_scopes: Sequence[Scope], budget: Budget) -> Sweeper | None:
+        """For a search that begins now, unless events tell of every change."""
+        if self.source.name == "events":
+            return None
+        begun_before = self._sweeps.begun
+
+        def sweep(scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None) -> str | None:
+            wanted = Sweep(self._directories_of(scopes or own_scopes), name_globs)
+            return self._locked(budget, partial(self._sweep, wanted, begun_before, budget))
+
+        return sweep
 
     def apply_events(self) -> None:
         with self._lock:
@@ -88,7 +90,7 @@ class ResidentTree:
                 return False
             if self._list("hidden", _BATCH_DIRECTORIES):
                 return True
-            if extra_files > _MAX_EXTRA_FILES["ignored"] or self._has_let_go():
+            if extra_files > _MAX_EXTRA_FILES["ignored"] or self._ignored_dirs_evicted():
                 return False
             return self._list("ignored", _BATCH_DIRECTORIES) > 0
 
@@ -125,18 +127,46 @@ class ResidentTree:
             self._closed = True
             self.source.close()
 
-    def _catch_up(self, scopes: Sequence[str], budget: Budget) -> bool:
-        has_let_go, self._unused_updates = self._has_let_go(), 0
-        changed = self._apply_events()
+    def _directories_of(self, scopes: Sequence[Scope]) -> list[str]:
+        paths = (relative_to(self._root, scope.canonical_path) for scope in scopes if scope.is_dir)
+        return [path for path in paths if path is not None]
+
+    def _locked(self, budget: Budget, work: Callable[[], str | None]) -> str | None:
+        try:
+            # Another search's sweep can be slow, and must not outlast this one's budget.
+            while not self._lock.acquire(timeout=0.05):
+                if budget.is_spent():
+                    return _OUT_OF_TIME
+            return "the index was dropped" if self._closed else work()
+        finally:
+            try:  # noqa: SIM105 (Ctrl-C could fall inside `suppress`, before the release)
+                self._lock.release()
+            except RuntimeError:
+                pass
+
+    def _catch_up(self, scopes: Sequence[str]) -> None:
+        changed, self._unused_updates = self._ignored_dirs_evicted(), 0
+        changed |= self._apply_events()
         changed |= self.tree.check_outer_rules()
         changed |= self._list_new()
         if self.source.watches:  # a sweep stats them anyway
             changed |= self.tree.check_links(scopes)
-        inside, above = self.source.to_sweep(scopes)
-        finished = not (inside or above) or self.tree.sweep(inside, above, limit_of(budget))
-        if self._untrack_dropped() or changed or has_let_go or inside or above:
+        if self._untrack_dropped() or changed:
             self.source.wake()
-        return finished
+
+    def _sweep(self, wanted: Sweep, begun_before: int, budget: Budget) -> str | None:
+        if self._sweeps.has_covered(wanted, begun_before):
+            return None
+        number = self._sweeps.begin()
+        inside, above = self.source.to_sweep(wanted.directories)
+        if inside or above:
+            finished = self.tree.sweep(inside, above, wanted.name_globs, limit_of(budget))
+            self._untrack_dropped()
+            self.source.wake()
+            if not finished:
+                return _OUT_OF_TIME
+        self._sweeps.finish(number, wanted)
+        return None
 
     def _list(self, visibility: Visibility, most: int) -> int:
         """Returns how many directories it has tried."""
@@ -168,18 +198,11 @@ class ResidentTree:
                 room -= self._list("visible", room)
         return room < _BATCH_DIRECTORIES
 
-    def _has_let_go(self) -> bool:
+    def _ignored_dirs_evicted(self) -> bool:
         return self._unused_updates >= _MAX_UNUSED_UPDATES
 
     def _has_untried(self) -> bool:
         return bool(self.tree.unlisted_dirs("visible", 1, self._declined))
-
-    def _acquire(self, budget: Budget) -> bool:
-        """Another search's sweep can be slow, and must not outlast this one's budget."""
-        while not self._lock.acquire(timeout=0.05):
-            if budget.is_spent():
-                return False
-        return True
 
     def _apply_events(self) -> bool:
         try:
@@ -203,12 +226,12 @@ class ResidentTree:
     def _apply(self, changes: Changes) -> None:
         if busy := self._ignored.intersection([*changes.touched, *changes.doubted]):
             self._unused_updates += 1
-            if self._has_let_go():
+            if self._ignored_dirs_evicted():
                 changes.replaced |= busy
         self.tree.unlist(list(changes.replaced))
         self.tree.update(changes.touched, changes.relisted)
         if changes.doubted:  # a sweep passes over those that have just been dropped
-            self.tree.sweep(list(changes.doubted), [], (None, tuple))
+            self.tree.sweep(list(changes.doubted), [], None, (None, tuple))
         self._untrack_dropped()
 
     def _untrack_dropped(self) -> bool:

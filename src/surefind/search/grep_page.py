@@ -17,7 +17,9 @@ def total_of(options: GrepOptions, hits: Hits) -> int:
 def mark_lines(context: SearchContext, options: GrepOptions, hits: Hits, page: PageLines) -> None:
     """Give the matches their symbols and definition marks."""
     files = [
-        PageFile(context.absolute(hits.paths[file]), lines.matches, lines.offsets)
+        PageFile(
+            context.absolute(hits.paths[file]), lines.matches, lines.offsets, stamp=lines.stamp
+        )
         for file, lines in page
     ]
     context.annotate(files, *_annotators(options), git_status=False)
@@ -28,7 +30,7 @@ def result_of(
 ) -> GrepResult:
     paths = [hits.paths[file] for file, _ in page]
     marked = [
-        PageFile(context.absolute(path), lines.matches, lines.offsets)
+        PageFile(context.absolute(path), lines.matches, lines.offsets, stamp=lines.stamp)
         for path, (_, lines) in zip(paths, page, strict=True)
     ]
     context.annotate(marked, git_status=options.annotate)

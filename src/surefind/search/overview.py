@@ -143,7 +143,8 @@ def _only(lines: Lines, places: Collection[tuple[str, int]], are_kept: bool) -> 
     kept = [
         at for at, m in enumerate(lines.matches) if ((m.path, m.line_number) in places) == are_kept
     ]
-    return Lines([lines.matches[at] for at in kept], [lines.offsets[at] for at in kept], False)
+    matches, offsets = [lines.matches[at] for at in kept], [lines.offsets[at] for at in kept]
+    return Lines(matches, offsets, False, lines.stamp)
 
 
 def _rare_branch_counts(

@@ -184,6 +184,9 @@ class RipgrepEngine:
             total=len(files),
         )
 
+    def refresh(self) -> None:
+        """It holds nothing between searches."""
+
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         return why_left_out(absolute_path, selection)
 

@@ -1,4 +1,4 @@
-"""Freshness by comparing stamps: every search first stats the directories in its scope."""
+"""Freshness by comparing stamps: a search first lists its scope and stats its files."""
 
 import sys
 import threading

@@ -45,6 +45,8 @@ _DEAD_ENDS = (errno.ENOENT, errno.ELOOP)
 
 def hint_budget(context: SearchContext, is_deep: bool) -> Budget:
     """For all the hints of one search."""
+    if is_deep:  # they look in other files, whose sweep must not use up their time
+        context.engine.refresh()
     share = _DEEP_SHARE if is_deep else _QUICK_SHARE
     return context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
 
