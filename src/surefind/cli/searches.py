@@ -65,6 +65,7 @@ def command(call: Call, params: dict[str, Any]) -> int:
     if isinstance(options, GrepOptions) and invocation.has_input and not options.path:
         said["this directory was searched, not standard input; give - as the path for that"] = None
     complete, found = True, False
+    call.report_access(cwd, options.path)
     with call.pool.lease(settings, cwd, options.path) as workspace:
         format_path = _with_input(path_formatter(workspace.root, cwd, options.path), invocation)
         skip = invocation.output_file and partial(_is_file, invocation.output_file)

@@ -8,6 +8,7 @@ from typing import Any
 from ..cancel import CancelToken
 from ..config import Settings
 from ..workspace import Workspace
+from .access import access_report
 from .pool import Pool
 
 
@@ -24,7 +25,13 @@ class Call:
         self, cwd: str, paths: Sequence[str] = (), agent: str = ""
     ) -> AbstractContextManager[Workspace]:
         """Hold the workspace that serves a search of `paths` from `cwd`, whichever `agent` asks."""
+        self.report_access(cwd, paths)
         return self.pool.lease(self.settings, cwd, paths, has_project=True)
+
+    def report_access(self, cwd: str, paths: Sequence[str]) -> None:
+        """Let a caller that may read other folders than this process go and search by itself."""
+        if report := access_report(cwd, paths):
+            self.notify("access", {"denied": report})
 
 
 # A method takes a request's params. It returns anything that msgspec can encode, or raises a

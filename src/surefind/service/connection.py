@@ -41,7 +41,7 @@ class UnavailableError(SurefindError):
 
 
 class ConfinedError(UnavailableError):
-    """This process is in a sandbox, and searches by itself."""
+    """This process has other rights than the service, as in a sandbox, and searches by itself."""
 
     expected = True
 
@@ -91,6 +91,9 @@ class Connection:
         )
         while (message := self._receive()).get("id") != _REQUEST:
             if "method" not in message:
+                continue
+            if message["method"] == "access":
+                _compare_access(message["params"]["denied"])
                 continue
             self.notified = True
             if write and message["method"] == "bytes":
@@ -172,6 +175,14 @@ class Connection:
                 raise ConfinedError(problem["message"])
             raise RemoteError(code, problem["message"])
         return message
+
+
+def _compare_access(denied_to_service: dict[str, bool]) -> None:
+    from ..system.reading import is_denied
+
+    for path, denied in denied_to_service.items():
+        if is_denied(path) != denied:
+            raise ConfinedError(f"only one of this process and the service may read {path}")
 
 
 def _line(**members: object) -> bytes:

@@ -83,3 +83,15 @@ def open_descriptor(path: str) -> int:
 
 def open_regular(path: str) -> BufferedReader:
     return open(open_descriptor(path), "rb")
+
+
+def is_denied(path: str) -> bool:
+    """Whether this process is refused a file or folder. `os.access` misses macOS's refusals."""
+    try:
+        if os.path.isfile(path):
+            os.close(open_shared(path))
+        else:  # opening a FIFO or a device could disturb it
+            os.scandir(path).close()
+    except (OSError, ValueError) as error:
+        return isinstance(error, PermissionError)
+    return False

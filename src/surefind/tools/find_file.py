@@ -48,6 +48,7 @@ class FindFile(Tool):
         query = convert(params, _Params)
         arguments = query.arguments
         if (root := arguments.get("root")) and isinstance(root, str):
+            call.report_access(query.cwd, [os.path.expanduser(root)])
             arguments["root"] = os.path.join(working_directory(query.cwd), os.path.expanduser(root))
         result = find_file_from_json(arguments, call.settings.find_file.to_dict(), call.cancel)
         if not query.text:

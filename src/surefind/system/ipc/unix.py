@@ -44,7 +44,7 @@ def connect(entry: str) -> Channel | None:
     channel = Channel(socket.AF_UNIX)
     try:
         channel.settimeout(0)
-        # On Linux an entry is a link into /proc, which is short enough for an address.
+        # An entry can be a link to a path that is short enough for an address.
         channel.connect(os.readlink(entry) if stat.S_ISLNK(os.lstat(entry).st_mode) else entry)
         # A link that outlived its server can lead to another, which was given the same pid.
         if os.path.basename(entry).split(".")[-2] in os.path.basename(channel.getpeername()):

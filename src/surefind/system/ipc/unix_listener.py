@@ -11,6 +11,7 @@ import select
 import signal
 import socket
 import sys
+import zlib
 from contextlib import suppress
 
 assert sys.platform != "win32"
@@ -18,10 +19,11 @@ assert sys.platform != "win32"
 import fcntl  # noqa: E402
 
 from ..confinement import credentials  # noqa: E402
-from .unix import Channel  # noqa: E402
+from .unix import Channel, check_private, default_directory  # noqa: E402
 
 _POLL_SECONDS = 2.0  # where the entry's removal is not announced
 _SO_PEERPIDFD = 77
+_MAX_ADDRESS_BYTES = 103  # on macOS
 
 
 class Listener:
@@ -36,10 +38,7 @@ class Listener:
         if sys.platform == "linux":
             self._listen_behind_proc(entry)
         else:
-            with suppress(FileNotFoundError):
-                os.unlink(entry)
-            self._socket.bind(entry)
-            self._socket.listen(socket.SOMAXCONN)
+            listen_at(self._socket, entry)
 
     def accept(self, timeout: float) -> Channel | None:
         sources = [self._socket.fileno(), self._wakeup_reader]
@@ -81,6 +80,24 @@ class Listener:
                 events = fcntl.DN_CREATE | fcntl.DN_DELETE | fcntl.DN_MULTISHOT
                 fcntl.fcntl(directory, fcntl.F_NOTIFY, events)
                 self._longest_wait = float("inf")
+
+
+def listen_at(listener: socket.socket, entry: str) -> None:
+    """Without /proc. An entry that is too long for an address becomes a link to a short one."""
+    address = entry
+    if len(os.fsencode(entry)) > _MAX_ADDRESS_BYTES:
+        with suppress(FileExistsError):
+            os.mkdir(default_directory(), 0o700)
+        check_private(default_directory())
+        name = f"{os.path.basename(entry)}.{zlib.crc32(os.fsencode(entry)):08x}"
+        address = os.path.join(default_directory(), name)
+    for path in (entry, address):
+        with suppress(FileNotFoundError):
+            os.unlink(path)
+    listener.bind(address)
+    listener.listen(socket.SOMAXCONN)
+    if address != entry:
+        os.symlink(address, entry)
 
 
 def _has_exited(channel: Channel) -> bool:
