@@ -66,6 +66,7 @@ def main() -> None:
         "changes": lambda: _table(changes.measure(linux)),
         "scale": lambda: _table(scale.measure(home)),
         "symbols": lambda: _table(costs.measure(linux) | lookups.measure(linux)),
+        "ripgreps": lambda: _table(accelerator.measure_versions(linux)),
         "hints": lambda: _table(hints.measure(linux)),
         "streams": lambda: _table(streams.measure(linux)),
         "trees": lambda: _table(trees.measure(home / "small")),

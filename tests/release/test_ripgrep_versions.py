@@ -1,4 +1,4 @@
-"""`surefind-rg` against each version of ripgrep that it knows. `make ripgreps` installs them."""
+"""`surefind-rg` against each version of ripgrep that it knows."""
 
 import os
 from typing import NamedTuple
@@ -56,6 +56,7 @@ CASES = {
     "inline flags": Case("13.0", {"c": "Y\n"}, "-l -e (?i)z -e y"),
     "a value that starts with =": Case("13.0", {}, "-l --regexp==x"),
     "-u with its opposite": Case("13.0", rules("a"), "-l -u --ignore x"),
+    "--files with a pattern": Case("13.0", {}, "--files -e x"),
     "a newer flag": Case("13.0", {}, "--files --no-byte-offset"),
 }
 

@@ -14,9 +14,9 @@ from typing import NamedTuple
 from support import RIPGREP
 
 SUREFIND_RG = shutil.which("surefind-rg", path=sysconfig.get_path("scripts"))
-# `make ripgreps` installs all but dsh's.
+PEERS = Path(sys.prefix, "peers")  # which `make test-peers` fills
 RIPGREPS = {
-    version: RIPGREP if version == "15.0" else str(Path(sys.prefix, "ripgreps", version))
+    version: RIPGREP if version == "15.0" else str(PEERS / f"rg-{version}")
     for version in ("13.0", "14.1", "15.0", "15.2", "16.0")
 }
 
@@ -47,7 +47,9 @@ def comparable(done, in_order):
     if not in_order:
         # With --null, one line can hold the names of many files.
         lines = sorted(part for line in lines for part in line.split(b"\0"))
-    return lines, sorted(done.stderr.splitlines()), done.status
+    # Of several conflicts between flags, ripgrep 13 names one at random.
+    errors = re.sub(rb"The argument .* cannot be used with .*", b"a conflict", done.stderr)
+    return lines, sorted(errors.splitlines()), done.status
 
 
 def agree(arguments, cwd, in_order=False, ripgrep=RIPGREP, env=None, **options):

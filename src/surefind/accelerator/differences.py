@@ -171,7 +171,7 @@ def _differs_in_13(command: Command) -> str | None:
     if command.has_doubled_equals:
         return "a value that starts with ="
     if command.mode == "files":  # ripgrep does not run, and so cannot refuse these
-        return min(names & {*_NOT_IN_13, "--json"}, default=None)
+        return min(names & {*_NOT_IN_13, "--json", "-e", "--regexp"}, default=None)
     return None
 
 
@@ -188,8 +188,8 @@ def _excludes_setting(path: str) -> bytes | None:
 
 def _parent_rules(folders: list[FolderRules], scope: Scope) -> Iterator[tuple[bytes, list[str]]]:
     """The text of each ignore file that applies from above, with the names that lead down."""
-    path = scope.canonical_path
-    above = sorted((it for it in folders if path.startswith(it[0])), reverse=True)
+    path = with_slashes(scope.canonical_path)
+    above = sorted((it for it in folders if path.startswith(with_slashes(it[0]))), reverse=True)
     in_reach_of_git = True  # its rules stop at the top of the nearest repository
     for folder, is_repository, texts in above:
         if way := relative_to(folder, path):
