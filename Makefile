@@ -17,11 +17,15 @@ PORTABLE := --follow-imports=silent --exclude='(findfile/linux|changes/(inotify|
 # The tests start thousands of Pythons, which must not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: install ripgreps test test-release test-ripgrep wine test-windows lint format bench soak fuzz
+.PHONY: rust install check test test-release test-ripgrep test-peers test-windows wine \
+	windows-wheel rust-tests lint format bench soak fuzz
 
 install: .venv/built
 
-.venv/tools: pyproject.toml requirements-dev.txt
+rust:
+	$(if $(shell command -v cargo),,$(error surefind needs Rust 1.88 or later: get it from https://rustup.rs, and put cargo on PATH))
+
+.venv/tools: pyproject.toml requirements-dev.txt | rust
 	$(PYTHON) -m venv .venv
 	$(BIN)/pip install --quiet --requirement requirements-dev.txt
 	touch $@
@@ -30,26 +34,36 @@ install: .venv/built
 	MATURIN_PEP517_ARGS=--locked $(PIP) install $(BUILD) --editable .
 	touch $@
 
-test: install
+check: lint
+	$(BIN)/pytest --quick --quiet --numprocesses=auto $(ARGS)
+
+rust-tests: | rust
 	cargo test --locked --quiet --no-default-features
+
+test: install rust-tests
 	$(BIN)/pytest --numprocesses=auto $(ARGS)
 
-ripgreps: .venv/tools
-	.ci/ripgreps .venv/ripgreps
+# The other programs that the release tests need.
+test-peers: .venv/tools
+	.ci/peers .venv/peers
 
-test-release: install ripgreps
-	$(BIN)/pytest tests/release
+test-release: install test-peers
+	.venv/peers/conda/bin/actionlint .github/workflows/*.yml
+	$(BIN)/pytest tests/release $(ARGS)
 
-test-ripgrep: install
-	$(BIN)/pytest -s tests/release/test_ripgrep_suite.py
+test-ripgrep: install test-peers
+	$(BIN)/pytest -s tests/release/test_ripgrep_*.py
 
 wine: .venv/tools
 	.ci/wine/setup "$(WINE_DIR)"
 
-test-windows: wine
+# Not beside `install`, since both builds stage surefind-rg in the same folder.
+windows-wheel: wine | install
 	rm -rf target/windows-wheel
 	. "$(WINE_DIR)/env" && MATURIN_PEP517_ARGS="--locked --target $(WINDOWS_TARGET)" \
 		$(PIP) wheel $(BUILD) --wheel-dir target/windows-wheel .
+
+test-windows: windows-wheel
 	$(WINDOWS_PYTHON) -m pip install --quiet --no-index --no-deps --force-reinstall \
 		--no-warn-script-location target/windows-wheel/*.whl
 	$(WINDOWS_PYTHON) -m pip check
@@ -60,8 +74,9 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
-	$(BIN)/mypy --platform=darwin $(PORTABLE)
-	$(BIN)/mypy --platform=win32 $(PORTABLE) --exclude='changes/kqueue\.py'
+	$(BIN)/mypy --cache-dir=.mypy_cache/darwin --platform=darwin $(PORTABLE)
+	$(BIN)/mypy --cache-dir=.mypy_cache/win32 --platform=win32 $(PORTABLE) \
+		--exclude='changes/kqueue\.py'
 	cargo fmt --check
 	cargo clippy --all-targets --locked -- --deny warnings
 	$(BIOME)
@@ -79,6 +94,6 @@ soak: install
 	$(BIN)/python -m bench.soak --minutes $(MINUTES)
 
 fuzz: install
-	for target in planner names requests; do \
+	for target in planner names requests symbols; do \
 		PYTHONPATH=tests $(BIN)/python -m fuzz $$target --minutes $(MINUTES) || exit; \
 	done

@@ -16,9 +16,6 @@ from typing import Any
 import maturin
 from maturin import (  # noqa: F401
     build_sdist,
-    get_requires_for_build_editable,
-    get_requires_for_build_sdist,
-    get_requires_for_build_wheel,
     prepare_metadata_for_build_editable,
     prepare_metadata_for_build_wheel,
 )
@@ -30,6 +27,11 @@ Hook = Callable[[str, Settings, str | None], str]
 DATA = Path("surefind._kernel.data")
 
 os.environ["MATURIN_NO_MISSING_BUILD_BACKEND_WARNING"] = "1"
+
+if not shutil.which("cargo"):
+    sys.exit(
+        "surefind needs Rust 1.88 or later: get it from https://rustup.rs, and put cargo on PATH"
+    )
 
 
 def has_static_libc() -> bool:

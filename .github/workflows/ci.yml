@@ -20,6 +20,9 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: ${{ matrix.python }}
+      - uses: mamba-org/setup-micromamba@v2
+      - name: Allow the user namespaces that the sandbox tests make
+        run: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0
       # All of .ci/run but Wine, which the next job has no need of.
       - run: make lint test-release test
 
@@ -52,7 +55,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        runner: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, windows-latest]
+        runner: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
     steps:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
@@ -62,8 +65,10 @@ jobs:
       - run: pipx run cibuildwheel==3.2.1 --output-dir dist
         env:
           CIBW_BUILD: cp311-*
-          CIBW_SKIP: "*-musllinux_* *-win32"
-          CIBW_BEFORE_ALL_LINUX: dnf install -y rust-toolset
+          CIBW_ARCHS: native
+          # On Linux it builds twice, in a container with glibc and in one with musl.
+          CIBW_BEFORE_ALL_LINUX: curl -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
+          CIBW_ENVIRONMENT_LINUX: PATH=$HOME/.cargo/bin:$PATH
           CIBW_ENVIRONMENT_MACOS: MACOSX_DEPLOYMENT_TARGET=11.0
           CIBW_TEST_COMMAND: python {project}/tests/release/smoke.py
       - uses: actions/upload-artifact@v4
@@ -83,3 +88,20 @@ jobs:
         with:
           name: sdist
           path: dist
+
+  publish:
+    if: startsWith(github.ref, 'refs/tags/v')
+    needs: [linux, native, wheel, sdist]
+    runs-on: ubuntu-latest
+    # PyPI must list this workflow and environment as the project's trusted publisher.
+    environment: pypi
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/download-artifact@v4
+        with:
+          path: dist
+          merge-multiple: true
+      - name: Check that the tag is the packages' version
+        run: test -f "dist/surefind-${GITHUB_REF_NAME#v}.tar.gz"
+      - uses: pypa/gh-action-pypi-publish@release/v1

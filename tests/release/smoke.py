@@ -28,10 +28,23 @@ def run(name, *arguments):
     return done.stdout
 
 
-async def grep_over_mcp():
+async def over_mcp(*calls):
     server = StdioServerParameters(command=script("surefind"), args=["mcp"], env=dict(os.environ))
     async with Client(server) as client:
-        return (await client.call_tool("grep", {"pattern": "needle"})).structured_content
+        return [(await client.call_tool(*call)).structured_content for call in calls]
+
+
+def through_dsh_child(plugin, method, params):
+    """Starts the child as the plugin does."""
+    command = [*json.loads((plugin / "launch.json").read_bytes())["command"], "serve", "--stdio"]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as child:
+        for number, call in enumerate([("initialize", {"protocol": 1}), (method, params)]):
+            request = {"jsonrpc": "2.0", "id": number, "method": call[0], "params": call[1]}
+            child.stdin.write(json.dumps(request).encode() + b"\n")
+            child.stdin.flush()
+            reply = json.loads(child.stdout.readline())
+            assert "result" in reply, reply
+    return reply["result"]
 
 
 def main(home):
@@ -50,7 +63,11 @@ def main(home):
     assert (found["total"], found["warnings"]) == (1, [])
     assert json.loads(run("surefind", "find", ".", "*.py", "--json"))["matchedCount"] == 1
     assert "VERDICT" in run("find-file", ".", "a.py")
-    assert asyncio.run(grep_over_mcp())["matches"][0]["isDefinition"]
+    assert "def needle(): ..." in run("surefind", "def", "needle")
+    calls = [("outline", {"path": "a.py"}), ("grep", {"pattern": "needle"})]
+    outline, grep = asyncio.run(over_mcp(*calls))
+    assert (outline["symbols"][0]["kind"], outline["warnings"]) == ("function", [])
+    assert grep["matches"][0]["isDefinition"]
     assert script("surefind-rg")
     for ripgrep in sys.argv[1:]:
         log = home / "runs"
@@ -59,6 +76,9 @@ def main(home):
         assert log.read_text().startswith("narrowed")
     run("surefind", "install", "dsh")
     assert (patch.parent / "surefind-plugin/index.js").exists()
+    call = {"name": "definition", "arguments": {"name": "needle"}, "cwd": str(project)}
+    answer = through_dsh_child(patch.parent / "surefind-plugin", "dsh/tool", call)
+    assert "def needle(): ..." in json.dumps(answer), answer
     run("surefind", "doctor")
     run("surefind", "uninstall", "dsh")
     assert patch.read_text() == "[]\n"
@@ -72,4 +92,4 @@ if __name__ == "__main__":
         finally:
             os.chdir(Path(directory).parent)
             run("surefind", "stop")
-    print("surefind works")
+    print("surefind works on Python", sys.version.split()[0])
