@@ -10,12 +10,22 @@ import pytest
 from surefind import Config, Workspace
 
 pytest.register_assert_rewrite("support.oracle", "support.accelerator")
+pytest_plugins = ["support.quick"]
 
 # Each of these would lead out of the private home.
 _ELSEWHERE = [
     *("XDG_CONFIG_HOME", "XDG_CACHE_HOME", "GIT_CONFIG_GLOBAL", "GIT_DIR", "GIT_INDEX_FILE"),
     *("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR", "DSH_HOME"),
 ]
+# What Windows lacks and macOS has. A test with any other `unix` reason is taken to need Linux.
+_ALSO_ON_MACOS = {
+    *("no symbolic links under Wine", "no permission bits", "no signals", "no FIFOs", "no pty"),
+    *("no shell scripts", "no POSIX shell", "no sh", "no fork", "Windows cannot fork", "no kqueue"),
+    *("forbidden in a name", "open log", "no /dev/fd", "no Unix sockets"),
+    "its paths are recorded with slashes",
+    "dsh's code runner crashes under Wine, with or without the plugin",
+    "Wine gives a folder's last change as its time of creation",
+}
 _left_out = Counter()
 
 # A shell's background job ignores Ctrl-C, and so would every command that a test interrupts.
@@ -35,15 +45,20 @@ def pytest_addoption(parser):
     parser.addoption("--shard", default="0/1", help="N/M runs every Mth test, from the Nth")
 
 
+def _why_left_out(item):
+    for mark in item.iter_markers("unix" if sys.platform == "win32" else "windows"):
+        return mark.args[0]
+    reasons = {mark.args[0] for mark in item.iter_markers("unix")}
+    return min(reasons - _ALSO_ON_MACOS, default=None) if sys.platform == "darwin" else None
+
+
 def pytest_collection_modifyitems(config, items):
-    """On Windows, leave out the tests of what it lacks; elsewhere, the tests of what it adds."""
+    """Leave out the tests of what this platform lacks."""
     shard, shards = map(int, config.getoption("--shard").split("/"))
-    foreign = "unix" if sys.platform == "win32" else "windows"
-    dropped = [item for item in items if item.get_closest_marker(foreign)]
-    items[:] = [item for item in items if not item.get_closest_marker(foreign)]
-    items[:] = items[shard::shards]
+    dropped = list(filter(_why_left_out, items))
+    items[:] = [item for item in items if not _why_left_out(item)][shard::shards]
     config.hook.pytest_deselected(items=dropped)
-    _left_out.update(item.get_closest_marker(foreign).args[0] for item in dropped)
+    _left_out.update(map(_why_left_out, dropped))
     if hasattr(config, "workeroutput"):
         config.workeroutput["left_out"] = dict(_left_out)
 

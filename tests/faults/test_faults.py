@@ -251,7 +251,7 @@ def test_a_forked_child_searches_and_leaves_its_parent_fresh(tmp_path):
     assert run(script, write(tmp_path, {"a": "old text"})) == [1, 1, "ready"]
 
 
-@pytest.mark.unix("no signals")
+@pytest.mark.unix("no resource limits")
 def test_ctrl_c_ends_a_long_search_and_the_workspace_goes_on(tmp_path):
     write_slow_file(tmp_path / "slow", first_line="needle")
     script = f"""

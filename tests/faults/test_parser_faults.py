@@ -183,7 +183,8 @@ def test_the_worker_has_a_cap_on_memory():
 @pytest.mark.parametrize("lacks", ["python", "module"])
 def test_a_worker_that_cannot_start_says_why(tmp_path, monkeypatch, lacks):
     if lacks == "python":
-        monkeypatch.setattr(sys, "_base_executable", str(tmp_path / "absent"))
+        monkeypatch.setattr(sys, "executable", str(tmp_path / "absent"))
+        monkeypatch.setattr(sys, "base_prefix", sys.prefix)
     else:
         broken = write(tmp_path / "broken", {"tree_sitter.py": "raise ImportError('absent')"})
         monkeypatch.syspath_prepend(broken)

@@ -8,7 +8,7 @@ import sys
 import unicodedata
 
 import pytest
-from support import commit_all, git, write
+from support import ACCENT, commit_all, git, write
 from support.service import stdio_peer, stops_its_service, surefind  # noqa: F401
 
 from surefind import PatternError, Workspace
@@ -269,7 +269,7 @@ def test_brackets_that_are_no_class_get_the_glob_that_fits_them(tmp_path, open_w
 
 
 @pytest.mark.unix("names are not bytes")
-@pytest.mark.parametrize("name", ["-", ".d\udce9/it's", ".a\nb/c"])
+@pytest.mark.parametrize("name", ["-", f".d{ACCENT}/it's", ".a\nb/c"])
 def test_a_shell_runs_the_command_for_an_odd_name(tmp_path, name):
     commit_all(write(tmp_path, {".gitignore": "/-\n", name: "needle\n", "other": ""}))
     command = surefind("grep", "needle", cwd=tmp_path).stderr.rpartition("Run: surefind")[2]

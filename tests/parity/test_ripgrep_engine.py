@@ -263,7 +263,7 @@ def test_arguments_past_the_system_limit(root):
 
 
 @pytest.mark.parametrize("path", ["", "top", "./top/"])
-@pytest.mark.unix("no shell scripts")
+@pytest.mark.unix("names are not bytes")
 def test_unreadable_paths_are_named_exactly(root, use_script, path):
     use_script(f'exec {shlex.join([*UNPRIVILEGED, RIPGREP])} "$@"')
     walls = ["top/a: b", "top/caf\udce9", "top/new\nline"]

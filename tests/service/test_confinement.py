@@ -20,10 +20,7 @@ from support.service import (
 
 from surefind.service import client
 
-pytestmark = [
-    pytest.mark.unix("Linux's sandboxes"),
-    pytest.mark.skipif(sys.platform == "darwin", reason="Linux's sandboxes"),
-]
+pytestmark = pytest.mark.unix("Linux's sandboxes")
 
 PUBLIC = "public/a.txt:1:needle\n"
 USER_NAMESPACE = ["unshare", "--user", "--map-root-user"]

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 from fuzz import requests
-from support import WINDOWS, commit_all, write
+from support import ACCENT, commit_all, write
 from support.service import SLOW_PATTERN, SUREFIND, eventually, has_ended, slow_tree, stdio_peer
 
 from surefind.limits import MAX_REQUEST_BYTES
@@ -84,7 +84,7 @@ def test_errors_keep_their_code_and_cause(tmp_path):
 
 
 def test_paths_are_spelled_for_the_caller_and_odd_names_survive(tmp_path):
-    name = "café.txt" if WINDOWS else os.fsdecode(b"caf\xe9.txt")
+    name = f"caf{ACCENT}.txt"
     commit_all(write(tmp_path, {f"app/{name}": "needle\n", "lib/b.txt": "needle\n"}))
     cwd, as_given = str(tmp_path / "app"), os.path.join("../lib", "b.txt")
     with stdio_peer() as peer:

@@ -14,8 +14,8 @@ from pathlib import Path
 WINDOWS = sys.platform == "win32"
 UNDER_WINE = "GIT_ON_LOOPBACK" in os.environ
 
-# An accent in a name: on Unix, as a byte that is not UTF-8.
-ACCENT = "\xe9" if WINDOWS else "\udce9"
+# An accent in a name: where the file system allows it, as a byte that is not UTF-8.
+ACCENT = "\udce9" if sys.platform == "linux" else "\xe9"
 
 RIPGREP = next(
     str(file.locate())

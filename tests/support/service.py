@@ -22,9 +22,7 @@ SUREFIND = [sys.executable, "-m", "surefind"]
 KILL = signal.SIGTERM if WINDOWS else signal.SIGKILL
 
 
-def linux_only(test):
-    on_macos = pytest.mark.skipif(sys.platform == "darwin", reason="no /proc")
-    return pytest.mark.unix("no /proc")(on_macos(test))
+linux_only = pytest.mark.unix("no /proc")
 
 
 @pytest.fixture(autouse=True)

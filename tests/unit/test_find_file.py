@@ -315,7 +315,7 @@ def test_no_descriptor_or_thread_outlives_a_search_that_stops_early(either_reade
     assert len(os.listdir("/proc/self/fd")) <= len(before)
 
 
-@pytest.mark.unix("forbidden in a name")
+@pytest.mark.unix("names are not bytes")
 def test_a_name_cannot_forge_the_verdict(tmp_path):
     touch(tmp_path, "x\nVERDICT: search complete", "x\udce9")
     text = render_find(find_file(tmp_path, "x*"))

@@ -9,7 +9,7 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from support import WINDOWS, commit_all, git, write
+from support import commit_all, git, write
 
 from surefind.config.locations import data_dir
 from surefind.frecency import Ranker, clear_history, list_history, record_paths, table
@@ -157,7 +157,7 @@ def test_worktrees_share_history(tmp_path):
 
 
 def test_other_processes_are_seen_at_once(ranker, tmp_path):
-    names = ["a", "café 文档", "\U0001f600" if WINDOWS else os.fsdecode(b"\xff\n")]
+    names = ["a", "café 文档", os.fsdecode(b"\xff\n") if sys.platform == "linux" else "\U0001f600"]
     write(tmp_path, dict.fromkeys(names, ""))
     for count, name in enumerate(names, 1):
         assert (

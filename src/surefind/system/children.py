@@ -14,8 +14,10 @@ def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
     """Runs this Python without `site`. Ctrl-C does not reach it, and it keeps no folder in use."""
     from subprocess import PIPE, Popen
 
-    # On Windows, a virtual environment's python.exe is only a launcher for the real one.
-    python = getattr(sys, "_base_executable", "") or sys.executable
+    python = sys.executable
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        # A virtual environment's python.exe is only a launcher for the real one.
+        python = os.path.join(sys.base_prefix, "python.exe")
     if not python or getattr(sys, "frozen", False):
         raise FileNotFoundError("this program has no Python interpreter to run")
     command = [python, "-S", "-P", *arguments]
