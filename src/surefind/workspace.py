@@ -26,13 +26,13 @@ from .options import (
 )
 from .results import DefinitionResult, GlobResult, GrepResult, OutlineResult, SearchResult, Status
 from .search.context import SearchContext
-from .search.definition import find_definitions
 from .search.fuzzy import FuzzyResults
 from .search.glob import GlobResults
 from .search.grep import GrepResults
 from .search.locate import locate
 from .search.open_tree import OpenTree
 from .search.outline import outline_of
+from .search.related import definitions_of
 from .search.scope import real_directory
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -147,7 +147,7 @@ class Workspace:
 
     def definition(
         self,
-        name: str,
+        name: str | Sequence[str],
         path: PathLike | Sequence[PathLike] | None = None,
         limit: int | None = 5,
         *,
@@ -158,10 +158,12 @@ class Workspace:
         dialect: Dialect = "python",
         related: bool = False,
     ) -> DefinitionResult:
-        """Where a plain or qualified name is defined, best first, with the source of each."""
+        """The definitions of plain or qualified names, best first, or those at a `path:line`."""
         options = DefinitionOptions.among(locals())
+        if not options.name:
+            raise UsageError("definition needs a name")
         context = self._located(options, cwd, cancel, dialect)
-        return context.run(lambda: find_definitions(context, options.name, options))
+        return context.run(lambda: definitions_of(context, options))
 
     def outline(
         self,
@@ -171,7 +173,7 @@ class Workspace:
         time_budget_ms: int | None = None,
         cancel: CancelToken | None = None,
     ) -> OutlineResult:
-        """Every definition in a file, in order."""
+        """Every definition in a file, in order, or a folder's subfolders and main files."""
         return outline_of(self._located(OutlineOptions.among(locals()), cwd, cancel, "python"))
 
     @overload

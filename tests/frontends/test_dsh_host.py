@@ -21,7 +21,8 @@ from surefind.dsh.profile import PLUGIN
 
 FOUND = "Found 1 match\nDefined at a.py:1-1 (function needle)\n\na.py\nLine 1 [def]: def needle():"
 FOUND_BY_BUILTIN = "Found 1 match\n\na.py\nLine 1: def needle():"
-SEARCH_TOOLS = {"grep", "glob", "find_file"}
+CODE_TOOLS = {"definition", "outline"}
+SEARCH_TOOLS = {"grep", "glob", "find_file", *CODE_TOOLS}
 # The real child, but for two patterns that hold its search up.
 SLOW_SCRIPT = """
 import sys, time
@@ -122,11 +123,12 @@ def test_the_child_has_no_keys_and_ends_with_the_host(home, tree, how):
 def test_a_tool_that_is_restricted_later_is_hidden_until_that_is_lifted(home, tree):
     cases = [
         ({"deny": ["grep"]}, {"glob", "find_file"}),
-        ({"deny": ["find_file"]}, {"grep", "glob"}),
-        ({"deny": ["glob"]}, {"grep"}),
+        ({"deny": ["find_file"]}, {"grep", "glob", *CODE_TOOLS}),
+        ({"deny": ["glob"]}, {"grep", *CODE_TOOLS}),
         ({"allow": ["probe"]}, set()),
     ]
     tries = [grep(), call("glob", pattern="*"), call("find_file", root=".", pattern="*")]
+    tries += [call("definition", name="needle"), call("outline", path="a.py")]
     with Dsh(home, tree) as dsh:
         for restriction, left in cases:
             restrict = call("probe", action="restrict", value=restriction)
@@ -136,6 +138,12 @@ def test_a_tool_that_is_restricted_later_is_hidden_until_that_is_lifted(home, tr
             assert dsh.run(restrict, call("probe", action="lift"), *tries).keys() >= SEARCH_TOOLS
             assert not any(made.is_error for made in tries)
         assert dsh.ripgrep_runs == 0
+
+
+def test_a_config_key_turns_the_code_tools_off(home, tree):
+    with Dsh(home, tree, [plugin_row(codeTools=False)]) as dsh:
+        assert dsh.run().keys() & SEARCH_TOOLS == {"grep", "glob", "find_file"}
+        assert search(dsh) == FOUND
 
 
 def test_presets_decide_which_tools_there_are_and_their_caps(home, tree):

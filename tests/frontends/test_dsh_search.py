@@ -302,6 +302,55 @@ def test_the_text_has_symbols_and_context_and_the_card_has_neither(plugin, built
     )
 
 
+def test_a_model_calls_definition_and_outline(plugin, tmp_path):
+    code = "LIMIT = 3\n\n\ndef load():\n    return LIMIT\n\n\ndef main():\n    load()\n"
+    move = call("working_directory", cd=str(write(tmp_path, {"m.py": code})))
+    inner, outline = call("definition", name="m.py:9"), call("outline", path="m.py")
+    found = answered(plugin, move, plugin.subagent(inner), outline, call("definition", name="load"))
+    assert found.text == (
+        "Found 1 definition\n\nm.py:4-5 (function load)\n4- def load():\n5-     return LIMIT\n\n"
+        "Used above, going by name:\nm.py\n1- LIMIT = 3\n\n"
+        "Callers outside the above, going by name: 1 of load\nm.py\nIn main 8-9\nLine 9:     load()"
+    )
+    assert outline.text.endswith("1-1 constant LIMIT\n4-5 function load\n8-9 function main")
+    assert "m.py:8-9 (function main)" in inner.text
+    refused = plugin.ask("definition", symbol="load")
+    assert refused.is_error and "'name'" in refused.text
+
+
+def test_grep_takes_four_more_arguments(plugin, tmp_path):
+    names = ("a.txt", "b.gen.txt", "tests/c.txt")
+    write(tmp_path, dict.fromkeys(names, "above\n" * 9 + "NEEDLE\n" + "below\n" * 9))
+    more = {"ignoreCase": True, "exclude": "*.gen.txt", "skipTests": True, "context": 5}
+    made = answered(plugin, call("grep", pattern="needle", path=str(tmp_path), **more))
+    assert [Path(file["path"]).name for file in made.meta["files"]] == ["a.txt"]
+    assert made.text.endswith("15- below\n\n(Skipped 1 match in tests.)")
+    unset = answered(plugin, call("grep", pattern="needle", exclude="", context=None))
+    assert unset.meta["total"] > 0
+    refused = plugin.ask("grep", pattern="needle", context="two")
+    assert refused.is_error and "context" in refused.text
+    # The built-in answers in place of a search that surefind refuses, and says what it dropped.
+    made = plugin.ask("grep", pattern="ROW 299", ignoreCase=True, exclude="[a")
+    assert "Line 300: row 299\n\n(Not applied: exclude.)\n(Hint: Close each" in made.text
+
+
+def test_a_broad_search_has_an_overview_and_the_builtins_card(plugin, builtin):
+    ours, theirs = both(plugin, builtin, "grep", {"pattern": "^row|needle one", "include": "*"})
+    assert native(" of 301 matches in 2 files\nBy folder: many") in ours.text
+    assert "Line 1: needle one" in ours.text and len(ours.text) < len(theirs.text)
+    assert sum(len(file["matches"]) for file in ours.meta["files"]) == 250
+    assert spill(ours).read_text("utf-8").count("\nLine ") == 301
+
+
+def test_text_that_is_cut_for_its_size_is_saved_whole(start):
+    with start(SUREFIND_MAX_TEXT_BYTES="2000") as dsh:
+        big = answered(dsh, call("grep", pattern=r"^row \d?\d?[1-8]$"))
+        listed = answered(dsh, call("glob", pattern="*.dat"))
+    for made, total in [(big, 240), (listed, 150)]:
+        assert len(made.text.encode()) <= 2000 and f" of {total} " in made.text
+    assert big.meta["truncated"] is False and spill(big).read_text().count("\nLine ") == 240
+
+
 def test_a_large_spill_file_has_each_row_once_clipped_and_escaped(plugin, tmp_path):
     odd = "x" * 5000 + " needle\nneedle\u2028\x1b é\r\n"
     write(tmp_path, {"odd.txt": odd, **{f"{n}.txt": "a needle é\n" * 40_000 for n in range(4)}})

@@ -14,7 +14,7 @@ from support.service import stdio_peer, stops_its_service, surefind  # noqa: F40
 from surefind import PatternError, Workspace
 from surefind.mcp.server import TOOLS
 from surefind.output.model import render_grep
-from surefind.search.hints import trials
+from surefind.search.hints import probe
 
 FILES = {
     ".gitignore": "dist/\nenv/\n*.log\n",
@@ -138,8 +138,8 @@ def tree(private_state, cases):
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
     """A busy machine must not cut the hints short, in this process or in a service."""
-    monkeypatch.setattr(trials, "_DEEP_SHARE", 300)
-    monkeypatch.setattr(trials, "_QUICK_SHARE", 300)
+    monkeypatch.setattr(probe, "_DEEP_SHARE", 300)
+    monkeypatch.setattr(probe, "_QUICK_SHARE", 300)
     monkeypatch.setenv("SUREFIND_HINT_BUDGET_MS", "60000")
 
 
@@ -301,7 +301,7 @@ def test_a_fuzzy_zero_gives_its_true_cause(tmp_path, open_workspace):
 
 
 def test_hints_that_run_out_of_time_say_so(tmp_path, monkeypatch):
-    monkeypatch.setattr(trials, "_DEEP_SHARE", 0)
+    monkeypatch.setattr(probe, "_DEEP_SHARE", 0)
     with Workspace(commit_all(write(tmp_path / "project", FILES))) as workspace:
         result = workspace.grep("in_ignored", deep_hints=True)
         (hint,) = result.hints

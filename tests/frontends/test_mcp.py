@@ -171,7 +171,29 @@ async def test_a_call_can_name_its_tree_and_the_answer_names_it(tmp_path):
         error = (await client.call_tool("outline", {"path": "new.txt"})).content[0].text
         assert f"Searched from {project}; if that is not the project, pass" in error
     async with connect(Path.home()) as client:
-        assert "pass the project as cwd" in (await call(client, "grep", pattern="needle"))[0]
+        top = (await call(client, "grep", pattern="needle"))[0].split("\n")[0]
+        assert "the home directory; if that is not the project, pass the project as cwd" in top
+
+
+async def test_every_tool_keeps_within_max_text_bytes(tmp_path):
+    code = "".join(f"def load_{n}(argument):\n    return load(argument)\n" for n in range(200))
+    write(
+        tmp_path,
+        {f"load_{n}_{'x' * 50}.py": "def load():\n" + "    pass\n" * 300 for n in range(99)},
+    )
+    write(tmp_path, {"a.py": code})
+    async with connect(tmp_path, "--set", "maxTextBytes=2000") as client:
+        for tool, arguments in [
+            ("grep", {"pattern": "load", "context": 100, "limit": 500}),
+            ("glob", {"pattern": "*"}),
+            ("search_files", {"query": "load", "limit": 99}),
+            ("find_file", {"root": ".", "pattern": "*.py"}),
+            ("definition", {"name": "load"}),
+            ("outline", {"path": "a.py"}),
+            ("grep", {"pattern": "(" + "a" * 9000}),
+        ]:
+            text = (await client.call_tool(tool, arguments)).content[0].text
+            assert 100 < len(text.encode()) <= 2000, tool
 
 
 async def test_a_path_can_start_at_the_home_directory(tmp_path):

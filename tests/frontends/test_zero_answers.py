@@ -8,13 +8,13 @@ from support.service import SUREFIND, stops_its_service  # noqa: F401
 
 from surefind.options import GrepOptions
 from surefind.output.model import render_grep
-from surefind.search.hints import trials
+from surefind.search.hints import probe
 
 
 @pytest.fixture(autouse=True)
 def unhurried(monkeypatch):
-    monkeypatch.setattr(trials, "_DEEP_SHARE", 300)
-    monkeypatch.setattr(trials, "_QUICK_SHARE", 300)
+    monkeypatch.setattr(probe, "_DEEP_SHARE", 300)
+    monkeypatch.setattr(probe, "_QUICK_SHARE", 300)
 
 
 @pytest.fixture
@@ -120,13 +120,13 @@ def test_a_common_word_beside_a_misspelt_name_is_not_searched_for_in_full(
 ):
     files = {f"f{n}.c": "static_inline int other;\n" for n in range(300)}
     workspace = open_workspace(write(tmp_path, files | {"z.c": "static_inline int load_it;\n"}))
-    reads, search = [], trials.Trials.search
+    reads, search = [], probe.HintProbe.search
 
     def counting(self, *args, **options):
         found = search(self, *args, **options)
         reads.append(len(found.paths))
         return found
 
-    monkeypatch.setattr(trials.Trials, "search", counting)
+    monkeypatch.setattr(probe.HintProbe, "search", counting)
     (hint,) = workspace.grep("static_inline .*laod_it", deep_hints=True).hints
     assert (hint.pattern, max(reads)) == ("static_inline .*load_it", 1)

@@ -57,6 +57,11 @@ def test_invert_is_named_in_no_front_end_and_works_in_all(tmp_path):
         assert [m["lineNumber"] for m in peer.call("grep", **params)["matches"]] == expected
 
 
+def test_an_unknown_option_is_named():
+    with pytest.raises(package.UsageError, match="'ignoreCase'; the nearest is 'ignore_case'"):
+        GrepOptions.of({"pattern": "a", "ignoreCase": True})
+
+
 def test_the_protocols_text_asks_for_words_and_not_for_binary_files(tmp_path):
     write(tmp_path, {"a.bin": "\0needle\n"})
     with stdio_peer() as peer:

@@ -251,9 +251,9 @@ class SearchOptions(PagedOptions, frozen=True, kw_only=True):
 
 class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
     name: Annotated[
-        str,
+        Texts,
         Option(
-            "A plain or qualified name, such as Model.save; not a regex",
+            "Names or places, not a regex: load, or load|Model.save|src/app.py:120",
             least=1,
             most=limits.MAX_FUZZY_QUERY_BYTES,
             is_pattern=True,

@@ -17,8 +17,6 @@ _MORE = "Raise limit, or give a path or a qualified name, for the others."
 
 def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
     """Past `max_bytes` the helpers go first, then callers, later definitions, and last lines."""
-    if not (result.total or result.excerpts):
-        return compose(empty_header("No definition found", result.coverage), [], notes_of(result))
     for field, least in (("helpers", 0), ("callers", 0), ("definitions", 1)):
         items = getattr(result, field)
 
@@ -59,9 +57,15 @@ def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
         own = [each for each in result.excerpts if _is_part(each, definition)]
         rows += ["", *_source(definition, own, printed, most_lines)]
     for excerpt in result.excerpts:
-        if not excerpt.symbol:
-            rows += ["", f"{quoted(excerpt.path)}:{excerpt.start_line}-{excerpt.end_line}"]
+        if not any(_is_part(excerpt, definition) for definition in result.definitions):
+            lines = f"{quoted(excerpt.path)}:{excerpt.start_line}-{excerpt.end_line}"
+            rows += [
+                "",
+                place(Definition(excerpt.path, excerpt.symbol)) if excerpt.symbol else lines,
+            ]
             rows += _numbered(excerpt, printed).values()
+            if excerpt.symbol and (left := excerpt.symbol.end_line - excerpt.end_line) > 0:
+                rows.append(gap_row(left))
     if result.helpers:
         rows += ["", "Used above, going by name:"]
         rows += rows_by_file([], result.helpers, MAX_LINE_BYTES)
@@ -69,14 +73,14 @@ def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
         counts = (_callers_of(name, count) for name, count in result.caller_counts.items())
         listed = len(result.callers) < sum(count.total for count in result.caller_counts.values())
         first = f"; the first {len(result.callers)}" if listed else ""
-        rows += ["", f"Callers, going by name: {', '.join(counts)}{first}"]
+        rows += ["", f"Callers outside the above, going by name: {', '.join(counts)}{first}"]
         rows += rows_by_file(result.callers, [], MAX_LINE_BYTES)
     doubles = (
         f"Not shown: {plural(result.test_doubles, 'test double')}." if result.test_doubles else ""
     )
     more = _MORE if shown + result.test_doubles < result.total else ""
     header = found(shown, result.total, "definition", "definitions")
-    header = header if result.total else "No definition holds that line"
+    header = header if result.total else empty_header("No definition found", result.coverage)
     return compose(header, rows[1:], notes_of(result, doubles, more))
 
 

@@ -10,7 +10,8 @@ _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _MISLEADING_PATH = re.compile(
     rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$
     | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\sfound | In\s.*\d$ | Defined\sat\s
-         | Unfinished\ssearch | \d+-(?:\s|$) | …\s | By\sfolder: | Callers,\s | Used\sabove,\s )""",
+         | Unfinished\ssearch | \d+-(?:\s|$) | …\s
+         | By\sfolder: | Callers\soutside\s | Used\sabove,\s )""",
     re.VERBOSE,
 )
 

@@ -72,10 +72,7 @@ def _file_rows(matches: list[Match], excerpts: list[Excerpt], width: int) -> Ite
             owner = later  # its heading stands above the context that is its own
         if owner != heading:
             # A definition of one line says all that its heading would, unless another's is above.
-            if owner and (
-                owner.start_line < owner.end_line
-                or (heading and owner.qualified_name != owner.name)
-            ):
+            if owner and (heading or owner.start_line < owner.end_line):
                 yield (heading := owner)
             elif heading:
                 heading = None

@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Iterable, Sequence
+from copy import copy
 from typing import TypeVar
 
 from ..annotator import Annotator, PageFile
@@ -62,6 +63,12 @@ class SearchContext:
             return self.tree.engines.run(self.scopes, self.budget, start)
         except PatternError as error:
             raise with_fix(error) from None
+
+    def aside(self, budget: Budget | None = None) -> "SearchContext":
+        """For a further search, such as a hint's, whose gaps are not the answer's."""
+        other = copy(self)
+        other.warnings, other.unjudged, other.budget = [], {}, budget or self.budget
+        return other
 
     def absolute(self, path: str) -> str:
         """Of a path in a result."""

@@ -11,6 +11,18 @@ _MAX_SKIPPED = 30
 _DENIALS = (errno.EACCES, errno.EPERM)
 
 
+def merged(first: Coverage, second: Coverage) -> Coverage:
+    if first.complete or second.complete:
+        return second if first.complete else first
+    skipped = {entry.path: entry for entry in (*first.skipped, *second.skipped)}
+    return Coverage(
+        complete=False,
+        reasons=[each for each in get_args(Reason) if each in (*first.reasons, *second.reasons)],
+        skipped=[skipped[path] for path in sorted(skipped)[:_MAX_SKIPPED]],
+        skipped_count=max(len(skipped), first.skipped_count, second.skipped_count),
+    )
+
+
 def coverage_of(
     outcomes: Iterable[Outcome],
     bad_paths: Sequence[tuple[str, int]],

@@ -12,7 +12,7 @@ from ..results import Hit, SearchResult
 from ..system.paths import relative_to
 from .cursor import Position
 from .filters import changed_among
-from .hints.zero import fuzzy_hints
+from .hints.no_results import fuzzy_hints
 from .order import FileOrder
 from .result_set import ResultSet
 from .scope import require_directory

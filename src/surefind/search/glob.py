@@ -8,10 +8,10 @@ from ..options import GlobOptions
 from ..results import GitStatus, GlobResult
 from .cursor import Position, Ranking
 from .filters import changed_among
-from .hints.zero import glob_hints
+from .hints.no_results import glob_hints
 from .order import FileOrder
 from .result_set import ResultSet
-from .selection import selection_of
+from .selection import glob_warnings, selection_of
 
 
 class GlobResults(ResultSet[GlobOptions, GlobResult]):
@@ -26,6 +26,7 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
     def _list(self, limit: int | None, position: Position | None) -> GlobResult:
         context, options = self.context, self.options
         selection = selection_of(options, context.cwd, context.scopes)
+        context.warn(glob_warnings(selection.globs))
         start = position.mark if position else 0
         stop = None if limit is None else start + limit
         by: EngineOrder = "path" if options.order == "frecency" else options.order

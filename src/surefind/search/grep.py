@@ -18,7 +18,7 @@ from .excerpts.grep import excerpts_of
 from .file_kinds import is_test
 from .filters import changed_among, subset
 from .grep_page import mark_lines, result_of, total_of
-from .hints.zero import grep_hints
+from .hints.no_results import grep_hints
 from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
 from .order import FileOrder
 from .overview import best_files, best_lines, top_folders, without_lines
@@ -26,7 +26,7 @@ from .parse_ahead import parse_ahead
 from .relevance.branches import Branch, branches_of
 from .relevance.matches import MatchRelevance
 from .result_set import ResultSet
-from .selection import selection_of
+from .selection import glob_warnings, selection_of
 
 # A stream holds this many matches at once.
 STREAM_LINES = 20_000
@@ -90,6 +90,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
     def _start(self) -> None:
         super()._start()
         self.selection = selection_of(self.options, self.context.cwd, self.context.scopes)
+        self.context.warn(glob_warnings(self.selection.globs))
         self._found: tuple[Hits, Hits] | None = None  # before and after the filters
         self._order: FileOrder | None = None
         self._skipped_tests = 0

@@ -1,7 +1,12 @@
 """Which files a search's options choose."""
 
+import re
+from collections.abc import Iterable, Iterator
+
 from ..engine.request import Scope, Selection
 from ..options import FileChoiceOptions, GlobOptions, GrepOptions
+
+_EMPTY_CHOICE = re.compile(r"(?<!\\)\{(?:,[^{}]*|[^{}]*,,[^{}]*|[^{}]*,)\}")
 
 
 def selection_of(
@@ -21,6 +26,15 @@ def selection_of(
         no_ignore=options.no_ignore,
         follow=options.follow,
     )
+
+
+def glob_warnings(globs: Iterable[str]) -> Iterator[str]:
+    for glob in globs:
+        if _EMPTY_CHOICE.search(glob):
+            yield (
+                f"ripgrep ignores an empty choice in braces, as in {glob}; "
+                "write each choice out whole, such as {a,a-b} for a{,-b}"
+            )
 
 
 def globs_of(options: GrepOptions | FileChoiceOptions) -> tuple[str, ...]:

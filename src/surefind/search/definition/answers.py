@@ -1,7 +1,6 @@
 """The answer to `definition`, and the "Defined at" line of a grep."""
 
 from collections.abc import Sequence
-from copy import copy
 from typing import NamedTuple
 
 from ...engine.base import Hits
@@ -9,9 +8,9 @@ from ...options import DefinitionOptions
 from ...results import Definition, DefinitionResult, Hint
 from ...symbols import Role, language_at
 from ..context import SearchContext
-from ..file_kinds import holds_code
-from ..hints.trials import hint_budget
-from ..hints.zero import name_hints
+from ..file_kinds import holds_code, is_test
+from ..hints.no_results import name_hints
+from ..hints.probe import hint_budget
 from ..parse_ahead import parse_ahead
 from ..scope import resolve_scopes
 from . import hints
@@ -51,12 +50,15 @@ def find_definitions(
         advice += hints.without_grammar(bare, unknown)
         if not found and options.deep_hints and options.path:
             advice[:0] = _outside_the_path(context, readings)
+    has_real = options.related and any(each.is_real and not is_test(each.path) for each in found)
+    shown = [each for each in found if not (has_real and is_test(each.path))]
     return DefinitionResult(
         definitions=[
             each.with_source(_OTHER_LINES if rank else _BEST_LINES)
-            for rank, each in enumerate(best_first(found)[: options.limit])
+            for rank, each in enumerate(best_first(shown)[: options.limit])
         ],
         total=len(found),
+        test_doubles=len(found) - len(shown),
         coverage=coverage,
         hints=advice,
         warnings=context.warnings,
@@ -99,26 +101,19 @@ def _why_none(
     context: SearchContext, finder: Finder, name: Name, options: DefinitionOptions
 ) -> list[Hint]:
     paths = finder.files_with(name.bare).paths
-    if name.owners and (others := Finder(_aside(context)).declared(Name(name.bare))):
+    if name.owners and (others := Finder(context.aside()).declared(Name(name.bare))):
         advice = [hints.other_owners(name.bare, best_first(others))]
     else:
         advice = [hints.only_used(name.bare, paths)] if paths else []
     if options.deep_hints:
-        longer = [] if paths else hints.longer_names(_aside(context), name.bare)
+        longer = [] if paths else hints.longer_names(context.aside(), name.bare)
         advice += longer or name_hints(context, name.bare, options.path, is_used=bool(paths))
     return advice
 
 
 def _outside_the_path(context: SearchContext, readings: list[Name]) -> list[Hint]:
-    wider = _aside(context)
+    wider = context.aside()
     wider.scopes = resolve_scopes(context.root, context.cwd, ())
     wider.budget = hint_budget(context, is_deep=True)
     found = wider.run(lambda: next(filter(None, map(Finder(wider).find, readings)), []))
     return [hints.outside(context, best_first(found))] if found else []
-
-
-def _aside(context: SearchContext) -> SearchContext:
-    """For a hint's own search, whose gaps are not the answer's."""
-    other = copy(context)
-    other.warnings, other.unjudged = [], {}
-    return other

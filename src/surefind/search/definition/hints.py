@@ -9,7 +9,7 @@ from ...options import GrepOptions
 from ...results import Hint
 from ...system.paths import relative_to
 from ..context import SearchContext
-from ..hints.trials import hint_budget
+from ..hints.probe import hint_budget
 from ..hints.wording import code, counted
 from .located import Located
 from .lookup import Effort, Lookup

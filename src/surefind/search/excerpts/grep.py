@@ -1,29 +1,41 @@
 """Sharing a budget of bytes among the definitions that a grep's matches are in."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
 from itertools import groupby
-from typing import NamedTuple
 
 from ...results import Excerpt, Match, Symbol
 from ..context import SearchContext
 from ..relevance.matches import MatchRelevance, is_mention
 from .helpers import helpers_in_file, names_used, take_helpers
-from .parts import take_lines
-from .source import SourceFile
+from .parts import take_blocks, take_lines
+from .source import SourceFile, SourceFiles
 
 _MOST_GROUPS = 12
 _MANY_CALLERS = 4
 _LEAST_SCORE = 0.2  # as a share of the best
-_FIRST_SHARE, _LATER_SHARE, _HELPERS_SHARE = 0.6, 0.35, 0.15  # of the budget
+_NAMESAKE_WEIGHT = 0.3  # of each further definition of one name, such as another platform's
+# The most of the budget that each may take, in the order in which they are served.
+_FIRST_SHARE, _BLOCKS_SHARE, _LATER_SHARE, _HELPERS_SHARE = 0.6, 0.25, 0.35, 0.2
+_GROUPS_WITH_HELPERS = 2
 _HELPERS_SECONDS = 0.03
 
 
-class _Group(NamedTuple):
+@dataclass(eq=False)
+class _Group:
     """The matches in one definition, or some neighbours that are in none."""
 
     score: float
     symbol: Symbol | None
-    matches: list[Match]
+    matches: list[Match]  # the most relevant first
+    is_named: bool  # by the pattern
+    lines: set[int] = field(default_factory=set)  # those to show
+    is_expanded: bool = False  # they are more than the matches' own statements
+
+    @property
+    def anchors(self) -> list[int]:
+        return [match.line_number for match in self.matches if not is_mention(match.line)]
 
 
 def excerpts_of(
@@ -37,75 +49,69 @@ def excerpts_of(
 
     If they `are_listed`, the answer has them anyway, and so they take none of the room.
     """
-    groups = sorted(_groups(relevance, matches), key=lambda group: -group.score)
-    named = [group for group in groups if group.symbol and relevance.naming(group.symbol)]
+    groups = _ranked(_groups(relevance, matches))
+    named = [group for group in groups if group.is_named]
     # One name with many callers: the question is who calls it, and how.
-    is_about_callers = (
+    has_callers = (
         len(relevance.branches) == 1 and named and len(groups) - len(named) >= _MANY_CALLERS
     )
-    chosen = named if is_about_callers else groups
-    chosen = [
-        group for group in chosen[:_MOST_GROUPS] if group.score >= _LEAST_SCORE * chosen[0].score
-    ]
-
-    sources = _Sources(context, matches, are_listed)
+    best = (named if has_callers else groups)[:_MOST_GROUPS]
+    best = [group for group in best if group.score >= _LEAST_SCORE * best[0].score]
+    sources = _MatchedFiles(context, matches, are_listed)
     left = room
-    taken: list[set[int]] = [set() for _ in chosen]
 
-    def extend(rank: int, allowed: int) -> None:
-        nonlocal left
-        group = chosen[rank]
-        if source := sources[group.matches[0].path]:
-            best_first = sorted(group.matches, key=lambda match: -relevance.of_line(match))
-            anchors = [match.line_number for match in best_first]
-            if group.symbol and group in named:
-                anchors.append(group.symbol.start_line)
-            lines, cost = take_lines(source, group.symbol, anchors, min(allowed, left))
-            taken[rank] |= lines
-            left -= cost
-
-    for rank in range(len(chosen)):
-        if left > room * _HELPERS_SHARE:
-            extend(rank, int(room * (_LATER_SHARE if rank else _FIRST_SHARE)))
-    calls: list[Excerpt] = []
-    for match in (m for g in groups if g not in chosen for m in g.matches):
-        source = sources[match.path] if left > 0 and match.line.rstrip()[-1:] in "(,[{" else None
-        if source and is_about_callers and not is_mention(match.line):
-            lines = source.statement(match.line_number)
-            if 0 < (cost := source.cost(lines)) <= left:
-                left -= cost
-                source.shown.update(lines)
-                calls += source.excerpts(lines, None)
-    if chosen:
-        extend(0, left)
-
-    excerpts: list[Excerpt] = []
-    helpers = []
-    budget = context.budget.at_most(_HELPERS_SECONDS)
-    for rank, (group, numbers) in enumerate(zip(chosen, taken, strict=True)):
+    def expand(group: _Group, allowed: float) -> int:
+        anchors = [match.line_number for match in group.matches]
+        anchors += [group.symbol.start_line] if group.symbol and group.is_named else []
         source = sources[group.matches[0].path]
-        excerpts += source.excerpts(numbers, group.symbol)
-        if rank < 2 and numbers and group.symbol and not is_about_callers:
-            names = names_used(source, [*(m.line_number for m in group.matches), *sorted(numbers)])
-            helpers += [(source, symbol) for symbol in helpers_in_file(source, names, budget)]
-    return [*excerpts, *calls, *take_helpers(helpers, min(left, int(room * 0.25)))]
+        lines, cost = (
+            take_lines(source, group.symbol, anchors, int(allowed)) if source else (set(), 0)
+        )
+        group.lines |= lines
+        group.is_expanded |= bool(lines)
+        return cost
+
+    if not best:
+        return []
+    left -= expand(best[0], room * _FIRST_SHARE)
+    allowed = left if has_callers else int(room * _BLOCKS_SHARE)
+    for group in groups if has_callers and are_listed else groups[:_MOST_GROUPS]:
+        goes_on = any(match.line.rstrip()[-1:] in "(,[{:=&|\\" for match in group.matches)
+        if goes_on and allowed > 0 and (source := sources[group.matches[0].path]):
+            lines, cost = take_blocks(source, group.anchors, allowed)
+            group.lines |= lines
+            allowed, left = allowed - cost, left - cost
+    for group in best[1:]:
+        if (spare := left - room * _HELPERS_SHARE / 2) > 0:
+            left -= expand(group, min(spare, room * _LATER_SHARE))
+    left -= expand(best[0], left)
+
+    excerpts = [
+        excerpt
+        for group in groups
+        if group.lines
+        for excerpt in sources[group.matches[0].path].excerpts(
+            group.lines, group.symbol if group.is_expanded else None
+        )
+    ]
+    helpers = [] if has_callers else _helpers(context, best[:_GROUPS_WITH_HELPERS], sources)
+    return [*excerpts, *take_helpers(helpers, min(left, int(room * _HELPERS_SHARE)))]
 
 
-class _Sources(dict[str, SourceFile]):
-    """Each file is read when first needed. One that no longer has its matches is empty."""
+class _MatchedFiles(SourceFiles):
+    """A file that no longer has its matches is empty."""
 
     def __init__(self, context: SearchContext, matches: Sequence[Match], are_listed: bool) -> None:
-        self._are_listed = are_listed
-        self._context = context
+        super().__init__(context.absolute)
         self._matches = {path: list(own) for path, own in groupby(matches, lambda m: m.path)}
+        self._are_listed = are_listed
 
     def __missing__(self, path: str) -> SourceFile:
-        source = self[path] = SourceFile(path, self._context.absolute(path))
+        source = super().__missing__(path)
         for match in self._matches[path]:
             if source.line(match.line_number) != match.line:
                 source.forget_lines()
-                break
-            if self._are_listed:
+            elif self._are_listed:
                 source.shown.add(match.line_number)
                 source.shown.update(near.line_number for near in match.before + match.after)
         return source
@@ -120,4 +126,32 @@ def _groups(relevance: MatchRelevance, matches: Sequence[Match]) -> Iterator[_Gr
     for own in by_place.values():
         symbol = own[0].symbol
         if symbol or not all(is_mention(match.line) for match in own):
-            yield _Group(relevance.of_definition(symbol, own), symbol, own)
+            score, is_named = (
+                relevance.of_definition(symbol, own),
+                bool(symbol and relevance.naming(symbol)),
+            )
+            yield _Group(score, symbol, sorted(own, key=relevance.of_line, reverse=True), is_named)
+
+
+def _ranked(groups: Iterator[_Group]) -> list[_Group]:
+    ranked = sorted(groups, key=lambda group: -group.score)
+    namesakes: Counter[str] = Counter()
+    for group in ranked:
+        if group.symbol:
+            group.score *= _NAMESAKE_WEIGHT ** namesakes[group.symbol.qualified_name]
+            namesakes[group.symbol.qualified_name] += 1
+    return sorted(ranked, key=lambda group: -group.score)
+
+
+def _helpers(
+    context: SearchContext, groups: list[_Group], sources: SourceFiles
+) -> list[tuple[SourceFile, Symbol]]:
+    """Those that the matches use come before those of the lines around them."""
+    budget = context.budget.at_most(_HELPERS_SECONDS)
+    helpers = []
+    for group in groups:
+        if group.symbol and group.is_expanded:
+            source = sources[group.matches[0].path]
+            names = names_used(source, [*group.anchors, *sorted(group.lines)])
+            helpers += [(source, symbol) for symbol in helpers_in_file(source, names, budget)]
+    return helpers

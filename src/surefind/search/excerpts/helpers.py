@@ -7,13 +7,15 @@ from ...cancel import Budget
 from ...results import Excerpt, Symbol
 from ...symbols import SYMBOLS, NoOutlineError, Role
 from ..relevance.matches import is_mention
-from .source import SourceFile
+from .source import SourceFile, without_strings
 
-LONGEST_HELPER_LINES = 20
+_LONGEST_HELPER_LINES = 25
 _COMMENT_LINES = 4  # a longer comment is left out
-_USE = re.compile(r"(\w*\.|->)?(?<![\w$])([^\W\d][\w$]*)")
+_USE = re.compile(r"(\w*(?<!\.\.)\.|->)?(?<![\w$])([^\W\d][\w$]*)(\(?)")
+_DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}|_\w")
 _OWN_MEMBER = ("self.", "this.", "cls.")
 _FUNCTIONS = ("function", "method")
+_VALUES = ("constant", "variable", "macro", "enumerator")
 _NO_HELPERS = frozenset(("class", "interface", "struct", "trait", "module", "impl"))
 
 
@@ -21,11 +23,17 @@ def names_used(source: SourceFile, numbers: Iterable[int]) -> dict[str, bool]:
     """In order, with whether each is only ever a member of some other object."""
     names: dict[str, bool] = {}
     for line in map(source.line, numbers):
-        for owner, name in () if is_mention(line) else _USE.findall(line[:500]):
-            # A receiver of a letter or two is how Go says `self`.
-            is_foreign = len(owner) > 3 and owner not in _OWN_MEMBER
-            names[name] = names.get(name, True) and is_foreign
+        for owner, name, call in () if is_mention(line) else _USE.findall(without_strings(line)):
+            if call or is_distinctive(name):
+                # A receiver of a letter or two is how Go says `self`.
+                is_foreign = len(owner) not in (0, 2, 3) and owner not in _OWN_MEMBER
+                names[name] = names.get(name, True) and is_foreign
     return names
+
+
+def is_distinctive(name: str) -> bool:
+    """One plain word is a keyword or a variable far more often than a helper."""
+    return _DISTINCTIVE.search(name) is not None
 
 
 def helpers_in_file(source: SourceFile, names: dict[str, bool], budget: Budget) -> list[Symbol]:
@@ -47,11 +55,16 @@ def helpers_in_file(source: SourceFile, names: dict[str, bool], budget: Budget) 
         ):
             by_name.setdefault(entry.name, []).append(entry.symbol())
     found = [by_name[name][0] for name in names if len(by_name.get(name, ())) == 1]
-    return sorted(filter(is_small, found), key=lambda symbol: symbol.kind in _FUNCTIONS)
+    return sorted(filter(is_small, found), key=helper_rank)
+
+
+def helper_rank(symbol: Symbol) -> int:
+    """Values, then functions, then types."""
+    return 1 if symbol.kind in _FUNCTIONS else 0 if symbol.kind in _VALUES else 2
 
 
 def is_small(symbol: Symbol) -> bool:
-    is_short = symbol.end_line - symbol.start_line < LONGEST_HELPER_LINES
+    is_short = symbol.end_line - symbol.start_line < _LONGEST_HELPER_LINES
     return is_short and symbol.kind not in _NO_HELPERS
 
 

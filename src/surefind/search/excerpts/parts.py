@@ -1,22 +1,38 @@
 """Which lines of a definition to show, when there is not room for all of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from ...results import Symbol
 from .source import SourceFile
 
 _WINDOWS = (3, 8, 20)  # lines on each side of a match whose block is too long
 _LOOSE_LINES = 30  # how far a block is followed where no definition bounds it
+_SHORT_BLOCK_LINES = 8
 _STEP_LINES = 8
+_SIGNATURE_LINES = 8
 
 
 def take_lines(
     source: SourceFile, symbol: Symbol | None, anchors: Sequence[int], room: int
 ) -> tuple[set[int], int]:
     """As much as fits in `room` bytes, nearest to the `anchors` first. Also gives its cost."""
+    return _take(source, _parts(source, symbol, anchors, room), room)
+
+
+def take_blocks(source: SourceFile, anchors: Sequence[int], room: int) -> tuple[set[int], int]:
+    """Only each anchor's statement, and the block that it opens if that is short."""
+    parts = (
+        part
+        for anchor in anchors
+        for part in (source.statement(anchor), source.block(anchor, _SHORT_BLOCK_LINES))
+    )
+    return _take(source, parts, room)
+
+
+def _take(source: SourceFile, parts: Iterable[range], room: int) -> tuple[set[int], int]:
     taken: set[int] = set()
     spent = 0
-    for part in _parts(source, symbol, anchors, room):
+    for part in parts:
         if (cost := source.cost(part)) + spent <= room:
             spent += cost
             taken.update(part)
@@ -38,7 +54,7 @@ def _parts(
     if len(whole) < room and source.cost(whole) <= room:
         yield whole
         return
-    yield source.statement(symbol.start_line)
+    yield source.statement(symbol.start_line)[:_SIGNATURE_LINES]
     body = source.span(symbol.start_line + 1, symbol.end_line)
     inner = [anchor for anchor in anchors if anchor in body]
     blocks = [list(source.blocks(anchor, body)) for anchor in inner]

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
 from ...output.escaping import clip_line
@@ -15,9 +15,18 @@ _LONGEST_ROW = 300  # a longer line is data, and was not asked for
 _STATEMENT_LINES = 12
 _BLOCK_LINES = 400  # no budget holds more, so a block is not followed further
 _STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\s(?://|#)\s.*""")
+_FIELD = re.compile(r"\{[^{}]*\}")
+_LONGEST_CODE = 1000
 _GOES_ON = ("\\", "&&", "||", "=", "+", "?", "=>")
 _CONTINUES = (".", "&&", "||", "? ", ": ", "+ ")
 _CLOSERS = (")", "]", "}", "end")
+
+
+def without_strings(line: str) -> str:
+    """Nor a comment at its end. What a string interpolates stays."""
+    return _STRING_OR_COMMENT.sub(
+        lambda found: "".join(_FIELD.findall(found[0])), line[:_LONGEST_CODE]
+    )
 
 
 class SourceFile:
@@ -63,12 +72,17 @@ class SourceFile:
         """A line and those that go on with it, such as a call's arguments."""
         depth = 0
         for last in self.span(first, first + _STATEMENT_LINES - 1):
-            code = _STRING_OR_COMMENT.sub("", self.line(last)[:_LONGEST_ROW]).rstrip()
+            code = without_strings(self.line(last)).rstrip()
             depth += code.count("(") + code.count("[") - code.count(")") - code.count("]")
             goes_on = code.endswith(_GOES_ON) or self.line(last + 1).lstrip().startswith(_CONTINUES)
             if depth <= 0 and not goes_on:
                 return self.span(first, last)
         return self.span(first, first + _STATEMENT_LINES - 1)
+
+    def block(self, start: int, most_lines: int) -> range:
+        """The block that a line opens. Empty if it is longer than `most_lines`."""
+        block = self._block(start, min(start + most_lines, len(self)) + 1)
+        return block if len(block) <= most_lines else range(0)
 
     def blocks(self, number: int, within: range) -> Iterator[range]:
         """The block that a line opens, if any, and then each one around it."""
@@ -101,3 +115,13 @@ class SourceFile:
     def _indent(self, number: int) -> int:
         line = self._lines[number]
         return len(line) - len(line.lstrip())
+
+
+class SourceFiles(dict[str, SourceFile]):
+    """By path. Each is read when it is first needed."""
+
+    def __init__(self, absolute: Callable[[str], str]) -> None:
+        self._absolute = absolute
+
+    def __missing__(self, path: str) -> SourceFile:
+        return self.setdefault(path, SourceFile(path, self._absolute(path)))

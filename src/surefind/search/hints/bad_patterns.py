@@ -22,6 +22,25 @@ _FIXES = (
     ("", "To match ( ) [ { + * ? as text, put a backslash before it."),
 )
 _BAD_RANGE = re.compile("error parsing glob '(.*)': invalid range")
+_BAD_TYPE = re.compile("unrecognized file type: (.*)")
+# Suffixes and names that people take for types, by the type that holds their files.
+_TYPES = {
+    mistake: name
+    for name, mistakes in {
+        "ts": "tsx mts cts",
+        "js": "jsx mjs cjs javascript",
+        "py": "pyi",
+        "rust": "rs",
+        "ruby": "rb",
+        "kotlin": "kt kts",
+        "cpp": "cc cxx hpp",
+        "sh": "bash shell",
+        "yaml": "yml",
+        "go": "golang",
+        "css": "scss",
+    }.items()
+    for mistake in mistakes.split()
+}
 
 
 def with_fix(error: PatternError) -> PatternError:
@@ -29,4 +48,10 @@ def with_fix(error: PatternError) -> PatternError:
     if found := _BAD_RANGE.search(str(error)):  # as in the routes of web frameworks
         literal = with_literal_brackets(found[1])
         fix = f"If the brackets are part of a name, write the glob as {code(literal)}."
+    if (found := _BAD_TYPE.search(str(error))) and (
+        name := _TYPES.get(found[1].lower().lstrip("*."))
+    ):
+        fix = f"Use the type {name}, which has those files."
+    elif found and found[1].isalnum():
+        fix += f" For files that end in .{found[1]}, give the glob `*.{found[1]}`."
     return PatternError(f"{error}\n{fix}")

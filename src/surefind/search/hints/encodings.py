@@ -10,9 +10,9 @@ from ...engine.base import LineRange
 from ...engine.request import Scope, Selection
 from ...options import GrepOptions
 from ...results import Hint
-from .found import Found
+from .probe import HintProbe
+from .probe_result import ProbeResult
 from .regexes import rewritten, split_class
-from .trials import Trials
 from .wording import Changes
 
 # Each of ripgrep's labels, and Python's codec for it.
@@ -40,8 +40,8 @@ _WIDE_CHARACTER = r"(?:[\x81-\xFE].|[[:ascii:]])"
 _NEEDLESS = re.compile(rf"\(\?:((?:\\x..)+)\)(?![*+?{{])|{re.escape(_WIDE_CHARACTER)}(?=[*+])")
 
 
-def encoding_hints(trials: Trials[GrepOptions]) -> Iterator[Hint]:
-    options = trials.options
+def encoding_hints(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
+    options = probe.options
     if options.encoding or all(map(str.isascii, options.pattern)):
         return
     tried: list[Changes] = []
@@ -53,44 +53,44 @@ def encoding_hints(trials: Trials[GrepOptions]) -> Iterator[Hint]:
         if not as_bytes or as_bytes in tried:
             continue
         tried.append(as_bytes)
-        if _is_not_utf8(found := trials.search(as_bytes, keep=_FILES_TO_CHECK)):
+        if _is_not_utf8(found := probe.search(as_bytes, keep=_FILES_TO_CHECK)):
             by_label = {"encoding": label}
-            changes = by_label if trials.offers(by_label) else as_bytes
-            yield trials.hint(
+            changes = by_label if probe.offers(by_label) else as_bytes
+            yield probe.hint(
                 "encoding", f"In the encoding {label} it matches {{}}.", found, changes
             )
 
 
-def wide_text_hints(trials: Trials[GrepOptions]) -> Iterator[Hint]:
+def wide_text_hints(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
     """UTF-16 with no byte-order mark. It has NULs, so only binary files need be read."""
-    context, options = trials.context, trials.options
-    if options.encoding or trials.ran_out:
+    context, options = probe.context, probe.options
+    if options.encoding or probe.timed_out:
         return
     files = context.engine.candidates(
-        replace(options, text=True), trials.selection({}), trials.budget
+        replace(options, text=True), probe.selection({}), probe.budget
     )
     binary = [
         path
         for path, has_nul in zip(files.paths, files.binary, strict=True)
         if has_nul is not False
     ]
-    trials.ran_out |= files.timed_out or len(binary) > _MAX_BINARY_FILES
+    probe.timed_out |= files.timed_out or len(binary) > _MAX_BINARY_FILES
     scopes = tuple(
         Scope(context.absolute(path), path, path, False) for path in binary[:_MAX_BINARY_FILES]
     )
     for label in ("utf-16le", "utf-16be") if scopes else ():
         changes: Changes = {"encoding": label}
-        if found := trials.search(changes, within=Selection(cwd=context.cwd, scopes=scopes)):
-            trials.shows_absence = False
-            if not trials.offers(changes):
+        if found := probe.search(changes, within=Selection(cwd=context.cwd, scopes=scopes)):
+            probe.shows_absence = False
+            if not probe.offers(changes):
                 spaced = rewritten(
                     options,
                     lambda token: f"{token}.?" if token.isalnum() or token in "_ " else token,
                 )
-                changes = {**spaced, "path": (trials.spell(found.best),)}
-                found = trials.search(changes)
+                changes = {**spaced, "path": (probe.format_path(found.best),)}
+                found = probe.search(changes)
             if found:
-                yield trials.hint(
+                yield probe.hint(
                     "encoding", f"In the encoding {label} it matches {{}}.", found, changes
                 )
             return
@@ -125,7 +125,7 @@ def _encoded(codec: str, ignores_case: bool, token: str) -> str:
     return f"(?:{'|'.join(filter(None, (plain, *choices)))})"
 
 
-def _is_not_utf8(found: Found) -> bool:
+def _is_not_utf8(found: ProbeResult) -> bool:
     """The same bytes can be part of other characters in UTF-8."""
     if not found.hits:
         return False

@@ -9,48 +9,46 @@ from ...options import GrepOptions
 from ...results import Hint
 from ...system.paths import from_directory, relative_to, with_slashes
 from .left_out import place_hints
+from .probe import HintProbe, Options
 from .regexes import with_literal_brackets
-from .trials import Options, Trials
 from .wording import Changes
 
-Reading = tuple[str, str, str, str | None]  # a kind of hint, its finding, a glob, and a path
+Rewrite = tuple[str, str, str, str | None]  # a kind of hint, its finding, a glob, and a path
 
 _ANCHORED = "A glob with `/` is anchored at the working directory"
 _WILDCARD = re.compile(r"[*?\[{]")
 _BRACKET = re.compile(r"[\[\]{}]")
 
 
-def glob_reading_hints(trials: Trials[Options], glob: str) -> Iterator[Hint]:
-    for kind, finding, other, path in _readings(glob, trials.context.cwd):
-        if (kind == "case" or (kind == "folder" and not path)) and not trials.options.deep_hints:
+def glob_rewrite_hints(probe: HintProbe[Options], glob: str) -> Iterator[Hint]:
+    for kind, finding, other, path in _rewrites(glob, probe.context.cwd):
+        if (kind == "case" or (kind == "folder" and not path)) and not probe.options.deep_hints:
             continue  # it takes several times as long as the search did
-        is_grep = isinstance(trials.options, GrepOptions)
+        is_grep = isinstance(probe.options, GrepOptions)
         changes: Changes = {"include": (other,)} if is_grep else {"pattern": other}
         if is_grep and path and other == "*":  # which would let ignored files in
             changes = {"include": ()}
         if path:
             changes = {**changes, "path": (path,)}
-        if (other != glob or path) and (files := trials.files(changes)):
-            hint = trials.hint(kind, f"{finding} it fits {{}}.", files, changes)
-            if is_grep and (lines := trials.search(changes)):
-                hint.path = trials.spell(lines.best)
-                hint.message = trials.hint(
-                    kind, f"{finding} it finds {{}}.", lines, changes
-                ).message
-            elif is_grep and not trials.ran_out:
-                call, _ = trials.call(changes)
+        if (other != glob or path) and (files := probe.files(changes)):
+            hint = probe.hint(kind, f"{finding} it fits {{}}.", files, changes)
+            if is_grep and (lines := probe.search(changes)):
+                hint.path = probe.format_path(lines.best)
+                hint.message = probe.hint(kind, f"{finding} it finds {{}}.", lines, changes).message
+            elif is_grep and not probe.timed_out:
+                call, _ = probe.call(changes)
                 hint.message = hint.message.replace(call, "No line matches there either.")
                 yield hint
-                with trials.given(changes):
-                    switches = ("hidden", "no_ignore") if trials.options.deep_hints else ()
-                    left_out = list(place_hints(trials, *switches))
+                with probe.given(changes):
+                    switches = ("hidden", "no_ignore") if probe.options.deep_hints else ()
+                    left_out = list(place_hints(probe, *switches))
                 yield from left_out
                 return
             yield hint
             return
 
 
-def _readings(glob: str, cwd: str) -> Iterator[Reading]:
+def _rewrites(glob: str, cwd: str) -> Iterator[Rewrite]:
     if glob.startswith("!"):
         return
     if _BRACKET.search(glob) and "\\" not in glob:
@@ -84,7 +82,7 @@ def _readings(glob: str, cwd: str) -> Iterator[Reading]:
         yield "case", "Ignoring case,", folded, None
 
 
-def _anchorings(glob: str, cwd: str) -> Iterator[Reading]:
+def _anchorings(glob: str, cwd: str) -> Iterator[Rewrite]:
     """The readings of a glob that starts, or ends, as a path does."""
     if inside := relative_to(cwd, glob) or (glob.startswith("./") and glob[2:]):
         glob = inside if "/" in inside else f"/{inside}"

@@ -9,7 +9,7 @@ from ...output.escaping import safe_path
 from ...system.paths import relative_to, with_slashes
 from ..context import SearchContext
 from ..scope import MissingPathError
-from .trials import hint_budget
+from .probe import hint_budget
 
 _MAX_NEAREST = 3
 _MAX_SIBLINGS = 5000

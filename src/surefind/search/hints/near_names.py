@@ -8,7 +8,7 @@ from difflib import SequenceMatcher
 from ...engine.base import LineRange
 from ...options import GrepOptions
 from ...results import Hint
-from .trials import Trials
+from .probe import HintProbe
 from .wording import code
 
 # Not one that a backslash or a brace makes part of the regex's syntax.
@@ -23,44 +23,44 @@ _SHORT_NAME = 12
 _PLAIN = dict.fromkeys(("fixed_string", "whole_word", "multiline"), False)
 
 
-def near_name_hints(trials: Trials[GrepOptions]) -> Iterator[Hint]:
-    if len(trials.options.pattern) != 1:
+def near_name_hints(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
+    if len(probe.options.pattern) != 1:
         return
-    (pattern,) = trials.options.pattern
+    (pattern,) = probe.options.pattern
     for name in sorted(_NAME.findall(pattern), key=len, reverse=True)[:_NAMES_TO_TRY]:
-        if name != pattern and trials.has_match({"pattern": (name,), **_PLAIN}):
+        if name != pattern and probe.has_match({"pattern": (name,), **_PLAIN}):
             continue  # it exists, so the rest of the pattern is what fails
         for regexes in _variants(name):
-            near = _near(trials, name, regexes)
+            near = _near(probe, name, regexes)
             for best in near:
                 changes = {"pattern": (pattern.replace(name, best),)}
-                with trials.overtime():
-                    found = trials.search(changes)
+                with probe.overtime():
+                    found = probe.search(changes)
                 if found:
                     others = ", ".join(code(other) for other in near if other != best)
                     also = f" (also {others})" if others else ""
                     finding = f"The nearest name is {code(best)}{also}, which matches {{}}."
-                    yield trials.hint("spelling", finding, found, changes)
+                    yield probe.hint("spelling", finding, found, changes)
                     return
 
 
 def _variants(name: str) -> Iterator[list[str]]:
-    """Regexes for the names one slip away, those that the index narrows best first."""
+    """Regexes for the names one typo away, those that the index narrows best first."""
     cuts = [(name[:at], name[at:]) for at in range(len(name))]
     swapped = [head + tail[1::-1] + tail[2:] for head, tail in cuts]
     words = _WORD.findall(name)  # as loadConfig has those of load_config
     yield swapped + [f"(?i:{'_?'.join(words)})"] * (len(words) > 1)
     yield [head + tail[1:] for head, tail in cuts]
-    # The planner spells a class out, which is worth its time only where little else is known.
+    # The planner expands a class, which is worth its time only where little else is known.
     if len(name) <= _SHORT_NAME:
         yield [f"{head}(?-u:\\w){rest}" for head, tail in cuts for rest in (tail, tail[1:])]
     else:
         yield [f"{head}(?-u:\\w{{1,2}}){tail[1:]}" for head, tail in cuts]
 
 
-def _near(trials: Trials[GrepOptions], name: str, regexes: list[str]) -> list[str]:
+def _near(probe: HintProbe[GrepOptions], name: str, regexes: list[str]) -> list[str]:
     """The names that the regexes find, nearest first."""
-    found = trials.search({"pattern": tuple(regexes), "max_count": _LINES_PER_FILE, **_PLAIN})
+    found = probe.search({"pattern": tuple(regexes), "max_count": _LINES_PER_FILE, **_PLAIN})
     if not found.hits:
         return []
     ranges = [LineRange(file, 0, _LINES_PER_FILE) for file in range(len(found.paths))]

@@ -41,8 +41,8 @@ def advice(
     written = arguments(dialect, options, changes)
     given = [f"{key} {_value(dialect, it)}" for key, it in written.items() if it is not None]
     dropped = [key for key, value in written.items() if value is None]
-    parts = [f"with {', '.join(given)}"] * bool(given)
-    parts += [f"without {', '.join(dropped)}"] * bool(dropped)
+    lists = {"with": given, "without": dropped}
+    parts = [f"{word} {', '.join(keys)}" for word, keys in lists.items() if keys]
     verb = f"Call {_COMMANDS[type(options)]}" if is_other_tool else "Search again"
     return f"{verb} {' and '.join(parts)}."
 
@@ -54,7 +54,7 @@ def code(text: str) -> str:
 
 
 def counted(count: int, noun: str, is_partial: bool = False) -> str:
-    return f"{'at least ' * is_partial}{count:,} {noun}{'s' * (count != 1)}"
+    return f"{'at least ' if is_partial else ''}{count:,} {noun}{'' if count == 1 else 's'}"
 
 
 def _key(dialect: Dialect, field: Field) -> str:
@@ -103,5 +103,6 @@ def _command(options: PagedOptions) -> Iterator[str]:
             for each in values:
                 yield flags.split()[-1 if flags.startswith("-.") else 0]
                 yield from [] if each is True else [str(each)]
-    yield from ["--"] * any(word.startswith("-") for word in operands)
+    if any(word.startswith("-") for word in operands):
+        yield "--"
     yield from operands

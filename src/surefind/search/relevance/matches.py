@@ -18,6 +18,7 @@ _KIND_WEIGHTS = {
     FileKind.GENERATED: 0.1,
     FileKind.VENDORED: 0.15,
 }
+_USUAL_LINES = 60
 _MENTION_WEIGHT = 0.3  # of a comment or an import, which only mentions a name
 _MENTION = re.compile(
     r"""\s*(?://|/?\*(?:\s|\*|$)|\#(?:\s|$|include\b)|--\s|<!--
@@ -63,7 +64,10 @@ class MatchRelevance:
             for branch in self.branches:
                 if branch.may_match(line):
                     counts[branch] = counts.get(branch, 0) + share
-        score = sum(self.weights[branch] * saturation(count) for branch, count in counts.items())
+        # A very long function holds many branches without being about any of them.
+        lines = symbol.end_line - symbol.start_line if symbol else 0
+        length = max(1.0, math.sqrt(lines / _USUAL_LINES))
+        score = sum(self.weights[b] * saturation(count, length) for b, count in counts.items())
         if symbol and (named := self.naming(symbol)):
             score += 3 * self.weights[named] + max(self.weights.values())
         elif symbol:

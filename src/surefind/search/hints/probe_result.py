@@ -13,8 +13,8 @@ from . import wording
 FILES_TO_CHOOSE_FROM = 200
 
 
-class Found(msgspec.Struct, frozen=True):
-    """It is false if it is nothing."""
+class ProbeResult(msgspec.Struct, frozen=True):
+    """Falsy when empty."""
 
     paths: list[str] = []  # as results name them; of a listing, only the first
     count: int = 0  # of lines, or of files
@@ -32,15 +32,15 @@ class Found(msgspec.Struct, frozen=True):
 
     @property
     def best(self) -> str:
-        return min(self.paths[:FILES_TO_CHOOSE_FROM], key=_worth)
+        return min(self.paths[:FILES_TO_CHOOSE_FROM], key=_rank)
 
-    def without(self, others: Container[str]) -> "Found":
+    def without(self, others: Container[str]) -> "ProbeResult":
         kept = [file for file, path in enumerate(self.paths) if path not in others]
         counts = [self.counts[file] if self.counts else 1 for file in kept]
         paths = [self.paths[file] for file in kept]
         return replace(self, paths=paths, counts=counts, count=sum(counts))
 
-    def split(self, place: str) -> tuple["Found", "Found"]:
+    def split(self, place: str) -> tuple["ProbeResult", "ProbeResult"]:
         """The part in a folder or file, and the rest."""
         paths, counts = self.paths, self.counts or [1] * len(self.paths)
         # "0" is the character after "/".
@@ -50,7 +50,7 @@ class Found(msgspec.Struct, frozen=True):
             stop = start + 1
         is_partial = self.is_partial or sum(counts) < self.count
 
-        def part(paths: list[str], counts: list[int]) -> Found:
+        def part(paths: list[str], counts: list[int]) -> ProbeResult:
             return replace(
                 self, paths=paths, counts=counts, count=sum(counts), is_partial=is_partial
             )
@@ -59,5 +59,5 @@ class Found(msgspec.Struct, frozen=True):
         return part(paths[start:stop], counts[start:stop]), rest
 
 
-def _worth(path: str) -> tuple[bool, int]:
+def _rank(path: str) -> tuple[bool, int]:
     return "/." in f"/{path}", kind_of(path)

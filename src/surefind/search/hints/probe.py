@@ -18,7 +18,7 @@ from ..context import SearchContext
 from ..scope import resolve_scopes
 from ..selection import selection_of
 from . import wording
-from .found import FILES_TO_CHOOSE_FROM, Found
+from .probe_result import FILES_TO_CHOOSE_FROM, ProbeResult
 from .wording import Changes
 
 Options = TypeVar("Options", GrepOptions, GlobOptions)
@@ -51,7 +51,7 @@ def hint_budget(context: SearchContext, is_deep: bool) -> Budget:
     return context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
 
 
-class Trials(Generic[Options]):
+class HintProbe(Generic[Options]):
     def __init__(
         self, context: SearchContext, options: Options, is_other_tool: bool = False
     ) -> None:
@@ -61,69 +61,71 @@ class Trials(Generic[Options]):
         self.options: Options = options
         self.budget = hint_budget(context, options.deep_hints)
         self._seconds = self.budget.seconds_left() or 0
-        self.ran_out = False
+        self.timed_out = False
         self.shows_absence = True  # all that was tried could be read, and had no match
-        self._given: Changes = {}  # what every trial changes besides
+        self._given: Changes = {}  # what every retry changes besides
         self._names_the_file = False
-        self._misses: tuple[str, ...] = ()
+        self._searched: tuple[str, ...] = ()
 
-    def search(self, changes: Changes, keep: int = 0, within: Selection | None = None) -> Found:
+    def search(
+        self, changes: Changes, keep: int = 0, within: Selection | None = None
+    ) -> ProbeResult:
         """What the call finds with these changes. A glob takes a grep's choices of file too."""
         options = self.options
         if not isinstance(options, GrepOptions):
             return self.files(changes)
         if self._is_over():
-            return Found()
-        trial = replace(options, **changes, mode="lines", context=0, before=None, after=None)
+            return ProbeResult()
+        retry = replace(options, **changes, mode="lines", context=0, before=None, after=None)
         try:
             selection = within or self.selection(changes)
-            if self._misses and _CHOICES_OF_FILE.issuperset({*changes, *self._given}):
-                selection = replace(selection, misses=self._misses)
-            hits = self.context.engine.grep(trial, selection, keep, self.budget, check=False)
+            if self._searched and _CHOICES_OF_FILE.issuperset({*changes, *self._given}):
+                selection = replace(selection, misses=self._searched)
+            hits = self.context.engine.grep(retry, selection, keep, self.budget, check=False)
         except (PatternError, PathError):
-            return Found()
-        self.ran_out |= hits.timed_out
+            return ProbeResult()
+        self.timed_out |= hits.timed_out
         is_whole = all(code in _DEAD_ENDS for _, code in hits.errors)
         self.shows_absence &= is_whole and not hits.tree_changed
-        return Found(hits.paths, sum(hits.counts), "line", hits.timed_out, hits, hits.counts)
+        return ProbeResult(hits.paths, sum(hits.counts), "line", hits.timed_out, hits, hits.counts)
 
-    def spare_the_misses(self) -> None:
-        """After a zero that read many files. Trials that only let more in then pass over those."""
+    def skip_searched_files(self) -> None:
+        """Retries that only let more files in then skip those that the search has read."""
         options, context = self.options, self.context
         if isinstance(options, GrepOptions) and context.resident:
             found = context.engine.candidates(options, self.selection({}), self.budget)
             pairs = zip(found.paths, found.binary, strict=True)
-            self._misses = tuple(path for path, has_nul in pairs if has_nul is False)
+            self._searched = tuple(path for path, has_nul in pairs if has_nul is False)
 
     def has_match(self, changes: Changes) -> bool:
         """It stops at the first file, and takes the index's word for a very common pattern."""
         options = self.options
         if not isinstance(options, GrepOptions) or self._is_over():
             return False
-        trial = replace(options, **changes, mode="lines", max_count=1)
+        retry = replace(options, **changes, mode="lines", max_count=1)
         selection = self.selection(changes)
         most = _COMMON_FILES if self.context.resident else None
-        found = self.context.engine.candidates(trial, selection, self.budget, most)
+        found = self.context.engine.candidates(retry, selection, self.budget, most)
         files = range(len(found.paths))
         batches = (files[start : start + _BATCH_FILES] for start in files[::_BATCH_FILES])
         for batch in takewhile(lambda _: not found.timed_out, batches):
             if found.search(batch, 0, self.budget).paths:
                 return True
-        self.ran_out |= found.timed_out
+        self.timed_out |= found.timed_out
         return found.too_many
 
-    def files(self, changes: Changes, most: int = FILES_TO_CHOOSE_FROM) -> Found:
+    def files(self, changes: Changes, most: int = FILES_TO_CHOOSE_FROM) -> ProbeResult:
         """The files that the call would take with these changes."""
         if self._is_over():
-            return Found(is_partial=True)
+            return ProbeResult(is_partial=True)
         try:
             selection = self.selection(changes)
             listing = self.context.engine.list_files(selection, "modified", 0, most, self.budget)
         except (PatternError, PathError):
-            return Found()
-        self.ran_out |= listing.timed_out
+            return ProbeResult()
+        self.timed_out |= listing.timed_out
         is_partial = listing.timed_out or (not listing.total and bool(listing.errors))
-        return Found(sorted(listing.paths), listing.total, "file", is_partial)
+        return ProbeResult(sorted(listing.paths), listing.total, "file", is_partial)
 
     def selection(self, changes: Changes) -> Selection:
         context, own = self.context, self.options.__struct_fields__
@@ -148,18 +150,20 @@ class Trials(Generic[Options]):
         is_known = set(changes).issubset(self.options.__struct_fields__)
         return is_known and wording.is_offered(self.context.dialect, changes)
 
-    def spell(self, path: str) -> str:
+    def format_path(self, path: str) -> str:
         """A result's path, or an absolute one, as the caller would pass it."""
         absolute = self.context.absolute(path)
         path = relative_to(self.context.cwd, absolute) or absolute
         # Alone, these would mean standard input and a home directory.
         return f"./{path}" if path == "-" or path.startswith("~") else path
 
-    def hint(self, kind: str, finding: str, found: Found, changes: Changes) -> Hint:
+    def hint(self, kind: str, finding: str, found: ProbeResult, changes: Changes) -> Hint:
         """`finding` is a sentence in which `{}` stands for the count and a file."""
-        file = self.spell(found.best)
+        file = self.format_path(found.best)
         several = (found.count if found.noun == "file" else len(found.paths)) > 1
-        place = f"{found.amount}{', first' * several}{' in' * (found.noun == 'line') or ':'}"
+        place = (
+            found.amount + (", first" if several else "") + (" in" if found.noun == "line" else ":")
+        )
         head, _, tail = finding.rpartition("{}")
         if self._names_the_file:
             head, changes = f"In what was left out: {head}", {**changes, "path": (file,)}
@@ -175,7 +179,7 @@ class Trials(Generic[Options]):
         )
 
     def call(self, changes: Changes) -> tuple[str, dict[str, Any]]:
-        """The call in words and as arguments. No trial applies the filters, so it drops them."""
+        """The call in words and as arguments. No retry applies the filters, so it drops them."""
         dialect, options = self.context.dialect, self.options
         filters = {
             name: off for name, off in _FILTERS.items() if getattr(options, name, off) != off
@@ -193,15 +197,15 @@ class Trials(Generic[Options]):
 
     @contextmanager
     def share(self, fraction: float) -> Iterator[None]:
-        """Give a step part of the time that is left. Within it, `ran_out` is the step's own."""
+        """Give a step part of the time that is left. Within it, `timed_out` is the step's own."""
         whole = self.budget
-        self.budget, self.ran_out = whole.at_most((whole.seconds_left() or 0) * fraction), False
+        self.budget, self.timed_out = whole.at_most((whole.seconds_left() or 0) * fraction), False
         yield
         self.budget = whole
 
     @contextmanager
     def given(self, changes: Changes, name_the_file: bool = False) -> Iterator[None]:
-        """Add changes to every trial, and to its call unless that is to name the file instead."""
+        """Add changes to every retry, and to its call unless that is to name the file instead."""
         self._given, self._names_the_file = changes, name_the_file
         yield
         self._given, self._names_the_file = {}, False
@@ -212,13 +216,13 @@ class Trials(Generic[Options]):
     @contextmanager
     def overtime(self) -> Iterator[None]:
         """A little more time, in which to work out the call for what has been found."""
-        budget, ran_out = self.budget, self.ran_out
+        budget, timed_out = self.budget, self.timed_out
         if (budget.seconds_left() or 0) < _OVERTIME_SECONDS:
             self.budget = self.context.budget.at_most(_OVERTIME_SECONDS)
-        self.ran_out = False
+        self.timed_out = False
         yield
-        self.budget, self.ran_out = budget, ran_out or self.ran_out
+        self.budget, self.timed_out = budget, timed_out or self.timed_out
 
     def _is_over(self) -> bool:
-        self.ran_out |= self.budget.is_spent()
-        return self.ran_out
+        self.timed_out |= self.budget.is_spent()
+        return self.timed_out

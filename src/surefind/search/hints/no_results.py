@@ -9,46 +9,48 @@ from ...options import GlobOptions, GrepOptions, SearchOptions
 from ...results import Hint
 from ..context import SearchContext
 from .encodings import encoding_hints, wide_text_hints
-from .found import Found
-from .globs import glob_reading_hints
+from .globs import glob_rewrite_hints
 from .left_out import binary_hints, place_hints, reason, why_left_out
 from .near_names import near_name_hints
-from .readings import reading_hints
+from .probe import HintProbe, Options
+from .probe_result import ProbeResult
 from .regexes import escaped
-from .trials import Options, Trials
+from .rewrites import rewrite_hints
 
 Step = tuple[str, Callable[[], Iterable[Hint]]]  # what it checks, and its hints
 
 _SHARE = 0.3
-_WORTH_SPARING = range(50, 10_000)  # files that were read; more take too long to list
+_WORTH_SKIPPING = range(50, 10_000)  # files that were read; more take too long to list
 _BINARY, _LINKS, _LEFT_OUT = "binary files", "links", "ignored and hidden files"
 _SHARES = {_LEFT_OUT: 0.8}  # the likeliest place, and the slowest
 _EVERYWHERE = {"hidden": True, "no_ignore": True}
 
 
 def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -> list[Hint]:
-    trials = Trials(context, options)
+    probe = HintProbe(context, options)
     is_negated = options.invert or options.mode == "unmatched"
     if unfiltered.paths:
         by_line = options.mode in ("lines", "counts")
         count = sum(unfiltered.counts) if by_line else len(unfiltered.paths)
-        hints = _filtered(trials, Found(unfiltered.paths, count, "line" if by_line else "file"))
+        hints = _filtered(
+            probe, ProbeResult(unfiltered.paths, count, "line" if by_line else "file")
+        )
         if options.deep_hints and not is_negated:
-            hints += _besides(trials, unfiltered.paths)
+            hints += _besides(probe, unfiltered.paths)
         return hints
     # A search that read a file has had some to choose from.
     may_lack_files = not unfiltered.files_read and (
         options.include or options.exclude or options.types or options.deep_hints
     )
-    if may_lack_files and not (files := trials.files({}, 0)) and not files.is_partial:
-        return list(islice(_nothing_searched(trials), 1 if is_negated else None))
+    if may_lack_files and not (files := probe.files({}, 0)) and not files.is_partial:
+        return list(islice(_nothing_searched(probe), 1 if is_negated else None))
     if is_negated:
         return []
     if not options.deep_hints:
-        return reading_hints(trials)
-    if unfiltered.files_read in _WORTH_SPARING and not unfiltered.scan_reason:
-        trials.spare_the_misses()
-    return _elsewhere(trials)
+        return rewrite_hints(probe)
+    if unfiltered.files_read in _WORTH_SKIPPING and not unfiltered.scan_reason:
+        probe.skip_searched_files()
+    return _elsewhere(probe)
 
 
 def name_hints(
@@ -56,60 +58,60 @@ def name_hints(
 ) -> list[Hint]:
     """For a name with no definition. It `is_used` if it is a word in a file that was searched."""
     grep = GrepOptions(pattern=(escaped(name),), path=path, deep_hints=True)
-    trials = Trials(context, grep, is_other_tool=True)
-    if not (found := trials.search({})):
-        return _elsewhere(trials)
+    probe = HintProbe(context, grep, is_other_tool=True)
+    if not (found := probe.search({})):
+        return _elsewhere(probe)
     if is_used:
-        return _besides(trials, found.paths)
-    return [trials.hint("not-defined", "It is only part of other text, in {}.", found, {})]
+        return _besides(probe, found.paths)
+    return [probe.hint("not-defined", "It is only part of other text, in {}.", found, {})]
 
 
-def _besides(trials: Trials[GrepOptions], paths: list[str]) -> list[Hint]:
+def _besides(probe: HintProbe[GrepOptions], paths: list[str]) -> list[Hint]:
     """Matches that are not the wanted ones must not hide those in what was left out."""
-    return _take(trials, (_LEFT_OUT, lambda: place_hints(trials, *_EVERYWHERE, besides=paths)))
+    return _run_steps(probe, (_LEFT_OUT, lambda: place_hints(probe, *_EVERYWHERE, besides=paths)))
 
 
-def _elsewhere(trials: Trials[GrepOptions]) -> list[Hint]:
+def _elsewhere(probe: HintProbe[GrepOptions]) -> list[Hint]:
     also_behind_links: list[str] = []
 
     def ignored_or_hidden() -> list[Hint]:
-        hints = list(place_hints(trials, *_EVERYWHERE))
-        if not (hints or trials.ran_out):  # their links are then worth following too
+        hints = list(place_hints(probe, *_EVERYWHERE))
+        if not (hints or probe.timed_out):  # their links are then worth following too
             also_behind_links.extend(_EVERYWHERE)
         return hints
 
     # The steps that the index answers come first, since the others can use up all the time.
-    hints = _take(
-        trials,
-        ("other readings of the pattern", lambda: reading_hints(trials)),
-        ("other encodings", lambda: encoding_hints(trials)),
-        (_BINARY, lambda: [*binary_hints(trials)] or wide_text_hints(trials)),
-        ("near spellings", lambda: near_name_hints(trials)),
-        ("other files than include's", lambda: _without_include(trials)),
+    hints = _run_steps(
+        probe,
+        ("other readings of the pattern", lambda: rewrite_hints(probe)),
+        ("other encodings", lambda: encoding_hints(probe)),
+        (_BINARY, lambda: [*binary_hints(probe)] or wide_text_hints(probe)),
+        ("near spellings", lambda: near_name_hints(probe)),
+        ("other files than include's", lambda: _without_include(probe)),
         (_LEFT_OUT, ignored_or_hidden),
-        (_LINKS, lambda: place_hints(trials, "follow", *also_behind_links)),
+        (_LINKS, lambda: place_hints(probe, "follow", *also_behind_links)),
     )
-    if not hints and trials.has_time_to_spare():
-        with trials.share(_SHARE), trials.given({**_EVERYWHERE, "follow": True}, True):
-            kinds = (binary_hints, reading_hints, encoding_hints, _without_include)
-            hints = next(filter(None, (list(kind(trials)) for kind in kinds)), [])
+    if not hints and probe.has_time_to_spare():
+        with probe.share(_SHARE), probe.given({**_EVERYWHERE, "follow": True}, True):
+            kinds = (binary_hints, rewrite_hints, encoding_hints, _without_include)
+            hints = next(filter(None, (list(kind(probe)) for kind in kinds)), [])
     hints = list({(hint.kind, hint.path): hint for hint in hints}.values())
     # A guess at another name is only worth reading if this one is nowhere.
     certain = [hint for hint in hints if hint.kind not in ("spelling", "unfinished")]
-    trials.context.is_absent_elsewhere = trials.shows_absence and not certain
+    probe.context.is_absent_elsewhere = probe.shows_absence and not certain
     return [hint for hint in hints if hint.kind != "spelling" or not certain]
 
 
 def glob_hints(context: SearchContext, options: GlobOptions, unfiltered: list[str]) -> list[Hint]:
-    trials = Trials(context, options)
+    probe = HintProbe(context, options)
     if unfiltered:
-        return _filtered(trials, Found(unfiltered, len(unfiltered), "file"))
+        return _filtered(probe, ProbeResult(unfiltered, len(unfiltered), "file"))
     if not options.deep_hints:
-        return list(glob_reading_hints(trials, options.pattern))
-    return _take(
-        trials,
-        ("other readings of the glob", lambda: glob_reading_hints(trials, options.pattern)),
-        (_LINKS, lambda: place_hints(trials, "follow")),
+        return list(glob_rewrite_hints(probe, options.pattern))
+    return _run_steps(
+        probe,
+        ("other readings of the glob", lambda: glob_rewrite_hints(probe, options.pattern)),
+        (_LINKS, lambda: place_hints(probe, "follow")),
     )
 
 
@@ -121,65 +123,64 @@ def fuzzy_hints(context: SearchContext, options: SearchOptions, total: int) -> l
     if not query.isprintable() or not (is_glob or is_missing):
         return []
     glob = query if is_glob else f"*{re.split('[/ ]', query)[-1]}*"
-    trials = Trials(context, GlobOptions(pattern=glob, path=options.path), is_other_tool=True)
+    probe = HintProbe(context, GlobOptions(pattern=glob, path=options.path), is_other_tool=True)
     cause = "Only folders were searched" if options.kind == "dirs" else "Ignored files are left out"
     finding = "As a glob it fits {}." if is_glob else f"{cause}. That name fits {{}}."
     if glob == "**":
         return []
-    if found := trials.files({}):
-        return [trials.hint("glob", finding, found, {"pattern": glob})]
-    return list(place_hints(trials, "follow")) if is_missing else []
+    if found := probe.files({}):
+        return [probe.hint("glob", finding, found, {"pattern": glob})]
+    return list(place_hints(probe, "follow")) if is_missing else []
 
 
-def _take(trials: Trials[Options], *steps: Step) -> list[Hint]:
+def _run_steps(probe: HintProbe[Options], *steps: Step) -> list[Hint]:
     """No step but the last gets all the time that is left, so that a slow one starves no other."""
     hints: list[Hint] = []
     unfinished = []
     for name, step in steps:
-        with trials.share(1 if name == steps[-1][0] else _SHARES.get(name, _SHARE)):
+        with probe.share(1 if name == steps[-1][0] else _SHARES.get(name, _SHARE)):
             hints += step()
-            unfinished += [name] * trials.ran_out
-    trials.shows_absence &= {_BINARY, _LINKS, _LEFT_OUT}.isdisjoint(unfinished)
+            if probe.timed_out:
+                unfinished.append(name)
+    probe.shows_absence &= {_BINARY, _LINKS, _LEFT_OUT}.isdisjoint(unfinished)
     if not unfinished:
         return hints
     hint = Hint(
         "unfinished", f"Time ran out before these were fully checked: {', '.join(unfinished)}."
     )
-    if _LEFT_OUT in unfinished and trials.offers(_EVERYWHERE):
-        advice, hint.arguments = trials.call(_EVERYWHERE)
+    if _LEFT_OUT in unfinished and probe.offers(_EVERYWHERE):
+        advice, hint.arguments = probe.call(_EVERYWHERE)
         hint.message += f" For the {_LEFT_OUT}: {advice}"
     elif _LEFT_OUT in unfinished:
         hint.message += " To search an ignored or hidden folder, give it as path."
     return [*hints, hint]
 
 
-def _filtered(trials: Trials[Options], found: Found) -> list[Hint]:
-    hint = trials.hint("filtered", "Without the filter, it finds {}.", found, {})
+def _filtered(probe: HintProbe[Options], found: ProbeResult) -> list[Hint]:
+    hint = probe.hint("filtered", "Without the filter, it finds {}.", found, {})
     return [hint] if hint.arguments else []
 
 
-def _nothing_searched(trials: Trials[GrepOptions]) -> Iterator[Hint]:
-    options = trials.options
+def _nothing_searched(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
+    options = probe.options
     is_chosen = bool(options.include or options.exclude or options.types)
     message = "No file in this scope fits the include glob or file type."
     hint = Hint("no-files", message if is_chosen else "No file was searched.")
     others = (
-        list(glob_reading_hints(trials, options.include[0])) if len(options.include) == 1 else []
+        list(glob_rewrite_hints(probe, options.include[0])) if len(options.include) == 1 else []
     )
     if options.deep_hints and not others:
-        files = trials.files(_EVERYWHERE)
-        if files and (left_out := why_left_out(trials, files.best)):
-            hint.message = f"No file was searched: {reason(trials, left_out)}."
+        files = probe.files(_EVERYWHERE)
+        if files and (left_out := why_left_out(probe, files.best)):
+            hint.message = f"No file was searched: {reason(probe, left_out)}."
         ways = ([*_EVERYWHERE], ["follow"], [*_EVERYWHERE, "follow"])
-        others = next(filter(None, (list(place_hints(trials, *way)) for way in ways)), [])
-        if not others and (others := list(_without_include(trials))):
+        others = next(filter(None, (list(place_hints(probe, *way)) for way in ways)), [])
+        if not others and (others := list(_without_include(probe))):
             hint.message = message
     yield from (hint, *others)
 
 
-def _without_include(trials: Trials[GrepOptions]) -> Iterator[Hint]:
-    changes = {
-        name: () for name in ("include", "exclude", "types") if getattr(trials.options, name)
-    }
-    if changes and (found := trials.search(changes)):
-        yield trials.hint("other-files", "In files of other names it matches {}.", found, changes)
+def _without_include(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
+    changes = {name: () for name in ("include", "exclude", "types") if getattr(probe.options, name)}
+    if changes and (found := probe.search(changes)):
+        yield probe.hint("other-files", "In files of other names it matches {}.", found, changes)

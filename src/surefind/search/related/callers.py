@@ -1,0 +1,108 @@
+"""The lines that use a definition's name, without imports and comments."""
+
+import re
+from collections.abc import Container
+
+from ...annotator import PageFile
+from ...cancel import Budget
+from ...engine.base import Hits, LineRange, Lines
+from ...engine.request import Scope, Selection
+from ...options import GrepOptions
+from ...results import Count, Definition, Match
+from ...symbols import SYMBOLS, mark_definitions
+from ..context import SearchContext
+from ..excerpts.source import without_strings
+from ..file_kinds import holds_code, is_test, kind_of
+from ..relevance.matches import is_mention
+from ..scope import resolve_scopes
+from .aliases import renamings
+from .places import shared_start
+
+_SECONDS = 0.15
+_MOST_FILES = 200
+_LINES_PER_FILE = 100
+_MOST_IN_TESTS = 3
+
+
+def callers_of(
+    context: SearchContext, definition: Definition, limit: int, printed: Container[tuple[str, int]]
+) -> tuple[list[Match], Count]:
+    """Of those not `printed` yet: the nearest, with source before tests, and their count."""
+    name, budget = definition.symbol.name, context.budget.at_most(_SECONDS)
+    selection = Selection(cwd=context.cwd, scopes=resolve_scopes(context.root, context.cwd, ()))
+    candidates = context.engine.candidates(_word(name), selection, budget)
+    paths = candidates.paths
+
+    def distance(file: int) -> tuple[int, int]:
+        return kind_of(paths[file]), -shared_start(
+            paths[file].split("/"), definition.path.split("/")
+        )
+
+    files = sorted((file for file, path in enumerate(paths) if holds_code(path)), key=distance)
+    hits = candidates.search(files[:_MOST_FILES], None, budget)
+    pages: list[PageFile] = []
+    for path, lines in zip(hits.paths, _read(hits), strict=True):
+        uses = _uses(name, context.absolute(path), lines)
+        aliases = {new for m in lines.matches for old, new in renamings(m.line) if old == name}
+        for alias in aliases:
+            uses += _alias_uses(context, path, alias, budget)
+        uses = [use for use in uses if (path, use[0].line_number) not in printed]
+        uses.sort(key=lambda use: use[1])
+        if uses:
+            matches, offsets = zip(*uses, strict=True)
+            pages.append(PageFile(context.absolute(path), matches, offsets))
+    every = [match for page in pages for match in page.matches]
+    in_tests = sum(is_test(match.path) for match in every)
+    is_whole = len(files) <= _MOST_FILES and max(hits.counts, default=0) <= _LINES_PER_FILE
+    is_whole = is_whole and not (hits.timed_out or hits.errors)
+
+    source = [match for match in every if not is_test(match.path)]
+    shown = [*source, *[match for match in every if is_test(match.path)][:_MOST_IN_TESTS]][:limit]
+    shown_paths = {match.path for match in shown}
+    SYMBOLS.annotate(
+        [page for page in pages if page.matches[0].path in shown_paths], context.budget
+    )
+    return shown, Count(len(every), is_whole, in_tests)
+
+
+def _uses(name: str, absolute: str, lines: Lines) -> list[tuple[Match, int]]:
+    """Each with its offset."""
+    # Alone on a line it is in a list of imports, and between other words it is in prose.
+    listed = re.compile(rf"\s*(?:type )?(?:\w+ as )?{name}(?: as \w+)?,?\s*")
+    in_prose = re.compile(
+        rf"`[\w.~]*{name}|[a-z] {name} (?!(?:if|for|in|is|and|or|else|as)\b)[a-z]+ [a-z]"
+    )
+    prototype = re.compile(rf"(?!return|await|new)\w[\w\s*]*[\s*]{name}\(")
+    mark_definitions(absolute, lines.matches, lines.offsets)
+    return [
+        (match, offset)
+        for match, offset in zip(lines.matches, lines.offsets, strict=True)
+        if name in (code := without_strings(match.line))
+        and not (
+            is_mention(code)
+            or listed.fullmatch(code)
+            or in_prose.search(code)
+            or "require(" in code
+        )
+        and not (match.is_definition or prototype.match(code))
+    ]
+
+
+def _alias_uses(
+    context: SearchContext, path: str, alias: str, budget: Budget
+) -> list[tuple[Match, int]]:
+    absolute = context.absolute(path)
+    selection = Selection(cwd=context.cwd, scopes=(Scope(absolute, absolute, path, is_dir=False),))
+    hits = context.engine.grep(_word(alias), selection, None, budget)
+    return [use for lines in _read(hits) for use in _uses(alias, absolute, lines)]
+
+
+def _read(hits: Hits) -> list[Lines]:
+    ranges = (LineRange(f, 0, min(count, _LINES_PER_FILE)) for f, count in enumerate(hits.counts))
+    return hits.read_lines(list(ranges))
+
+
+def _word(name: str) -> GrepOptions:
+    return GrepOptions(
+        pattern=(name,), fixed_string=True, whole_word=True, max_count=_LINES_PER_FILE + 1
+    )

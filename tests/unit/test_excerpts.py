@@ -1,0 +1,146 @@
+"""The source that a model's grep shows beside its matches."""
+
+import re
+
+import pytest
+from support import write
+from support.answers import ask
+
+from surefind.options import GrepOptions
+from surefind.search.relevance.branches import branches_of
+
+CONFIG = """\
+RETRY_LIMIT = 3
+
+
+# Reads the settings.
+def load_config(path):
+    for attempt in range(RETRY_LIMIT):
+        text = read(path)
+    return text
+"""
+
+
+@pytest.fixture
+def answer(tmp_path, open_workspace):
+    def answer(files, pattern, max_excerpt_bytes=5000, **arguments):
+        settings = {"frecency": False, "max_excerpt_bytes": max_excerpt_bytes}
+        workspace = open_workspace(write(tmp_path, files), **settings)
+        result, text = ask(workspace, "grep", pattern=pattern, **arguments)
+        for block in text.split("\n\n"):
+            numbers = re.findall(r"^(?:Line )?(\d+)(?:-| \[def\]|:)", block, re.MULTILINE)
+            assert list(map(int, numbers)) == sorted(set(map(int, numbers)))
+        assert text.count("\nLine ") == len(result.matches)
+        return text
+
+    return answer
+
+
+def filler(lines, indent="    "):
+    return "".join(f"{indent}step_{n} = work({n})\n" for n in range(lines))
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+def test_a_function_comes_whole_with_its_comment_and_constants(answer, encoding, ending):
+    saved = CONFIG.rstrip().replace("\n", ending).encode(encoding)
+    assert answer({"a.py": saved}, r"read\(path") == (
+        "Found 1 match\n\na.py\n1- RETRY_LIMIT = 3\nIn load_config 5-8\n4- # Reads the settings.\n"
+        "5- def load_config(path):\n6-     for attempt in range(RETRY_LIMIT):\n"
+        "Line 7:         text = read(path)\n8-     return text"
+    )
+
+
+def test_the_named_definition_is_served_before_a_denser_one(answer):
+    dense = "def setup():\n" + "    load_config(timeout)\n" * 3 + filler(8)
+    text = answer({"a.py": dense, "z.py": CONFIG}, "load_config|timeout", max_excerpt_bytes=260)
+    assert "8-     return text" in text and "step_7" not in text
+
+
+def test_a_rare_branch_is_served_before_a_common_one(answer):
+    common = "".join(f"def f{n}():\n    log(1)\n{filler(5)}" for n in range(9))
+    rare = "def g():\n    explode(1)\n" + filler(4) + "    return 42\n"
+    text = answer({"a.py": common, "z.py": rare}, "log.1|explode.1", max_excerpt_bytes=300)
+    assert "return 42" in text
+
+
+def test_a_long_function_gives_the_block_and_counts_the_rest(answer):
+    block = (
+        "    if size > limit:\n"
+        + filler(5, "        ")
+        + "        fail(\n            size,\n        )\n"
+    )
+    text = answer({"a.py": f"def run():\n{filler(300)}{block}{filler(300)}"}, "fail.$", 500)
+    assert "In run 1-610\n1- def run():\n… " in text and "\n302-     if size > limit:\n" in text
+    assert "Line 308:         fail(\n309-             size,\n310-         )\n" in text
+    rows = len(re.findall(r"^(Line )?\d+[-:]", text, re.MULTILINE))
+    assert rows + sum(map(int, re.findall(r"… (\d+) more", text))) == 610
+
+
+def test_a_name_with_many_callers_gives_its_source_and_their_statements(answer):
+    callers = "".join(
+        f"def f{n}():\n    load_config(\n        {n},\n    )\n{filler(3)}" for n in range(5)
+    )
+    text = answer({"a.py": callers, "b.py": CONFIG}, "load_config")
+    assert "In f0 1-7\nLine 2:     load_config(\n3-         0,\n4-     )\nIn f1" in text
+    assert "8-     return text" in text and "step_0" not in text
+
+
+def test_each_branch_is_told_where_it_is_defined(answer):
+    saves = {f"m{n:02}.py": "def save():\n    pass\n" for n in range(32)}
+    lines = answer({"a.py": CONFIG, **saves}, r"def (load_config|save)\(|other").split("\n")
+    assert lines[1] == "Defined at a.py:5-8 (function load_config)"
+    assert lines[2].startswith("Defined at m00.py:1-2") and lines[2].endswith("; 3 of 32")
+
+
+def test_a_match_past_the_page_is_never_shown_as_context(answer):
+    text = answer({"a.py": "def f():\n    hit(1)\n    hit(2)\n"}, "hit.", limit=1)
+    assert "hit(1)" in text and "hit(2)" not in text
+
+
+def test_a_budget_of_nothing_gives_the_matches_alone(answer):
+    assert "\n8-" not in answer({"a.py": CONFIG}, "load_config", max_excerpt_bytes=0)
+
+
+def test_excerpts_give_way_to_the_size_before_matches_do(tmp_path, open_workspace):
+    code = "".join(f"def f{n}():\n    hit()\n{filler(20)}" for n in range(9))
+    result, text = ask(
+        open_workspace(write(tmp_path, {"a.py": code})), "grep", 2000, pattern="hit.."
+    )
+    assert (text.count("\nLine "), result.next_cursor) == (9, None) and "step_19" in text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "names"),
+    [
+        (r"\bload\b|save\(|x.*y", ["load", "save", None]),
+        (r"(?i)(load|save)_all", ["load_all", "save_all"]),
+        (r"def\s+load|class Model|MAX_SIZE\s*=", ["load", "Model", "MAX_SIZE"]),
+        (r"func \(.*\) Close\(", ["Close"]),
+        (r"a[|]b|c\|d", [None, None]),
+        ("colou?r|retr(y|ies)+", [None, None, None]),
+        ("failed to load", [None]),
+    ],
+)
+def test_the_names_that_a_patterns_branches_ask_for(pattern, names):
+    assert [branch.name for branch in branches_of(GrepOptions(pattern=(pattern,)))] == names
+
+
+def test_exclude_and_skip_tests(tmp_path, open_workspace):
+    names = ("a.ts", "a.gen.ts", "a.test.ts", "tests/notes.md", "docs/b.ts")
+    workspace = open_workspace(write(tmp_path, dict.fromkeys(names, "hit\nhit\n")))
+    result = workspace.grep("hit", exclude=["*.gen.ts", "docs"], skip_tests=True)
+    assert ([file.path for file in result.files], result.skipped_tests) == (["a.ts"], 4)
+    _, text = ask(workspace, "grep", pattern="hit", path="tests", skipTests=True)
+    assert "(Skipped 2 matches in tests.)" in text and "without skipTests" in text
+    _, text = ask(workspace, "grep", pattern="hit", exclude="*")
+    assert text.startswith("No matches found") and "without exclude" in text
+
+
+def test_an_empty_choice_in_a_glob_is_pointed_out(tmp_path, open_workspace):
+    workspace = open_workspace(write(tmp_path, {"pkg/a": "hit", "pkg-jsonl/a": "hit"}))
+    result = workspace.grep("hit", include="pkg{,-jsonl}/**")
+    assert [file.path for file in result.files] == ["pkg-jsonl/a"]
+    assert "empty choice" in result.warnings[0]
+    assert "empty choice" in workspace.glob("pkg{-jsonl,}/*").warnings[0]
+    assert workspace.grep("hit", include="{pkg,pkg-jsonl}/**").warnings == []
