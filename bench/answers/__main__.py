@@ -6,7 +6,7 @@ from pathlib import Path
 from statistics import mean
 
 from .host import ARMS, started, turn
-from .questions import HALVES, Question, load
+from .questions import GROUPS, HALVES, Question, load
 
 
 def missing_lines(question: Question, texts: list[str]) -> list[tuple[str, int]]:
@@ -23,11 +23,12 @@ def missing_lines(question: Question, texts: list[str]) -> list[tuple[str, int]]
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.answers", description=__doc__)
     parser.add_argument("home", type=Path, help="holds the checkouts")
+    parser.add_argument("--group", choices=GROUPS, default=GROUPS[0])
     parser.add_argument("--half", choices=HALVES, default="held-out")
     parser.add_argument("--arm", choices=ARMS, action="append", help="both by default")
     parser.add_argument("--texts", type=Path, help="a folder in which to save each answer")
     options = parser.parse_args()
-    questions = load(options.home.resolve(), options.half)
+    questions = load(options.home.resolve(), options.group, options.half)
     for arm in options.arm or ARMS:
         answered, sizes = 0, []
         with started(arm, options.home.resolve()) as dsh:

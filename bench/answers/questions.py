@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 HERE = Path(__file__).parent
+GROUPS = ("unfamiliar", "well-known")  # to the models that wrote the calls
 HALVES = {"tuning": 1, "held-out": 0}
 
 
@@ -19,11 +20,11 @@ class Question(NamedTuple):
     calls: dict[str, list[dict[str, Any]]]  # the first turn, with the "builtin" or "plugin" tools
 
 
-def load(home: Path, half: str) -> list[Question]:
+def load(home: Path, group: str, half: str) -> list[Question]:
     """`home` holds a checkout of each repository, under the name of its file of questions."""
-    calls = json.loads((HERE / "first-calls.json").read_bytes())
+    calls = json.loads((HERE / group / "first-calls.json").read_bytes())
     questions = []
-    for file in sorted(HERE.glob("*.toml")):
+    for file in sorted(HERE.glob(f"{group}/*.toml")):
         table, root = tomllib.loads(file.read_text("utf-8")), home / file.stem
         head = subprocess.run(["git", "-C", root, "rev-parse", "HEAD"], capture_output=True)
         if head.stdout.decode().strip() != table["commit"]:

@@ -7,11 +7,12 @@ and posts each turn to `/turn/ID` as a JSON list of calls, and its answer to `/a
 
 import argparse
 import json
+import os
 from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 
 from .host import ARMS, started, turn
-from .questions import HALVES, Question, load
+from .questions import GROUPS, HALVES, Question, load
 
 _TOOLS = ("grep", "glob", "read", "definition", "outline", "search_code")
 
@@ -22,7 +23,9 @@ def serve(arm: str, home: Path, questions: dict[str, Question], port: int, log: 
     def respond(action: str, name: str, body: str) -> str:
         if action == "start":
             offered = [json.dumps(tool) for key, tool in dsh.run().items() if key in _TOOLS]
-            return "\n".join([*offered, *(f"{q.id}: {q.text}" for q in questions.values())])
+            roots = dict.fromkeys(question.root for question in questions.values())
+            tops = [f"{root.name} holds: {' '.join(sorted(os.listdir(root)))}" for root in roots]
+            return "\n".join([*offered, *tops, *(f"{q.id}: {q.text}" for q in questions.values())])
         entry: dict[str, object] = {"id": questions[name].id}
         if action == "answer":
             unanswered.remove(name)
@@ -72,12 +75,13 @@ def main() -> None:
     parser.add_argument("action", choices=["serve", "report"])
     parser.add_argument("home", type=Path, help="holds the checkouts")
     parser.add_argument("transcript", type=Path)
+    parser.add_argument("--group", choices=GROUPS, default=GROUPS[0])
     parser.add_argument("--half", choices=HALVES, default="held-out")
     parser.add_argument("--arm", choices=ARMS, default="plugin")
     parser.add_argument("--port", type=int, default=8700, help="on loopback")
     options = parser.parse_args()
     home = options.home.resolve()
-    questions = {question.id: question for question in load(home, options.half)}
+    questions = {question.id: question for question in load(home, options.group, options.half)}
     if options.action == "serve":
         serve(options.arm, home, questions, options.port, options.transcript)
     else:

@@ -2,8 +2,12 @@
 
 import os
 import re
+from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
+
+from ..engine.request import Scope
+from ..system.paths import relative_to
 
 
 class FileKind(IntEnum):
@@ -64,10 +68,13 @@ def kind_of_folder(folder: str) -> FileKind:
     return max(_FOLDERS.get(name, FileKind.SOURCE) for name in folder.lower().split("/"))
 
 
-def is_test(path: str) -> bool:
-    """Also true of docs and data among the tests. Outside the tree, only the name tells."""
+def is_test(path: str, scopes: Iterable[Scope] = ()) -> bool:
+    """Also true of docs and data among the tests. Outside the tree, a scope stands for the root."""
+    if os.path.isabs(path):
+        below = (relative_to(scope.canonical_path, path) for scope in scopes)
+        path = next(filter(None, below), os.path.basename(path))
     folder, _, name = path.rpartition("/")
-    folders = [] if os.path.isabs(path) else folder.lower().split("/")
+    folders = folder.lower().split("/")
     return FileKind.TEST in (_kind_of_name(name), *map(_FOLDERS.get, folders))
 
 

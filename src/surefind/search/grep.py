@@ -242,7 +242,10 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             hits = only_definitions(context, hits, options)
         if not options.skip_tests:
             return hits
-        kept = subset(hits, [file for file, path in enumerate(hits.paths) if not is_test(path)])
+        kept = subset(
+            hits,
+            [file for file, path in enumerate(hits.paths) if not is_test(path, context.scopes)],
+        )
         self._skipped_tests = total_of(options, hits) - total_of(options, kept)
         return kept
 

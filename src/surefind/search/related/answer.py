@@ -21,9 +21,8 @@ _LARGE_CLASS_LINES = 100
 _CLASS_HEAD_LINES = 30
 _CALLABLE = ("function", "method", "macro")
 _MOST_CALLERS = 20
-# Not the bar of `operator|`, nor a comma between parameters.
-_BETWEEN_NAMES = re.compile(r"(?<=[\w)>?!])(?<!operator)\s*[|,]\s*(?![^(<\[]*[)>\]])(?=[\w./$])")
-_QUALIFIED = re.compile(r"\S+|\S+\(.*\)")
+_BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^][]*\]")
+_BETWEEN_NAMES = re.compile(r"(?<=[\w?!])(?<!operator)\s*[|,]\s*(?=[\w./$])")
 
 
 def definitions_of(context: SearchContext, options: DefinitionOptions) -> DefinitionResult:
@@ -50,8 +49,12 @@ def definitions_of(context: SearchContext, options: DefinitionOptions) -> Defini
 
 def _names_in(text: str) -> list[str]:
     """A heading or a test's title can have a comma too, but then it has spaces."""
-    parts = _BETWEEN_NAMES.split(text.strip())
-    return parts if all(map(_QUALIFIED.fullmatch, parts)) else [text]
+    masked = text = text.strip()
+    while _BRACKETS.search(masked):  # a comma between parameters parts no names
+        masked = _BRACKETS.sub(lambda found: "_" * len(found[0]), masked)
+    ends = [0, *(end for gap in _BETWEEN_NAMES.finditer(masked) for end in gap.span()), len(text)]
+    parts = list(map(slice, ends[::2], ends[1::2]))
+    return [text] if any(" " in masked[part] for part in parts) else [text[part] for part in parts]
 
 
 def _by_name(context: SearchContext, name: str, options: DefinitionOptions) -> DefinitionResult:
