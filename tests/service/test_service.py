@@ -72,7 +72,8 @@ def watches(pid):
 
 
 def test_status_and_stop_start_nothing_and_a_search_does(tree):
-    assert json.loads(surefind("status", "--json").stdout) == {"running": False, "workspaces": []}
+    stopped = {"running": False, "workspaces": [], "usage": []}
+    assert json.loads(surefind("status", "--json").stdout) == stopped
     assert "not running" in surefind("stop").stdout
     assert not socket_path().parent.exists()
     assert finds(tree) == ""

@@ -4,13 +4,16 @@ import argparse
 import json
 from typing import Any
 
+import msgspec
+
 from ..output.terminal import escape
 from ..service.client import ConfinedError, ask_if_running, stop_all
+from ..service.usage import ToolUsage, format_time, read_usage
 
 
 def status(argv: list[str]) -> int:
     parser = argparse.ArgumentParser(
-        prog="surefind status", description="Show the service and its indexes."
+        prog="surefind status", description="Show the service, its indexes, and who has searched."
     )
     parser.add_argument("--json", action="store_true", help="print one JSON object")
     args = parser.parse_args(argv)
@@ -19,9 +22,12 @@ def status(argv: list[str]) -> int:
         report = ask_if_running("status")
     except ConfinedError as error:
         report, absence = None, f"Searches from here use no service: {escape(str(error))}."
+    usage = read_usage()
     if args.json:
-        print(json.dumps({"running": bool(report), **(report or {"workspaces": []})}))
-    elif not report:
+        state = {"running": bool(report), **(report or {"workspaces": []})}
+        print(json.dumps(state | {"usage": msgspec.to_builtins(usage)}))
+        return 0
+    if not report:
         print(absence)
     else:
         held = report.get("residentBytes")
@@ -34,6 +40,8 @@ def status(argv: list[str]) -> int:
                 print(f"\nsurefind-rg {outcome} {sum(reasons.values()):,} runs")
             for reason, count in reasons.items():
                 print(f"  {count:>6,}  {escape(reason)}")
+    if usage:
+        _print_usage(usage)
     return 0
 
 
@@ -42,6 +50,19 @@ def stop(argv: list[str]) -> int:
     argparse.ArgumentParser(prog="surefind stop", description=description).parse_args(argv)
     print("Stopped the service." if stop_all() else "The service is not running.")
     return 0
+
+
+def _print_usage(usage: list[ToolUsage]) -> None:
+    rows = [("host", "tool", "calls", "last use", "median")]
+    for row in usage:
+        median = f"{row.median_ms:,.{1 if row.median_ms < 10 else 0}f} ms"
+        last_use = format_time(row.last_used)
+        rows.append((escape(row.host), escape(row.tool), f"{row.calls:,}", last_use, median))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    print()
+    for cells in rows:
+        columns = zip(cells, "<<><>", widths, strict=True)
+        print("  ".join(f"{cell:{side}{width}}" for cell, side, width in columns))
 
 
 def _describe(workspace: dict[str, Any]) -> str:

@@ -20,6 +20,7 @@ from ..path_format import PathFormatter, path_formatter
 from ..results import Hint, Result
 from ..search.grep import GrepResults
 from ..service.call import Call
+from ..service.usage import counting
 from ..service.wire import to_json
 from ..system.paths import native, with_slashes
 from ..tools.workspace_tool import Caller, PagedTool
@@ -41,6 +42,7 @@ class _Invocation(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     input_file: str | None = None  # holds what was on stdin, for the path `-`
 
 
+@counting("surefind-{}")
 def command(call: Call, params: dict[str, Any]) -> int:
     invocation = convert(params, _Invocation)
     if not (tool := COMMANDS.get(invocation.name)):

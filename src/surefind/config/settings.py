@@ -83,4 +83,5 @@ class Settings(Config, frozen=True, kw_only=True):
     idle_seconds: Seconds = 1800  # how long a search of this caller's keeps its index
     exit_seconds: Seconds = 3600  # until a service with no client exits
     max_text_bytes: Annotated[int, msgspec.Meta(ge=LEAST_TEXT_BYTES)] = MAX_TEXT_BYTES
+    host: str = ""  # the name that `surefind status` counts this caller's searches under
     find_file: FindFileSettings = FindFileSettings()

@@ -10,6 +10,7 @@ from ..errors import EngineError, LimitError, PathError, PatternError, UsageErro
 from ..limits import MAX_PAGE
 from ..options import GlobOptions, GrepOptions, fields
 from ..service.call import Call, Methods
+from ..service.usage import counting
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import convert, unknown
 from .answers import Caps, Json, glob_answer, grep_answer
@@ -54,6 +55,7 @@ class _ToolCall(msgspec.Struct, forbid_unknown_fields=True):
     cwd: str
 
 
+@counting("grep", host="dsh")
 def grep(call: Call, params: Json) -> Json:
     query = _accept(params)
     try:
@@ -73,6 +75,7 @@ def grep(call: Call, params: Json) -> Json:
     return answer
 
 
+@counting("glob", host="dsh")
 def glob(call: Call, params: Json) -> Json:
     query = _accept(params)
     try:
@@ -88,6 +91,7 @@ def glob(call: Call, params: Json) -> Json:
         return _refusal(error)
 
 
+@counting("{}", host="dsh")
 def tool(call: Call, params: Json) -> object:
     """Any tool that dsh has no built-in for."""
     query = convert(params, _ToolCall)

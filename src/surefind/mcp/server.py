@@ -8,12 +8,13 @@ from typing import Any
 import anyio
 import anyio.to_thread
 from mcp import MCPError, types
+from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from .. import tools
 from ..cancel import CancelToken
-from ..config.settings import LEAST_TEXT_BYTES
+from ..config.settings import LEAST_TEXT_BYTES, Settings
 from ..config.sources import Table, load_settings
 from ..errors import PathError, SurefindError
 from ..output.escaping import byte_size, clip_line, quoted
@@ -22,9 +23,11 @@ from ..service.client import UnavailableError, request
 from ..service.local import LocalService
 from ..service.methods import METHODS
 from ..service.session import version
+from ..service.usage import counted
 from ..tools.tool import Tool
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
+from .roots import first_root
 
 TOOLS = {tool.name: tool for tool in tools.load().values()}
 INSTRUCTIONS = (
@@ -82,14 +85,22 @@ class SearchServer:
         ]
         return types.ListToolsResult(tools=listed)
 
-    async def _call(self, _: object, call: types.CallToolRequestParams) -> types.CallToolResult:
+    async def _call(
+        self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
+    ) -> types.CallToolResult:
         if call.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, unknown("tool", call.name, TOOLS))
+        cwd = (_is_wide(self._cwd) and await first_root(context.session)) or self._cwd
+        client = context.session.client_params
         cancel = CancelToken()
+
+        def search() -> Any:
+            settings = load_settings(os.environ, self._settings)
+            with counted(settings.host or (client.client_info.name if client else ""), call.name):
+                return self._search(TOOLS[call.name], call.arguments or {}, cwd, settings, cancel)
+
         try:
-            result = await anyio.to_thread.run_sync(
-                self._search, TOOLS[call.name], call.arguments or {}, cancel, abandon_on_cancel=True
-            )
+            result = await anyio.to_thread.run_sync(search, abandon_on_cancel=True)
         except SurefindError as error:
             text = cut(_for_sdk(f"Error: {error}"), self._max_text_bytes)
             return types.CallToolResult(content=[types.TextContent(text=text)], is_error=True)
@@ -101,16 +112,21 @@ class SearchServer:
         content = types.TextContent(text=text)
         return types.CallToolResult(content=[content], structured_content=structured)
 
-    def _search(self, tool: Tool, arguments: dict[str, Any], cancel: CancelToken) -> Any:
-        settings = load_settings(os.environ, self._settings)
+    def _search(
+        self,
+        tool: Tool,
+        arguments: dict[str, Any],
+        cwd: str,
+        settings: Settings,
+        cancel: CancelToken,
+    ) -> Any:
         self._max_text_bytes = settings.max_text_bytes
-        params = tool.params(arguments, self._cwd)
+        params = tool.params(arguments, cwd)
         if not isinstance(tool, WorkspaceTool):
             return _for_sdk(self._request(tool.method, params, cancel))
         cwd = params["cwd"]
-        is_wide = cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
         # The host has started the server elsewhere than the agent works.
-        is_misplaced = is_wide and not arguments.get("cwd")
+        is_misplaced = _is_wide(cwd) and not arguments.get("cwd")
         note = _tree_note(cwd, is_in_doubt=is_misplaced)
         params["timeBudgetMs"] = settings.time_budget_ms or _TIME_BUDGET_MS
         params["maxTextBytes"] = settings.max_text_bytes - byte_size(note) - 2
@@ -132,6 +148,10 @@ class SearchServer:
             if not error.expected:
                 log.warning("%s; answering in this process", error)
             return self._local.request(method, params, cancel=cancel)
+
+
+def _is_wide(cwd: str) -> bool:
+    return cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
 
 
 def _tree_note(cwd: str, is_in_doubt: bool) -> str:
