@@ -18,6 +18,7 @@ from surefind.dsh.doctor import check
 from surefind.dsh.patch import add_row, remove_row
 from surefind.dsh.profile import PLUGIN
 
+SOUND = "the plugin is installed, and its child answers; in dsh, not used yet"
 USER = "- id: tool-todo\n  disabled: !!js process.platform !== 'nowhere'\n"
 PATCHES = {
     "new": "# Your patch layer\n[]\n",
@@ -207,7 +208,7 @@ def test_a_profile_that_cannot_be_written_is_an_error(home, patch):
     done = subprocess.run(command, capture_output=True, text=True)
     patch.parent.chmod(0o755)
     assert done.returncode == 2
-    assert "cannot install" in done.stderr and "Permission denied" in done.stderr
+    assert "cannot install" in done.stderr and "is read-only" in done.stderr
     assert files(home) == before
 
 
@@ -251,7 +252,7 @@ def test_the_desktop_profile_is_found_in_a_home_with_spaces_and_chinese(made_by_
     assert "desktop: installed" in done.stdout
     assert check(str(home))[0] == (
         True,
-        "profile desktop: the plugin is installed, and its child answers",
+        f"profile desktop: {SOUND}",
     )
     with Dsh(home, write(user / "项目 a", {"a.py": "def needle():\n"})) as dsh:
         offered = dsh.run(search := call("grep", pattern="needle"))
@@ -273,7 +274,7 @@ def test_a_profile_with_the_bundle_gets_no_second_copy(home, patch, monkeypatch)
     assert install() == 0
     assert files(home) == before
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
-    assert check()[0] == (True, "profile sdk: the plugin is installed, and its child answers")
+    assert check()[0] == (True, f"profile sdk: {SOUND}")
 
 
 def test_the_doctor_passes_a_sound_installation_and_no_installation(home, patch, monkeypatch):
@@ -281,7 +282,7 @@ def test_the_doctor_passes_a_sound_installation_and_no_installation(home, patch,
     with patch.open("a") as file:
         file.write("- id: surefind\n  config: {timeoutMs: !!js 2 * 500, findFile: {maxDepth: 3}}\n")
     assert check() == [
-        (True, "profile sdk: the plugin is installed, and its child answers"),
+        (True, f"profile sdk: {SOUND}"),
         (True, "profile web: the plugin is not installed"),
     ]
     monkeypatch.setenv("DSH_HOME", str(home / "absent"))

@@ -1,20 +1,26 @@
 """The installers for hosts other than dsh, and the doctor's check. No host is needed here."""
 
+# ruff: noqa: F811
+
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
-import tomllib
+from functools import partial
 from pathlib import Path
+from unittest.mock import ANY
 
 import pytest
 from support import RIPGREP, write
+from support.hosts import files, home, load, path_without, server_of  # noqa: F401
 from support.service import stops_its_service  # noqa: F401
 
 from surefind.cli import main
+from surefind.config.sources import parse_flags
 from surefind.frecency import list_history
-from surefind.hosts import jsonc, programs
+from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
 
@@ -53,36 +59,6 @@ TOML = {
     "dotted policy": 'shell_environment_policy.set.A = "b"\n[tui]\n',
     "mixed endings": '# top\r\nmodel = "a"\n',
 }
-
-
-@pytest.fixture
-def home(private_state, monkeypatch):
-    home = private_state / "张 三's"
-    for name in ("HOME", "USERPROFILE"):
-        monkeypatch.setenv(name, str(home))
-    monkeypatch.setenv("WIN_PD_OVERRIDE_APPDATA", str(home / "AppData"))
-    for name in ("CLAUDE_CONFIG_DIR", "CODEX_HOME", "GEMINI_CLI_HOME", "PI_CODING_AGENT_DIR"):
-        monkeypatch.delenv(name, raising=False)
-    monkeypatch.delenv("SUREFIND_RIPGREP", raising=False)
-    (tools := private_state / "tools").mkdir()
-    shutil.copy(RIPGREP, tools / programs.RG)
-    monkeypatch.setenv("PATH", os.pathsep.join([str(tools), *path_without("claude")]))
-    home.mkdir()
-    return home
-
-
-def path_without(program):
-    return [folder for folder in os.get_exec_path() if not shutil.which(program, path=folder)]
-
-
-def files(home):
-    found = (path for path in home.rglob("*") if path.is_file() and path.suffix != ".bak")
-    return {path.relative_to(home).as_posix(): path.read_bytes() for path in found}
-
-
-def load(path):
-    text = path.read_bytes().decode("utf-8-sig")
-    return tomllib.loads(text) if path.suffix == ".toml" else jsonc.load(text)
 
 
 def command(entry):
@@ -176,32 +152,14 @@ def test_uninstalling_keeps_a_table_that_holds_only_a_comment(home, host, text, 
     assert path.read_bytes().decode() == edit(text)
 
 
-def test_a_set_up_made_by_hand_is_completed_and_keeps_its_choices(home):
-    theirs = [{"command": "lint"}, {"command": "lint && surefind record --hook"}]
-    group = {"matcher": "Read", "hooks": [*theirs, {"command": "surefind record --hook"}]}
-    server = {"command": "surefind", "args": ["mcp", "--set", "a=b"], "env": {"A": "b"}}
-    settings = {".claude.json": {"mcpServers": {"surefind": server}}}
-    settings[".claude/settings.json"] = {"hooks": {"PostToolUse": [group]}}
-    write(home, {name: json.dumps(value) for name, value in settings.items()})
-    [(passed, said)] = check()
-    assert passed and "set up by hand" in said
-    assert main(["install", "claude"]) == 0
-    server = load(home / ".claude.json")["mcpServers"]["surefind"]
-    assert (command(server), server["env"]) == ([*SERVE, "--set", "a=b"], {"A": "b"})
-    [group] = load(home / ".claude/settings.json")["hooks"]["PostToolUse"]
-    assert group["hooks"][:2] == theirs and Path(LAUNCH[0]).name in group["hooks"][2]["command"]
-    assert main(["uninstall", "claude"]) == 0
-    [group] = load(home / ".claude/settings.json")["hooks"]["PostToolUse"]
-    assert group["hooks"] == theirs
-
-
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize(
     "old", [["/o'ld dir/surefind"], ["/old dir/python", "-P", "-m", "surefind"]]
 )
 def test_installing_after_a_move_leaves_no_trace_of_the_old_place(home, monkeypatch, host, old):
     main(["install", host])
-    fresh = files(home)
+    record = HOSTS[host](False).record.relative_to(home).as_posix()
+    fresh = files(home) | {record: ANY}
     main(["uninstall", host])
     with monkeypatch.context() as patch:
         patch.setattr("surefind.hosts.catalog.launch", lambda: old)
@@ -253,14 +211,26 @@ def test_a_hosts_variable_moves_its_files(home, tmp_path, monkeypatch, host, var
     assert name in files(tmp_path) and files(home) == {}
 
 
-def test_a_toml_server_made_by_hand_keeps_its_tables(home):
-    text = '[mcp_servers.surefind]\ncommand = "surefind"\n[mcp_servers.surefind.env]\nA = "b"\n'
-    path = write(home, {".codex/config.toml": text + "# on tui\n[tui]\n"}) / ".codex/config.toml"
+def test_what_the_user_gives_our_server_outlasts_an_update(home):
+    main(["install", "codex"])
+    path = home / ".codex/config.toml"
+    text = path.read_text("utf-8").replace('=10000"', '=30000", "--set", "hints=false"')
+    write(home, {path: text + '[mcp_servers.surefind.env]\nA = "b"\n# on tui\n[tui]\n'})
+    before = files(home)
     assert main(["install", "codex"]) == 0
-    server = load(path)["mcp_servers"]["surefind"]
-    assert (command(server), server["env"]) == (SERVE, {"A": "b"})
+    assert files(home) == before
+    assert server_of("codex")[-3:] == ["maxTextBytes=30000", "--set", "hints=false"]
     assert main(["uninstall", "codex"]) == 0
     assert path.read_bytes() == b"# on tui\n[tui]\n"
+
+
+@pytest.mark.parametrize(
+    ("host", "limit"), [("codex", 12_000), ("gemini", 40_000), ("pi", 20_000), ("vscode", 8_192)]
+)
+def test_a_host_that_cuts_text_gets_a_setting_under_its_limit(home, host, limit):
+    main(["install", host])
+    *_, flag, setting = server_of(host)
+    assert flag == "--set" and limit * 0.8 < parse_flags([setting])["maxTextBytes"] < limit
 
 
 def test_opencode_gets_the_form_that_its_settings_have(home):
@@ -268,13 +238,6 @@ def test_opencode_gets_the_form_that_its_settings_have(home):
     main(["install", "opencode"])
     assert load(path / ".config/opencode/opencode.jsonc")["mcp"]["servers"]["surefind"]["command"]
     assert ".config/opencode/opencode.json" not in files(home)
-
-
-def test_a_plugin_of_the_same_name_comes_back(home):
-    before = files(write(home, {".config/opencode/plugins/surefind.js": "// mine"}))
-    for verb in ("uninstall", "install", "uninstall"):
-        assert main([verb, "opencode"]) == 0
-        assert (files(home) == before) == (verb == "uninstall")
 
 
 @pytest.mark.unix("no symbolic links under Wine")
@@ -322,30 +285,122 @@ def test_rg_needs_a_real_ripgrep_which_may_be_the_hosts_own(home, monkeypatch, c
     before = files(home)
     assert main(["install", "pi", "--rg"]) == 0
     assert own.read_bytes() == programs.accelerator().read_bytes()
-    assert check() == [(True, "pi: the server answers, and the hook and surefind-rg are in place")]
+    [(passed, said)] = check()
+    assert passed and said.endswith("the hook and surefind-rg are in place")
     assert main(["uninstall", "pi"]) == 0
     assert files(home) == before
 
 
+@pytest.fixture
+def no_server_check(monkeypatch):
+    monkeypatch.setattr("surefind.hosts.doctor._check_server", lambda command: None)
+
+
+def counting_ripgrep(path, version):
+    write(path.parent, {path.name: f'#!/bin/sh\necho >> "$0.runs"\necho ripgrep {version}\n'})
+    path.chmod(0o755)
+    return path
+
+
 @pytest.mark.unix("no shell scripts")
-def test_a_ripgrep_that_gains_nothing_is_named(home, monkeypatch, capsys):
-    old = write(home, {"old-rg": "#!/bin/sh\necho ripgrep 14.1.0\n"}) / "old-rg"
-    old.chmod(0o755)
-    monkeypatch.setenv("SUREFIND_RIPGREP", str(old))
-    monkeypatch.setenv("SUREFIND_RG_WAIT", "1")
-    assert main(["install", "opencode", "--rg"]) == 0
-    assert "only ripgrep 15.0 and 15.1" in capsys.readouterr().out
+@pytest.mark.parametrize("host", sorted(HOSTS.keys() - {"gemini"}))
+def test_a_ripgrep_that_gains_nothing_is_named(home, monkeypatch, capsys, no_server_check, host):
+    monkeypatch.setenv("SUREFIND_RIPGREP", str(counting_ripgrep(home / "rg", "12.1.1")))
+    assert main(["install", host, "--rg"]) == 0
+    assert re.search("gains nothing.*'ripgrep 12.1.1'", capsys.readouterr().out)
+    (home / "rg.runs").unlink()
     [(passed, said)] = check()
-    assert not passed and "14.1.0" in said
+    assert not passed and re.search("gains nothing.*'ripgrep 12.1.1'", said)
+    assert (home / "rg.runs").read_text() == "\n"
+
+
+@pytest.mark.unix("no shell scripts")
+def test_codex_is_judged_by_the_ripgrep_that_it_brings(home, monkeypatch, capsys):
+    package = home / "node_modules/@openai/codex"
+    counting_ripgrep(package / "bin/codex", "")
+    counting_ripgrep(package.with_name("codex-linux-x64") / "vendor/a/codex-path/rg", "99.0.0")
+    monkeypatch.setenv("PATH", str(package / "bin"), prepend=os.pathsep)
+    assert main(["install", "codex", "--rg"]) == 0
+    assert "codex-path/rg is 'ripgrep 99.0.0'" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize(
+    ("host", "settings", "is_sandboxed"),
+    [
+        ("codex", {}, True),
+        ("codex", {".codex/config.toml": 'sandbox_mode = "danger-full-access"'}, False),
+        ("cursor", {}, True),
+        ("claude-code", {".claude/settings.json": '{"sandbox": {"enabled": true}}'}, True),
+        ("claude-code", {}, False),
+    ],
+)
+def test_a_sandboxed_shell_is_said_to_gain_nothing(
+    home, capsys, monkeypatch, no_server_check, host, settings, is_sandboxed
+):
+    monkeypatch.setattr("surefind.hosts.catalog.has_bash", lambda: True)
+    write(home, settings)
+    assert main(["install", host, "--rg"]) == 0
+    [(passed, said)] = check()
+    assert passed != is_sandboxed
+    for text in (said, capsys.readouterr().out):
+        assert bool(re.search("gains nothing.*sandbox", text)) == is_sandboxed
+
+
+def test_gemini_is_given_no_rg_and_no_advice_to_use_one(home, capsys):
+    assert main(["install", "gemini", "--rg"]) == 0
+    said = capsys.readouterr().out
+    assert "gains nothing" in said and "PATH" not in said
+    assert not list(home.rglob(programs.RG))
+
+
+def test_claude_code_gets_a_hook_for_the_shell_that_will_run_it(home, monkeypatch):
+    monkeypatch.setattr("surefind.hosts.catalog.launch", lambda: ["C:/a b/surefind.exe"])
+    bash = {"type": "command", "command": "'C:/a b/surefind.exe' record --hook"}
+    powershell = {"type": "command", "command": f"& {bash['command']}", "shell": "powershell"}
+    for handler in (powershell, bash, powershell):
+        monkeypatch.setattr("surefind.hosts.catalog.has_bash", partial(bash.__eq__, handler))
+        assert main(["install", "claude-code"]) == 0
+        [group] = load(home / ".claude/settings.json")["hooks"]["PostToolUse"]
+        assert group["hooks"] == [handler]
+
+
+def test_with_no_host_named_only_those_that_are_there_are_set_up(home, private_state, capsys):
+    assert main(["install"]) == 2
+    assert "found no agent host" in capsys.readouterr().err and not list(home.iterdir())
+    shutil.copy(RIPGREP, private_state / "tools" / programs.RG.replace("rg", "claude"))
+    there = {".codex/auth.json": "{}", ".dsh/profiles/web/package.json": "{}"}
+    before = files(write(home, there | {".cursor/mcp.json.surefind-1.bak": ""}))
+    assert main(["install"]) == 0
+    done, _, to_do = capsys.readouterr().out.partition("\nLeft for you to do:\n")
+    assert re.findall("(?m)^(.*): installed", done) == ["dsh web", "claude-code", "codex"]
+    assert re.fullmatch("  claude-code: allow .*\n  codex: type /hooks .*\n", to_do)
+    assert {name.split("/")[0] for name in files(home)} == {
+        *(".claude", ".claude.json", ".codex", ".dsh")
+    }
+    assert main(["uninstall"]) == 0
+    assert files(home) == before
+    capsys.readouterr()
+    assert main(["uninstall"]) == 0
+    assert capsys.readouterr().out == "surefind is installed in no host\n"
+
+
+def test_with_no_host_named_a_broken_one_stops_only_itself(home, capsys):
+    write(home, {".cursor/mcp.json": "{", ".codex/auth.json": "", ".pi/agent/auth.json": ""})
+    assert main(["install", "--rg"]) == 2
+    assert "cannot install in cursor" in capsys.readouterr().err
+    assert os.listdir(home / ".cursor") == ["mcp.json"]
+    assert server_of("codex") and server_of("pi")
+    assert list(home.rglob(programs.RG)) == [home / ".pi/agent/bin" / programs.RG]
 
 
 def test_the_doctor_starts_the_server_and_names_each_fault(home):
     main(["install", "cursor"])
-    assert check() == [(True, "cursor: the server answers, and the hook is in place")]
+    state = "the server answers, and the hook is in place"
+    assert check() == [(True, f"cursor: installed, and not used yet: {state}")]
     path = home / ".cursor/mcp.json"
     sound = path.read_bytes()
     for content, cause in [
-        (sound.replace(b'"--cwd"', b'"--cdw"'), "unrecognized arguments: --cdw"),
+        (sound.replace(b'"--cwd"', b'"--cdw", "--cwd"'), "unrecognized arguments: --cdw"),
         (sound[:-5], "not valid JSON"),
         (b"{}", "run `surefind install cursor`"),
     ]:

@@ -3,12 +3,14 @@
     PYTHONPATH=tests python -m trials [--rg] [--keep DIR] [HOST...]
 
 Each host gets a new home and a scripted model, in a network namespace that has only loopback.
+It keeps its default sandbox and its own ripgrep. Only with --rg is there another on PATH.
 """
 
 import argparse
 import fcntl
 import json
 import os
+import re
 import socket
 import struct
 import subprocess
@@ -22,7 +24,41 @@ from .hosts import TRIALS
 from .model import Model, offered
 
 GREP = r".*surefind_*grep"
-FILES = {"read.txt": "text\n", "found.py": "needle = 1\nthimble = 'in a haystack'\n"}
+LONG_ROWS = [f"long{number:03} {'straw ' * 60}end{number:03}" for number in range(150)]
+SHORT_ROWS = [f"s{number:04}" for number in range(2500)]
+FILES = {
+    "read.txt": "text\n",
+    "found.py": "needle = 1\nthimble = 'in a haystack'\n",
+    "short.txt": "\n".join(SHORT_ROWS),
+    **{f"long/{part}.txt": "\n".join(LONG_ROWS[part::15]) for part in range(15)},
+}
+# Each is more than one page. Hosts limit a text's bytes, and some its lines too.
+PAGED = {
+    "long rows": ({"pattern": "straw", "limit": 100}, LONG_ROWS),
+    "long rows with no limit": ({"pattern": "^long"}, LONG_ROWS),
+    "short rows": ({"pattern": "^s[0-9]+$", "limit": 2400}, SHORT_ROWS),
+}
+
+
+def script(steps, texts):
+    """Make the host's own calls, then follow each search's cursor to its end."""
+    for step in steps:  # noqa: UP028, since a list cannot be sent the answers
+        yield step
+    texts["one match"] = [(yield GREP, {"pattern": "thimble"})]
+    for name, (arguments, _) in PAGED.items():
+        texts[name] = pages = [(yield GREP, arguments)]
+        while cursor := re.search(r'cursor\W+"([\w.:=-]+)', pages[-1]):
+            pages.append((yield GREP, arguments | {"cursor": cursor[1]}))
+
+
+def paging_results(texts):
+    for name, (_, rows) in PAGED.items():
+        pages = texts.get(name, [])
+        counts = [sum(row in page for row in rows) for page in pages]
+        missing = sum(not any(row in page for page in pages) for row in rows)
+        longest = max((len(page.encode()) for page in pages), default=0)
+        claim = f"{name} arrive whole, and once each: pages of {counts}, {longest:,} bytes at most"
+        yield claim, len(pages) > 1 and not missing and sum(counts) == len(rows)
 
 
 def enter_private_network():
@@ -34,13 +70,15 @@ def enter_private_network():
         fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
 
 
-def attempt(name, folder, with_rg):
+def attempt(label, folder, with_rg):
+    name = label.partition(":")[0]
     home, project = folder / "my hôme", commit_all(write(folder / "project", FILES))
     (home / "bin").mkdir(parents=True)
-    (home / "bin/rg").symlink_to(RIPGREP)
+    if with_rg:
+        (home / "bin/rg").symlink_to(RIPGREP)
     model = Model()
-    trial = TRIALS[name](home, project, model.url)
-    model.steps = [*trial.steps, (GREP, {"pattern": "thimble"})]
+    trial = TRIALS[label](home, project, model.url)
+    model.script = script(trial.steps, texts := {})
     log = folder / "rg.log"
     environment = trial.environment | {
         "HOME": str(home),
@@ -53,7 +91,7 @@ def attempt(name, folder, with_rg):
     }
 
     def run(*command):
-        options = {"cwd": project, "env": environment, "stdin": subprocess.DEVNULL, "timeout": 180}
+        options = {"cwd": project, "env": environment, "stdin": subprocess.DEVNULL, "timeout": 600}
         with open(folder / "errors.log", "a") as errors:
             return subprocess.run(command, stdout=subprocess.PIPE, stderr=errors, **options).stdout
 
@@ -63,15 +101,18 @@ def attempt(name, folder, with_rg):
     # In a user namespace, no command starts a service by itself.
     service = subprocess.Popen([sys.executable, "-m", "surefind", "serve"], env=environment)
     try:
-        print(surefind("install", name, *["--rg"] * with_rg), end="")
+        installed = surefind("install", *(["--rg"] if with_rg else []))
+        print(*re.findall(f"(?m)^ *{name}: .*", installed), sep="\n")
         trial.after_install(environment)
         print(f"{name}: version {run(trial.command[0], '--version').decode().strip()}")
         run(*trial.command)
         runs = log.read_text().splitlines() if log.exists() else []
+        usage = json.loads(surefind("status", "--json"))["usage"]
+        surefind("uninstall")
+        removed = surefind("uninstall")
+        surefind("install", name)
         checks = json.loads(surefind("doctor", "--json"))["checks"]
         history = json.loads(surefind("history", "--json"))["files"]
-        surefind("uninstall", name)
-        removed = surefind("uninstall", name)
     finally:
         service.terminate()
         service.wait()
@@ -80,20 +121,24 @@ def attempt(name, folder, with_rg):
     *_, last = {}, *model.requests
     tools = [f"{space or ''}{tool}" for space, tool in offered(last.get("tools", []))]
     recorded = {Path(file["path"]).name for file in history}
+    calls = {(row["host"], row["tool"]): row["calls"] for row in usage}
+    [text] = texts.get("one match", [""])
     results = {
         "the model is offered the tools": sum("surefind" in tool for tool in tools) >= 4,
-        "it reads the grep's text, not JSON": "in a haystack" in str(last)
-        and "lineNumber" not in str(last),
+        "it reads the grep's text, not JSON": "in a haystack" in text and "lineNumber" not in text,
+        **dict(paging_results(texts)),
+        f"status counts its calls: {calls}": calls.get((name, "grep"))
+        == sum(map(len, texts.values())),
         "the hook records a read": "read.txt" in recorded,
         "the hook records a write": "written.txt" in recorded,
-        "the doctor is content": any(c["ok"] and c["message"].startswith(name) for c in checks),
-        "uninstalling leaves nothing": removed == f"{name}: not installed\n",
+        "the doctor sees it used": any(f"{name}: installed, and used" in str(c) for c in checks),
+        "uninstalling leaves nothing": removed == "surefind is installed in no host\n",
     }
     if with_rg and trial.rg_runs:
         narrowed = sum(line.startswith("narrowed") for line in runs)
         results[f"surefind-rg narrows its searches: {runs}"] = narrowed >= trial.rg_runs
     for claim, holds in results.items():
-        print(f"{'ok' if holds else 'FAILED':7}{name}: {claim}", flush=True)
+        print(f"{'ok' if holds else 'FAILED':7}{label}: {claim}", flush=True)
     return all(results.values())
 
 
@@ -106,4 +151,5 @@ args = parser.parse_args()
 enter_private_network()
 with tempfile.TemporaryDirectory() as scratch:
     base = Path(args.keep or scratch).absolute()
-    sys.exit(not all([attempt(name, base / name, args.rg) for name in args.hosts]))  # noqa: C419
+    passed = [attempt(name, base / name.replace(":", "-"), args.rg) for name in args.hosts]
+sys.exit(not all(passed))

@@ -2,8 +2,10 @@
 
 import json
 import os
+import shutil
 import subprocess
 from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 from support import RIPGREP, write
@@ -16,8 +18,14 @@ class Trial(NamedTuple):
     command: list[str]
     environment: dict[str, str]
     steps: list[tuple[str, object]]
-    rg_runs: int
+    rg_runs: int  # that `surefind-rg` can narrow
     after_install: Callable[[dict[str, str]], None] = lambda environment: None
+
+
+def as_downloaded(folder):
+    """The host would fetch a ripgrep on first use, and there is no network."""
+    folder.mkdir(parents=True)
+    shutil.copy(RIPGREP, folder / "rg")
 
 
 def claude_code(home, project, url):
@@ -37,9 +45,9 @@ def claude_code(home, project, url):
     return Trial(["claude", "-p", PROMPT, *allowed, *mode], environment, steps, 1)
 
 
-def codex(home, project, url):
+def codex(home, project, url, model="gpt-5.5"):
     config = f"""\
-model = "gpt-5.5"
+model = "{model}"
 model_provider = "scripted"
 web_search = "disabled"
 check_for_update_on_startup = false
@@ -61,14 +69,16 @@ model_providers.scripted = {{ name = "scripted", base_url = "{url}/v1" }}
         with open(home / ".codex/config.toml", "a") as file:
             file.write(f'\n[hooks.state."{hook["key"]}"]\ntrusted_hash = "{hook["currentHash"]}"\n')
 
+    patch = "*** Begin Patch\n*** Add File: written.txt\n+new\n*** End Patch\n"
+    in_shell = {"cmd": f"apply_patch <<'EOF'\n{patch}EOF"}
     steps = [
         ("exec_command", {"cmd": "sed -n '1,9p' read.txt"}),
-        ("apply_patch", "*** Begin Patch\n*** Add File: written.txt\n+new\n*** End Patch\n"),
+        ("apply_patch", patch) if model.startswith("gpt") else ("exec_command", in_shell),
         ("exec_command", {"cmd": RG}),
     ]
-    # The service serves no sandboxed command, and these three are all that will run.
-    command = ["codex", "exec", "--sandbox", "danger-full-access", PROMPT]
-    return Trial(command, {"SUREFIND_RIPGREP": RIPGREP}, steps, 1, trust_the_hook)
+    # The sandbox that it gives a trusted project.
+    command = ["codex", "exec", "--sandbox", "workspace-write", PROMPT]
+    return Trial(command, {}, steps, 0, trust_the_hook)
 
 
 def gemini(home, project, url):
@@ -106,6 +116,7 @@ def opencode(home, project, url):
         "provider": {"scripted": provider},
         "permission": {"webfetch": "deny", "websearch": "deny"},
     }
+    as_downloaded(home / ".cache/opencode/bin")
     write(home, {".config/opencode/opencode.jsonc": "// mine\n" + json.dumps(config, indent=2)})
     steps = [
         ("read", {"filePath": "read.txt", "path": "read.txt"}),
@@ -130,7 +141,7 @@ def pi(home, project, url):
     models = {"providers": {"scripted": provider | {"models": [{"id": "m"}]}}}
     tools = {"defaultTools": ["read", "write", "grep", "bash"]}
     files = {"models.json": json.dumps(models), "settings.json": json.dumps(tools)}
-    write(home / ".pi/agent", files)
+    as_downloaded(write(home / ".pi/agent", files) / "bin")
     steps = [
         ("read", {"path": "read.txt"}),
         ("write", {"path": "written.txt", "content": "new"}),
@@ -144,6 +155,7 @@ def pi(home, project, url):
 TRIALS = {
     "claude-code": claude_code,
     "codex": codex,
+    "codex:unknown-model": partial(codex, model="unknown"),  # it then allows less text
     "gemini": gemini,
     "opencode": opencode,
     "pi": pi,

@@ -1,4 +1,4 @@
-"""A model on loopback that makes a fixed list of tool calls, in whichever API it is asked."""
+"""A model on loopback that makes scripted tool calls, in whichever API it is asked."""
 
 import json
 import re
@@ -8,28 +8,37 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # A host may not wait for its servers, so the last call is repeated until the next tool is offered.
 _TURN_SECONDS = 8
-_MOST_TURNS = 10
+_MOST_TURNS = 60
 
 
 class Model(ThreadingHTTPServer):
-    """Each step is a regex for a tool's name, and the arguments to call it with."""
+    """`script` is a generator. It yields a regex for a tool's name with the arguments to call it
+    with, and is sent the text that is new in the next request.
+    """
 
     def __init__(self):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.url = f"http://127.0.0.1:{self.server_port}"
-        self.steps = []
+        self.script = None
         self.requests = []
-        self._last = None
+        self._seen = set()
+        self._next = self._last = None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
     def next_call(self, request):
         if not request.get("tools"):  # a title or a summary
             return None
         self.requests.append(request)
-        if not self.steps or len(self.requests) > _MOST_TURNS:
+        new = [text for text in dict.fromkeys(_strings(request)) if text not in self._seen]
+        self._seen.update(new)
+        try:
+            self._next = self._next or self.script.send("\n".join(new) if self._last else None)
+        except StopIteration:
             return None
-        if call := self._call(request, *self.steps[0]):
-            self._last = self.steps.pop(0)
+        if len(self.requests) > _MOST_TURNS:
+            return None
+        if call := self._call(request, *self._next):
+            self._next, self._last = None, self._next
             return call
         time.sleep(_TURN_SECONDS)
         return self._last and self._call(request, *self._last)
@@ -39,6 +48,14 @@ class Model(ThreadingHTTPServer):
             if re.fullmatch(wanted, f"{namespace or ''}{name}"):
                 return f"call_{len(self.requests)}", namespace, name, arguments
         return None
+
+
+def _strings(value):
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list):
+        for inner in value.values() if isinstance(value, dict) else value:
+            yield from _strings(inner)
 
 
 def offered(tools, namespace=None):

@@ -32,16 +32,16 @@ ranking:
   history                  list or clear the recorded files
 
 service:
-  status                   show the service and its indexes
+  status                   show the service, its indexes, and who has searched
   stop                     stop the service
   doctor                   check the installation
   serve                    run the service in the foreground, or on stdio
 
 agents:
   mcp                      serve the search tools over MCP
-  install HOST [--rg]      set surefind up in dsh, claude-code, codex, cursor, gemini,
-                           opencode, pi or vscode
-  uninstall HOST           remove it
+  install [HOST] [--rg]    set surefind up in every agent host on this machine, or in dsh,
+                           claude-code, codex, cursor, gemini, opencode, pi or vscode
+  uninstall [HOST]         remove it
 
 examples:
   surefind grep -w -t py load_config src

@@ -1,24 +1,59 @@
-"""`surefind install HOST` and `surefind uninstall HOST`."""
+"""`surefind install` and `surefind uninstall`."""
 
 import argparse
+import sys
 
-from ..config.editing import Change
-from ..dsh.profile import BUNDLE, dsh_home, find_profiles
-from ..errors import PathError
+from ..config.editing import Change, apply
+from ..dsh.profile import Profile, dsh_home, find_profiles
+from ..errors import PathError, SurefindError
 from ..hosts.catalog import ALIASES, HOSTS
+from ..hosts.host import NO_RIPGREP
+from ..hosts.programs import ripgrep_version
+
+_ALL = ["dsh", *HOSTS]
 
 
 def main(argv: list[str]) -> int:
-    return _run("install", "Set surefind up in an agent host, or bring it up to date.", argv)
+    return _run("install", "Set surefind up in agent hosts, or bring it up to date.", argv)
 
 
 def main_uninstall(argv: list[str]) -> int:
-    return _run("uninstall", "Remove surefind from an agent host.", argv)
+    return _run("uninstall", "Remove surefind from agent hosts.", argv)
 
 
 def _run(verb: str, description: str, argv: list[str]) -> int:
+    args = _parse(verb, description, argv)
+    names = [args.host] if args.host else [name for name in _ALL if _applies(name, args)]
+    if not names and verb == "install":
+        raise PathError(f"found no agent host; start yours once, or name it: {', '.join(_ALL)}")
+    if not names:
+        print("surefind is installed in no host")
+    to_do: list[str] = []
+    failed = False
+    for name in names:
+        try:
+            to_do += _change_dsh(args) if name == "dsh" else _change_host(name, args)
+        except BrokenPipeError:
+            raise
+        except (SurefindError, OSError) as error:
+            failed = True
+            sys.stdout.flush()
+            print(f"surefind: cannot {verb} in {name}: {error}", file=sys.stderr)
+    if to_do:
+        print("\nLeft for you to do:", *(f"  {line}" for line in to_do), sep="\n")
+    return 2 if failed else 0
+
+
+def _parse(verb: str, description: str, argv: list[str]) -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog=f"surefind {verb}", description=description)
-    parser.add_argument("host", choices=["dsh", *HOSTS], type=lambda name: ALIASES.get(name, name))
+    parser.set_defaults(verb=verb)
+    parser.add_argument(
+        "host",
+        nargs="?",
+        choices=_ALL,
+        type=lambda name: ALIASES.get(name, name),
+        help="default: every host on this machine",
+    )
     parser.add_argument("--dry-run", action="store_true", help="list the changes and make none")
     rg_help = "also make surefind-rg the host's rg" if verb == "install" else argparse.SUPPRESS
     parser.add_argument("--rg", action="store_true", help=rg_help)
@@ -30,60 +65,74 @@ def _run(verb: str, description: str, argv: list[str]) -> int:
     args = parser.parse_args(argv)
     if args.host == "dsh" and args.rg:
         parser.error("dsh needs no --rg, since the plugin answers its grep and glob")
-    if args.host != "dsh" and (args.profile or args.dsh_home is not None):
+    if args.host in HOSTS and (args.profile or args.dsh_home is not None):
         parser.error("--profile and --dsh-home are only for dsh")
+    return args
+
+
+def _applies(name: str, args: argparse.Namespace) -> bool:
+    """Whether a command that names no host is for this one."""
+    if name != "dsh":
+        host = HOSTS[name](False)
+        return host.is_present() if args.verb == "install" else host.is_mentioned()
     try:
-        if args.host == "dsh":
-            _change_dsh(verb, args.dsh_home, args.profile, args.dry_run)
-        else:
-            _change_host(verb, args.host, args.rg, args.dry_run)
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise PathError(f"cannot {verb}: {error}") from None
-    return 0
+        profiles = find_profiles(dsh_home(args.dsh_home))
+    except PathError:
+        return bool(args.profile or args.dsh_home)
+    return args.verb == "install" or any(profile.is_mentioned() for profile in profiles)
 
 
-def _change_dsh(verb: str, home: str | None, names: list[str], dry_run: bool) -> None:
-    # Every profile is read before any is changed, so that a broken one stops all of it.
-    plans = {}
-    for profile in find_profiles(dsh_home(home), names):
-        if verb == "uninstall":
-            plans[profile] = profile.uninstall()
-        else:
-            plans[profile] = [] if profile.has_bundle() else profile.install()
+def _change_dsh(args: argparse.Namespace) -> list[str]:
+    profiles = find_profiles(dsh_home(args.dsh_home), args.profile)
+    plans: dict[Profile, list[Change]] = {}
+
+    def plan() -> list[Change]:
+        """All profiles together, so that a broken one stops all of it."""
+        for profile in profiles:
+            plans[profile] = profile.install() if args.verb == "install" else profile.uninstall()
+        return [change for changes in plans.values() for change in changes]
+
+    apply(plan, args.dry_run)
     for profile, changes in plans.items():
-        name = profile.path.name
-        _make(name, changes, dry_run)
-        if profile.has_bundle():
-            print(f"{name}: has the bundle {BUNDLE}, which `dsh plugin` manages")
-        else:
-            _conclude(name, verb, "dsh", changes, dry_run)
+        name = profile.path.name if args.host else f"dsh {profile.path.name}"
+        _report(name, "dsh", changes, args, profile.not_ours())
+    return []
 
 
-def _change_host(verb: str, name: str, with_rg: bool, dry_run: bool) -> None:
-    if verb == "uninstall":
-        changes, notes = HOSTS[name](True).uninstall(), []
+def _change_host(name: str, args: argparse.Namespace) -> list[str]:
+    """Returns what is left for the user to do."""
+    host = HOSTS[name](True)
+    if args.verb == "uninstall":
+        _report(name, name, apply(host.uninstall, args.dry_run, host.lock), args)
+        notes, to_do = host.users_own(), []
     else:
-        with_rg = with_rg or HOSTS[name](False).rg.is_installed()
+        with_rg = args.rg or host.rg.is_installed()
+        ripgrep = host.ripgrep() if with_rg else None
+        no_gain = host.why_rg_gains_nothing(ripgrep_version(ripgrep) if ripgrep else "")
+        no_gain = no_gain or ("" if ripgrep else NO_RIPGREP)
+        notes = [no_gain] if with_rg and no_gain else []
+        # Where it gains nothing, only a user who names the host gets it.
+        if not host.rg_note or (no_gain and not args.host and not host.rg.is_installed()):
+            with_rg = False
         host = HOSTS[name](with_rg)
-        changes, notes = host.install(with_rg), [host.note]
-        notes += [host.rg_note, host.why_not_accelerated()] if with_rg else []
-    _make(name, changes, dry_run)
-    _conclude(name, verb, name, changes, dry_run)
-    for note in filter(None, notes):
+        _report(name, name, apply(lambda: host.install(with_rg), args.dry_run, host.lock), args)
+        notes += [host.rg_note] if with_rg else []
+        notes += host.users_own()
+        to_do = [*filter(None, [host.server_advice()]), *host.to_do]
+    for note in notes:
         print(f"{name}: {note}")
+    return [f"{name}: {line}" for line in to_do]
 
 
-def _make(name: str, changes: list[Change], dry_run: bool) -> None:
+def _report(
+    name: str, program: str, changes: list[Change], args: argparse.Namespace, verdict: str = ""
+) -> None:
     for change in changes:
-        if not dry_run:
-            change.make()
-        print(f"{name}: {'would ' if dry_run else ''}{change.description}")
-
-
-def _conclude(name: str, verb: str, program: str, changes: list[Change], dry_run: bool) -> None:
-    if not changes:
-        print(f"{name}: {'already' if verb == 'install' else 'not'} installed")
-    elif not dry_run:
-        print(f"{name}: {verb}ed; restart {program} if it is running")
+        if change.description:
+            print(f"{name}: {'would ' if args.dry_run else ''}{change.description}")
+    if verdict:
+        print(f"{name}: {verdict}")
+    elif not changes:
+        print(f"{name}: {'already' if args.verb == 'install' else 'not'} installed")
+    elif not args.dry_run:
+        print(f"{name}: {args.verb}ed; restart {program} if it is running")

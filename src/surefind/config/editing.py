@@ -1,22 +1,50 @@
-"""Changing another program's configuration: planned first, backed up, and written in one step."""
+"""Changing another program's files without losing anything. Every installer goes through here.
+
+An installer only plans a list of changes. `apply` makes all of them or none.
+"""
 
 import os
 import shutil
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
 from functools import partial
 from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ConfigError
+from ..errors import ConfigError, PathError
+from ..system.owners import copy_owner
+from .locks import host_lock, installer_lock
+
+_ATTEMPTS = 3
 
 
 class Change(NamedTuple):
-    description: str
+    description: str  # empty if the change before it describes both
+    path: Path
     make: Callable[[], object]
+    undo: Callable[[], object]
+    edits_in_place: bool = False  # the file itself must be writable, and not only its folder
+    by_hand: str = ""  # what the user can do if it is not
+
+
+class _ConflictError(PathError):
+    """A file changed between the plan and the write."""
+
+
+def apply(
+    plan: Callable[[], list[Change]], dry_run: bool = False, lock: Path | None = None
+) -> list[Change]:
+    """Plan and make the changes, and plan again if another program writes one of the files."""
+    if dry_run:
+        return _checked(plan())
+    with installer_lock(), host_lock(lock):
+        for _ in range(_ATTEMPTS - 1):
+            with suppress(_ConflictError):
+                return _make_all(_checked(plan()))
+        return _make_all(_checked(plan()))
 
 
 def read(path: Path) -> bytes | None:
@@ -24,6 +52,11 @@ def read(path: Path) -> bytes | None:
         return path.read_bytes()
     except FileNotFoundError:
         return None
+
+
+def is_linked(path: Path) -> bool:
+    """Whether the file has another name too, which removing this one would cut it off from."""
+    return path.is_symlink() or path.stat().st_nlink > 1
 
 
 @contextmanager
@@ -38,45 +71,172 @@ def naming(path: Path) -> Iterator[None]:
 
 
 def backups(path: Path) -> list[Path]:
-    """Oldest first."""
-    return sorted(path.parent.glob(f"{escape(path.name)}.surefind-*.bak"))
+    """Newest first."""
+    return sorted(path.parent.glob(f"{escape(path.name)}.surefind-*.bak"), reverse=True)
 
 
-def back_up(path: Path) -> list[Change]:
-    if (content := read(path)) is None:
-        return []
-    stamp = datetime.now(UTC).strftime("%Y%m%dT%H%M%S.%fZ")
-    backup = path.with_name(f"{path.name}.surefind-{stamp}.bak")
-    return [Change(f"write {backup}", partial(write, backup, content, path))]
+def backup_name(path: Path) -> Path:
+    return path.with_name(f"{path.name}.surefind-{datetime.now(UTC):%Y%m%dT%H%M%S.%fZ}.bak")
 
 
-def rewrite(path: Path, old: str, new: str | None) -> list[Change]:
-    """Back a file up, then give it the new text, or remove it if there is none."""
+def rewrite(path: Path, old: bytes | None, new: bytes | None, by_hand: str = "") -> list[Change]:
+    """Back a user's file up, then give it the new content. None stands for no file."""
     if new == old:
         return []
-    if new is None:
-        return [*back_up(path), Change(f"remove {path}", path.unlink)]
-    # A file that is a link into the user's dotfiles stays one.
-    replace = partial(write, path.resolve(), new.encode(), path)
-    return [*back_up(path), Change(f"{'edit' if path.exists() else 'write'} {path}", replace)]
+    if old is None:
+        return [write(path, None, new, like=path)._replace(by_hand=by_hand)]
+    backup = backup_name(path)
+    edit = write(path, old, new, like=backup)._replace(by_hand=by_hand)
+    return [write(backup, None, old, like=path), edit]
 
 
-def write(path: Path, content: bytes, like: Path | None = None) -> None:
-    """Replace a file in one step.
-
-    Settings may hold secrets, so it gets the permissions of `like`, or is private if that is new.
+def write(path: Path, old: bytes | None, new: bytes | None, like: Path | None = None) -> Change:
+    """Settings may hold secrets: a new file gets the access of `like`, or is private if that is
+    missing. Without `like`, anyone may read it.
     """
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handle, temporary = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    verb = "write" if old is None else "remove" if new is None else "edit"
+    make, undo = partial(_write, path, old, new, like), partial(_write, path, new, old, like)
+    return Change(f"{verb} {path}", path, make, undo, edits_in_place=new is not None)
+
+
+def move(source: Path, target: Path) -> Change:
+    make, undo = partial(_move, source, target), partial(_move, target, source)
+    return Change(f"move {source} to {target}", source, make, undo)
+
+
+def link(path: Path, old: Path | None, new: Path | None) -> Change:
+    """Point one of our own links at another program. None stands for no link."""
+    description = f"link {path} to {new}" if new else f"remove {path}"
+    return Change(description, path, partial(_link, path, new), partial(_link, path, old))
+
+
+def _checked(changes: list[Change]) -> list[Change]:
+    obstacles: dict[Path, str] = {}
+    # A folder that refuses a file refuses its backup too, and only the file is worth naming.
+    for change in sorted(changes, key=lambda change: change.path.suffix == ".bak"):
+        target = change.path.resolve() if change.edits_in_place else change.path
+        obstacle = _nearest_existing(target.parent)
+        if change.edits_in_place and target.exists() and not _is_writable(target):
+            obstacle = target
+        elif obstacle.is_dir() and os.access(obstacle, os.W_OK | os.X_OK):
+            continue
+        cause = "it is" if obstacle == change.path else f"{obstacle} is"
+        advice = f"; {change.by_hand}" if change.by_hand else ""
+        obstacles.setdefault(
+            obstacle, f"{change.path} cannot be changed, as {cause} read-only{advice}"
+        )
+    if obstacles:
+        raise PathError("\n".join(obstacles.values()))
+    return changes
+
+
+def _is_writable(file: Path) -> bool:
+    return os.access(file, os.W_OK) and bool(file.stat().st_mode & 0o222)  # the bits bind root too
+
+
+def _make_all(changes: list[Change]) -> list[Change]:
+    made: list[Change] = []
+    try:
+        for change in changes:
+            try:
+                change.make()
+            except OSError as error:
+                raise PathError(f"{change.path} cannot be changed: {error.strerror}") from None
+            made.append(change)
+    except BaseException:
+        with suppress(OSError, PathError):  # stop there, so that the file's backup stays
+            for change in reversed(made):
+                change.undo()
+        raise
+    return changes
+
+
+def _write(path: Path, old: bytes | None, new: bytes | None, like: Path | None) -> None:
+    if new is None:
+        _require_unchanged(path, old)
+        path.unlink()
+        _remove_if_empty(path.parent)
+        return
+    target = path.resolve()  # a link into the user's dotfiles stays one
+    _make_folder(target.parent)
+    handle, name = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+    temporary = Path(name)
     try:
         with open(handle, "wb") as file:
-            file.write(content)
+            file.write(new)
             file.flush()
             os.fsync(handle)
-        if like is None:
-            os.chmod(temporary, 0o644)
-        elif like.exists():
-            shutil.copymode(like, temporary)
-        os.replace(temporary, path)
+        model = like if old is None else target
+        if model and model.exists():
+            shutil.copystat(model, temporary)  # with access lists and labels
+            temporary.touch()
+        else:
+            temporary.chmod(0o600 if model else 0o644)
+            model = target.parent
+        has_owner = copy_owner(model, temporary)
+        _require_unchanged(path, old)
+        if old is None:
+            temporary.replace(target)
+        elif not (has_owner and target.stat().st_nlink == 1 and _replaced(target, temporary)):
+            with target.open("r+b") as in_place:
+                in_place.write(new)
+                in_place.truncate()
     finally:
-        Path(temporary).unlink(missing_ok=True)
+        temporary.unlink(missing_ok=True)
+
+
+def _replaced(target: Path, temporary: Path) -> bool:
+    try:
+        temporary.replace(target)
+    except OSError:  # it is mounted into a container, or open on Windows
+        return False
+    return True
+
+
+def _require_unchanged(path: Path, expected: bytes | None) -> None:
+    if read(path) != expected:
+        raise _ConflictError(f"another program keeps writing {path}; close it and try again")
+
+
+def _move(source: Path, target: Path) -> None:
+    if os.path.lexists(target):
+        raise _ConflictError(f"another program keeps writing {target}; close it and try again")
+    _make_folder(target.parent)
+    if source.is_symlink() and not source.readlink().is_absolute():
+        target.symlink_to(os.path.relpath(source.parent / source.readlink(), target.parent))
+        copy_owner(source.parent, target)
+        source.unlink()
+    else:
+        source.rename(target)
+    _remove_if_empty(source.parent)
+
+
+def _link(path: Path, program: Path | None) -> None:
+    path.unlink(missing_ok=True)
+    if program is None:
+        _remove_if_empty(path.parent)
+        return
+    _make_folder(path.parent)
+    with suppress(OSError, NotImplementedError):
+        path.symlink_to(program)
+    if not os.path.lexists(path):  # on Windows, few users may make links
+        shutil.copy2(program, path)
+    copy_owner(path.parent, path)
+
+
+def _make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        _make_folder(folder.parent)
+        folder.mkdir(exist_ok=True)
+        copy_owner(folder.parent, folder)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    """Only a folder that the installers name. Others are the host's, even when empty."""
+    if folder.name.startswith("surefind") or folder.name == "ripgrep":
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _nearest_existing(path: Path) -> Path:
+    return next(filter(os.path.lexists, [path, *path.parents]), path)

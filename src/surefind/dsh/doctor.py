@@ -13,6 +13,7 @@ from ..config.editing import naming, read
 from ..errors import ConfigError, PathError, SurefindError
 from ..service import PROTOCOL
 from ..service.session import version
+from ..service.usage import describe_use
 from ..service.wire import frame
 from ..validation import unknown
 from .patch import ENTRY_POINT, fields, has_row, row_fields
@@ -57,7 +58,7 @@ def _state(profile: Profile) -> str:
     if inserted and bundled:
         raise ConfigError("the plugin is here twice; run `surefind uninstall dsh`")
     if not inserted and not bundled:
-        if profile.folder.exists():
+        if (profile.folder / LAUNCH).exists():
             raise ConfigError(f"{profile.patch} does not load the plugin; {_REINSTALL}")
         return "the plugin is not installed"
     if row.get("disabled") is True:
@@ -83,7 +84,7 @@ def _state(profile: Profile) -> str:
     if command is _SCRIPT or _SCRIPT in command:
         return "the plugin is installed; its command is a script, and was not tried"
     _check_child(command)
-    return "the plugin is installed, and its child answers"
+    return f"the plugin is installed, and its child answers; in dsh, {describe_use('dsh')}"
 
 
 def _value(node: Node) -> Any:

@@ -26,6 +26,11 @@ def has_row(text: str) -> bool:
     return any(_inserted(_entries(text)))
 
 
+def has_users_row(text: str) -> bool:
+    """Whether the user has inserted a row with our id that loads the plugin from elsewhere."""
+    return any(not _is_installed(row) for *_, row in _inserted(_entries(text)))
+
+
 def add_row(text: str) -> str:
     """The row goes first, since an entry that configures it only works after it."""
     if has_row(text):
@@ -53,10 +58,21 @@ def add_row(text: str) -> str:
 
 def remove_row(text: str) -> str:
     """Other rows stay, even those that were put in the same `insert`."""
-    while (entries := _entries(text)) and (found := next(_inserted(entries), None)):
-        entry, rows, row = found
+    while (entries := _entries(text)) and (
+        found := [place for place in _inserted(entries) if _is_installed(place[2])]
+    ):
+        entry, rows, row = found[0]
         text = _without(text, rows, row) if len(rows.value) > 1 else _without(text, entries, entry)
-    return re.sub(rf"(?m)(?:^|(?<={_BOM})) *{re.escape(_NOTE)}\r?\n", "", text)
+    strings = [
+        range(token.start_mark.index, token.end_mark.index)
+        for token in yaml.scan(text, yaml.SafeLoader)
+        if isinstance(token, yaml.ScalarToken)
+    ]
+    return re.sub(
+        rf"(?m)(?:^|(?<={_BOM})) *({re.escape(_NOTE)})\r?\n",
+        lambda note: note[0] if any(note.start(1) in string for string in strings) else "",
+        text,
+    )
 
 
 def row_fields(text: str) -> dict[str, Node]:
@@ -66,7 +82,7 @@ def row_fields(text: str) -> dict[str, Node]:
     for entry in entries.value if entries else []:
         rows = fields(entry).get("insert")
         for row in rows.value if isinstance(rows, SequenceNode) else [entry]:
-            if _is_ours(row):
+            if _has_our_id(row):
                 merged |= fields(row)
     return merged
 
@@ -89,11 +105,15 @@ def _entries(text: str) -> SequenceNode | None:
 def _inserted(entries: SequenceNode | None) -> Iterator[tuple[Node, SequenceNode, Node]]:
     for entry in entries.value if entries else []:
         if isinstance(rows := fields(entry).get("insert"), SequenceNode):
-            yield from ((entry, rows, row) for row in rows.value if _is_ours(row))
+            yield from ((entry, rows, row) for row in rows.value if _has_our_id(row))
 
 
-def _is_ours(row: Node) -> bool:
+def _has_our_id(row: Node) -> bool:
     return "id" in (own := fields(row)) and own["id"].value == ROW_ID
+
+
+def _is_installed(row: Node) -> bool:
+    return "name" in (own := fields(row)) and own["name"].value == ENTRY_POINT
 
 
 def fields(node: Node) -> dict[str, Node]:

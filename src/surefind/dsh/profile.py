@@ -2,22 +2,26 @@
 
 import json
 import os
-import shutil
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
-from ..config.editing import Change, backups, naming, read, rewrite, write
+from ..config.editing import Change, backups, is_linked, naming, read, rewrite, write
 from ..errors import ConfigError, PathError, UsageError
 from ..system import WINDOWS
 from .manifest import manifest
-from .patch import FOLDER, add_row, has_row, remove_row
+from .patch import FOLDER, add_row, has_users_row, remove_row
 
 PLUGIN = Path(__file__).with_name("plugin")
 BUNDLE = "surefind-dsh"
 LAUNCH = "launch.json"
+# What the releases have put in the plugin's folder, so that an upgrade leaves none of it behind.
+_RELEASED_FILES = [
+    *("child.js", "config.js", "frames.js", "index.js", "search.js", "shadows.js"),
+    *("config.json", "cordis.patch.yml", "package.json", "tools.json", LAUNCH),
+]
 
 
 def dsh_home(given: str | None = None) -> Path:
@@ -69,42 +73,63 @@ class Profile:
             fields = json.loads(package.read_bytes())
             return BUNDLE in fields.get("dsh", {}).get("profile", {}).get("bundles", [])
 
+    def is_mentioned(self) -> bool:
+        return self.folder.exists() or b"surefind" in (read(self.patch) or b"")
+
+    def not_ours(self) -> str:
+        """Empty unless the plugin got here some other way than by the installer."""
+        if self.has_bundle():
+            return f"has the bundle {BUNDLE}, which `dsh plugin` manages"
+        with naming(self.patch):
+            if has_users_row(self.patch_text()):
+                return f"the surefind row in {self.patch} is your own, and stays as it is"
+        if self.folder.is_symlink():
+            return f"{self.folder} is your own link, and stays as it is"
+        return ""
+
     def install(self) -> list[Change]:
         """The files come first, so that the patch never names a plugin that is not there."""
-        text = self.patch_text()
+        if self.not_ours():
+            return []
+        old = read(self.patch)
         with naming(self.patch):
-            patched = add_row(text)
+            patched = add_row((old or b"").decode()).encode()
         # -P keeps a directory's own modules from standing in for surefind's.
         launch = json.dumps({"command": [sys.executable, "-P", "-m", "surefind"]}) + "\n"
-        files = plugin_files() | {LAUNCH: launch.encode()}
-        stale = {name: data for name, data in files.items() if read(self.folder / name) != data}
-        changes = [Change(f"write {self.folder}", partial(self._fill, stale))] if stale else []
-        return changes + rewrite(self.patch, text, patched)
+        files = self._set_files("write", plugin_files() | {LAUNCH: launch.encode()})
+        by_hand = f"put this first in it yourself:\n{add_row('').rstrip()}"
+        return files + rewrite(self.patch, old, patched, by_hand)
 
     def uninstall(self) -> list[Change]:
-        text = self.patch_text()
+        if self.folder.is_symlink():
+            return []
+        old = read(self.patch)
         with naming(self.patch):
-            changes = rewrite(self.patch, text, self._original(text)) if has_row(text) else []
-        if self.folder.exists():
-            changes.append(Change(f"remove {self.folder}", partial(shutil.rmtree, self.folder)))
+            text = (old or b"").decode()
+            new = self._original(text) if remove_row(text) != text else old
+        changes = rewrite(self.patch, old, new, "take surefind's row out of it yourself")
+        return changes + self._set_files("remove the plugin in", {})
+
+    def _set_files(self, verb: str, files: dict[str, bytes]) -> list[Change]:
+        """Make these the plugin's files. Any that the user has put beside them stay."""
+        changes: list[Change] = []
+        for name in sorted({*plugin_files(), *_RELEASED_FILES}):
+            if (old := read(self.folder / name)) != files.get(name):
+                change = write(self.folder / name, old, files.get(name))
+                description = "" if changes else f"{verb} {self.folder}"
+                changes.append(change._replace(description=description))
         return changes
 
-    def _fill(self, files: dict[str, bytes]) -> None:
-        for name, content in files.items():
-            write(self.folder / name, content)
-
-    def _original(self, text: str) -> str | None:
+    def _original(self, text: str) -> bytes | None:
         """The patch without the row; None if the installer made the file.
 
         Only a backup can tell a patch that had no list from one that had an empty list.
         """
         saved = backups(self.patch)
-        if not saved and text == add_row(""):
+        if not saved and text == add_row("") and not is_linked(self.patch):
             return None
-        before = saved[-1].read_bytes().decode(errors="replace") if saved else text
-        try:
+        before = saved[0].read_bytes().decode(errors="replace") if saved else text
+        with suppress(ConfigError):  # a damaged backup is not the original
             if before != text and add_row(before) == text:
-                return before
-        except ConfigError:
-            pass  # a damaged backup is not the original
-        return remove_row(text)
+                return before.encode()
+        return remove_row(text).encode()

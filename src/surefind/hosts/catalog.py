@@ -3,83 +3,130 @@
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 from platformdirs import user_config_path
 
 from ..system import WINDOWS
-from .entries import Default, Document, Entry, Hook, Server, Value
-from .files import Accelerator, ClaudeState, File, Script, Settings
+from .document import Document
+from .entries import Entry, Hook, Server, Value
+from .files import Accelerator, Script, Settings
 from .host import Host
-from .programs import RG, launch, shell_line
+from .programs import QUOTED_PATH, RG, has_bash, launch, shell_line
 
 # Left alone, Claude Code, Codex, opencode 2 and pi hide a server's tools until the model looks for
 # them. `alwaysLoad`, `omit_tools_from`, `codemode` and `exposure` below turn that off.
 _SERVER = ("mcpServers", "surefind")
 _RECORD = ["record", "--hook"]
-# One command alone: a line in which the user does more is theirs.
-_RECORDS = r"""(& )?('.*|"[^"]*|[^\s;&|]*)( -P -m )?surefind(\.exe)?['"]? record --hook"""
+_RUNS_RECORD = r"""surefind(\.exe)?['"]? record --hook"""
+_RECORD_FORM = rf"(?=.*[/ ]{_RUNS_RECORD}$){QUOTED_PATH}( -P -m surefind)? record --hook"
 _PLUGINS = Path(__file__).with_name("plugins")
+_SANDBOXED = "the service answers no command inside a sandbox, and"
+
+# For the hosts that cut a tool's text, a little under their limits.
+MAX_TEXT_BYTES = {"codex": 10_000, "gemini": 38_000, "pi": 18_000, "vscode": 8_000}
 
 
 def _claude_code(with_rg: bool) -> Host:
     home = _folder("CLAUDE_CONFIG_DIR", ".claude")
     state = _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
+    settings = home / "settings.json"
     rg = Accelerator(home / "surefind" / RG)
-    matcher = "Read|Edit|Write|NotebookEdit"
-    hooks = [Hook("PostToolUse", _recorder(powershell=False), _RECORDS, {"matcher": matcher})]
-    scripts = [_path_script(rg)] if with_rg else []
+    bash = has_bash()
+    # Named, so that the quoting stays right if Git Bash is installed later.
+    shell = {} if bash else {"shell": "powershell"}
+    matcher = {"matcher": "Read|Edit|Write|NotebookEdit"}
+    hooks = [_recorder("PostToolUse", shell, matcher, powershell=not bash)]
+    scripts = [_path_script("claude-code", rg)] if with_rg and bash else []
     for script in scripts:
         # Cursor and VS Code run these hooks too, without the variable.
         command = f'cat {shlex.quote(script.path.as_posix())} >> "${{CLAUDE_ENV_FILE:-/dev/null}}"'
-        ours = r"cat .*/surefind/path\.sh'? >> \S+"
-        hooks.append(Hook("SessionStart", {"type": "command", "command": command}, ours, {}))
+        name = r"/surefind/path\.sh"
+        form = rf'cat (?=.*{name}){QUOTED_PATH} >> "\${{CLAUDE_ENV_FILE:-/dev/null}}"'
+        hooks.append(Hook("SessionStart", {"type": "command", "command": command}, form, name, {}))
+    obstacle = "" if bash else "it needs the Bash tool, which needs Git for Windows"
+    if with_rg and _setting(settings, ("sandbox", "enabled")) is True:
+        obstacle = f"{_SANDBOXED} {settings} turns Claude Code's on"
+    server = _server("claude-code", _SERVER, {"type": "stdio", "alwaysLoad": True})
     return Host(
-        ClaudeState(state, [Server(_SERVER, launch(), {"type": "stdio", "alwaysLoad": True})]),
-        [*scripts, Settings(home / "settings.json", hooks)],
-        rg,
-        "`rg` in its Bash tool is surefind-rg; its built-in grep and find are not",
+        name="claude-code",
+        folder=home,
+        program="claude",
+        settings=Settings(state, [server]),
+        others=[*scripts, Settings(settings, hooks)],
+        lock=state.with_name(".claude.json.lock"),
+        to_do=["allow the surefind tools when it first asks, or add mcp__surefind in /permissions"],
+        rg=rg,
+        rg_note="`rg` in its Bash tool is surefind-rg; its built-in grep and find are not",
+        rg_obstacle=obstacle,
     )
 
 
 def _codex(with_rg: bool) -> Host:
     home = _folder("CODEX_HOME", ".codex")
+    config = home / "config.toml"
     rg = Accelerator(home / "surefind" / RG)
     # Codex withholds these from a server, which would then miss the service and the history.
     passed = ["SUREFIND_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"]
     fields: dict[str, object] = {"env_vars": passed, "omit_tools_from": ["deferred"]}
-    entries: list[Entry] = [Server(("mcp_servers", "surefind"), launch(), fields)]
-    scripts = [_path_script(rg)] if with_rg else []
+    entries: list[Entry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
+    scripts = [_path_script("codex", rg)] if with_rg else []
     for script in scripts:
         # Its own setting for PATH could only replace the whole of it.
         entries.append(Value(("shell_environment_policy", "set", "BASH_ENV"), str(script.path)))
-    hook = Hook("PostToolUse", _recorder(), _RECORDS, {"matcher": "Bash|apply_patch"})
+    hook = _recorder("PostToolUse", group={"matcher": "Bash|apply_patch"})
+    is_open = _setting(config, ("sandbox_mode",)) == "danger-full-access"
     return Host(
-        Settings(home / "config.toml", entries),
-        [*scripts, Settings(home / "hooks.json", [hook])],
-        rg,
-        "inside its sandbox `rg` stays plain ripgrep, and outside it is surefind-rg where the "
-        "shell is bash; it speeds up ripgrep 15, so name one in SUREFIND_RIPGREP",
-        note="Codex skips a hook until you trust it; type /hooks there",
-        brings_ripgrep=True,
+        name="codex",
+        folder=home,
+        program="codex",
+        settings=Settings(config, entries),
+        others=[*scripts, Settings(home / "hooks.json", [hook])],
+        to_do=["type /hooks there and trust surefind's hook, which it skips until then"],
+        rg=rg,
+        rg_note="where its shell is bash, `rg` there is surefind-rg",
+        rg_obstacle="" if is_open else f"{_SANDBOXED} Codex runs its shell in one",
+        ripgrep_first=_codex_ripgrep_folder() if with_rg else None,
     )
 
 
 def _cursor(with_rg: bool) -> Host:
     home = Path.home() / ".cursor"
-    server = Server(_SERVER, launch(), {"type": "stdio"}, ("--cwd", "${workspaceFolder}"))
-    hook = Hook("postToolUse", _recorder() | {"matcher": "Read|Write"}, _RECORDS)
-    hooks = Settings(home / "hooks.json", [Default(("version",), 1), hook])
-    return _with_fixed_ripgrep(Settings(home / "mcp.json", [server]), [hooks], home)
+    server = _server("cursor", _SERVER, {"type": "stdio"}, ("--cwd", "${workspaceFolder}"))
+    hook = _recorder("postToolUse", {"matcher": "Read|Write"})
+    return Host(
+        name="cursor",
+        folder=home,
+        program="cursor",
+        settings=Settings(home / "mcp.json", [server]),
+        others=[Settings(home / "hooks.json", [replace(hook, version=1)])],
+        to_do=["allow the surefind tools when it first asks"],
+        rg=Accelerator(home / "surefind" / RG),
+        rg_note=_terminal_note(home),
+        rg_obstacle=f"{_SANDBOXED} Cursor runs its shell in one by default",
+    )
 
 
 def _gemini(with_rg: bool) -> Host:
     home = _folder("GEMINI_CLI_HOME", "") / ".gemini"
-    handler = _recorder() | {"name": "surefind"}
-    hook = Hook("AfterTool", handler, _RECORDS, {"matcher": "^(read_file|write_file|replace)$"})
-    settings = Settings(home / "settings.json", [Server(_SERVER, launch()), hook])
-    return _with_fixed_ripgrep(settings, [], home)
+    matcher = {"matcher": "^(read_file|write_file|replace)$"}
+    hook = _recorder("AfterTool", {"name": "surefind"}, matcher)
+    return Host(
+        name="gemini",
+        folder=home,
+        program="gemini",
+        settings=Settings(home / "settings.json", [_server("gemini", _SERVER, {}), hook]),
+        others=[],
+        to_do=[
+            "trust the project's folder, and allow the surefind tools when it first asks; "
+            "for `gemini -p`, add mcp_surefind_* to tools.allowed"
+        ],
+        rg=Accelerator(home / "surefind" / RG),
+        rg_obstacle="Gemini CLI rejects an `rg` outside the system's folders, and then uses grep",
+    )
 
 
 def _opencode(with_rg: bool) -> Host:
@@ -90,17 +137,19 @@ def _opencode(with_rg: bool) -> Host:
     # It reads both files. Version 2 lists servers one level down, and reads the older form too.
     paths = [home / "opencode.jsonc", home / "opencode.json"]
     places = [("mcp", "surefind"), ("mcp", "servers", "surefind")]
-    present = ((path, keys) for path in paths for keys in places if _has(path, keys))
+    present = ((path, keys) for path in paths for keys in places if _setting(path, keys))
     path, keys = next(present, (next(filter(Path.exists, paths), paths[1]), None))
-    keys = keys or places[_has(path, ("mcp", "servers"))]
+    keys = keys or places[_setting(path, ("mcp", "servers")) is not None]
+    server = _server("opencode", keys, {"type": "local", "codemode": False}, one_list=True)
     return Host(
-        Settings(
-            path, [Server(keys, launch(), {"type": "local", "codemode": False}, one_list=True)]
-        ),
-        [plugin],
-        rg,
-        "its grep and glob, and `rg` in its shell, run surefind-rg",
-        own_ripgrep=downloads,
+        name="opencode",
+        folder=home,
+        program="opencode",
+        settings=Settings(path, [server]),
+        others=[plugin],
+        rg=rg,
+        rg_note="its grep and glob, and `rg` in its shell, run surefind-rg",
+        ripgrep_last=downloads,
     )
 
 
@@ -108,23 +157,38 @@ def _pi(with_rg: bool) -> Host:
     home = _folder("PI_CODING_AGENT_DIR", ".pi/agent")
     rg = Accelerator(home / "bin" / RG)  # it looks here before PATH
     folders = [rg.path.parent, rg.aside.parent] if with_rg else None
+    is_the_agent = "coding-agent" in os.path.realpath(shutil.which("pi") or os.sep)
     return Host(
-        Settings(home / "mcp.json", [Server(_SERVER, launch(), {"exposure": "direct"})]),
-        [_plugin("pi", home / "extensions", folders)],
-        rg,
-        "its grep, and `rg` in its shell, run surefind-rg",
-        own_ripgrep=rg.path.parent,
+        name="pi",
+        folder=home,
+        program="pi" if is_the_agent else None,
+        settings=Settings(home / "mcp.json", [_server("pi", _SERVER, {"exposure": "direct"})]),
+        others=[_plugin("pi", home / "extensions", folders)],
+        rg=rg,
+        rg_note="its grep, and `rg` in its shell, run surefind-rg",
+        ripgrep_last=rg.path.parent,
     )
 
 
 def _vscode(with_rg: bool) -> Host:
     home = user_config_path("Code", appauthor=False, roaming=True) / "User"
-    server = Server(("servers", "surefind"), launch(), {"type": "stdio"})
-    hook = Hook("PostToolUse", _recorder(), _RECORDS)
-    hooks = Settings(Path.home() / ".copilot" / "hooks" / "surefind.json", [hook])
-    return _with_fixed_ripgrep(Settings(home / "mcp.json", [server]), [hooks], home)
+    # `--cwd ${workspaceFolder}` would keep a user-level server from starting. The server asks
+    # VS Code for the project instead.
+    server = _server("vscode", ("servers", "surefind"), {"type": "stdio"})
+    hooks = Path.home() / ".copilot" / "hooks" / "surefind.json"
+    return Host(
+        name="vscode",
+        folder=home,
+        program="code",
+        settings=Settings(home / "mcp.json", [server]),
+        others=[Settings(hooks, [_recorder("PostToolUse")])],
+        to_do=["allow the surefind tools when it first asks"],
+        rg=Accelerator(home / "surefind" / RG),
+        rg_note=_terminal_note(home),
+    )
 
 
+# Each describes the host's installation, with or without `--rg`.
 HOSTS: dict[str, Callable[[bool], Host]] = {
     "claude-code": _claude_code,
     "codex": _codex,
@@ -142,35 +206,62 @@ def _folder(variable: str, below_home: str) -> Path:
     return Path(os.path.expanduser(named)).absolute() if named else Path.home() / below_home
 
 
-def _has(path: Path, keys: tuple[str, ...]) -> bool:
+def _setting(path: Path, keys: tuple[str, ...]) -> object:
     try:
-        return Document(path, path.read_bytes().decode()).get(keys) is not None
+        return Document(path, path.read_bytes().decode()).get(keys)
     except (OSError, ValueError):
-        return False  # reported when the file is to be changed
+        return None  # reported when the file is to be changed
 
 
-def _recorder(powershell: bool = WINDOWS) -> dict[str, object]:
-    return {"type": "command", "command": shell_line([*launch(), *_RECORD], powershell)}
+def _server(
+    host: str,
+    keys: tuple[str, ...],
+    fields: dict[str, object],
+    *flags: tuple[str, str],
+    one_list: bool = False,
+) -> Server:
+    limit = [("--set", f"maxTextBytes={MAX_TEXT_BYTES[host]}")] if host in MAX_TEXT_BYTES else []
+    return Server(keys, launch(), [("--set", f"host={host}"), *limit, *flags], fields, one_list)
 
 
-def _path_script(rg: Accelerator) -> Script:
+def _recorder(
+    event: str,
+    fields: dict[str, str] | None = None,
+    group: dict[str, str] | None = None,
+    powershell: bool = WINDOWS,
+) -> Hook:
+    handler = {"type": "command", "command": shell_line([*launch(), *_RECORD], powershell)}
+    return Hook(event, handler | (fields or {}), _RECORD_FORM, _RUNS_RECORD, group)
+
+
+def _codex_ripgrep_folder() -> Path | None:
+    """In its npm package, or beside a program that was installed another way."""
+    if not (program := shutil.which("codex")):
+        return None
+    package = Path(program).resolve().parent.parent
+    roots = [package, package.parent, Path(program).parent / "node_modules/@openai/codex"]
+    vendored = "codex-*/vendor/*/codex-path"
+    patterns = ["codex-path", vendored, f"node_modules/@openai/{vendored}"]
+    return next((found for root in roots for glob in patterns for found in root.glob(glob)), None)
+
+
+def _path_script(host: str, rg: Accelerator) -> Script:
     folder = shlex.quote(rg.path.parent.as_posix())
     if WINDOWS:
         folder = f'"$(cygpath {folder})"'
-    return Script(rg.path.with_name("path.sh"), "#", f'export PATH={folder}:"$PATH"\n')
+    body = f'export PATH={folder}:"$PATH" SUREFIND_HOST={host}\n'
+    return Script(rg.path.with_name("path.sh"), "#", body)
 
 
 def _plugin(host: str, folder: Path, around_path: list[Path] | None) -> Script:
-    constants = {"RECORD": [*launch(), *_RECORD], "AROUND_PATH": around_path}
+    constants = {"HOST": host, "RECORD": [*launch(), *_RECORD], "AROUND_PATH": around_path}
     lines = [f"const {name} = {json.dumps(it, default=str)};\n" for name, it in constants.items()]
     sources = [(_PLUGINS / f"{name}.js").read_text("utf-8") for name in ("common", host)]
     return Script(folder / "surefind.js", "//", "\n".join(["".join(lines), *sources]))
 
 
-def _with_fixed_ripgrep(server: Settings, others: list[File], home: Path) -> Host:
-    rg = Accelerator(home / "surefind" / RG)
-    note = (
-        "its search tool cannot be given another ripgrep; for `rg` in its shell to be "
-        f"surefind-rg, put {rg.path.parent} first on PATH"
+def _terminal_note(home: Path) -> str:
+    return (
+        "its search tool cannot be given another ripgrep; for `rg` in its terminal to be "
+        f"surefind-rg, put {home / 'surefind'} first on PATH in that terminal's settings"
     )
-    return Host(server, others, rg, note)

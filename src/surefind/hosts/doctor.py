@@ -10,10 +10,11 @@ from subprocess import PIPE
 
 from ..config.editing import naming
 from ..errors import ConfigError, SurefindError
+from ..service.usage import describe_use
 from ..service.wire import frame
 from .catalog import HOSTS
-from .entries import TEXT_ONLY, Document, Server
 from .host import Host
+from .programs import ripgrep_version
 
 _WAIT_SECONDS = 30
 
@@ -25,44 +26,37 @@ def check() -> list[tuple[bool, str]]:
         try:
             with_rg = describe(False).rg.is_installed()
             host = describe(with_rg)
-            if _is_mentioned(host) and (state := _state(name, host, with_rg)):
+            if host.is_mentioned() and (state := _state(host, with_rg)):
                 findings.append((True, f"{name}: {state}"))
         except (SurefindError, OSError) as error:
             findings.append((False, f"{name}: {error}"))
     return findings or [(True, "surefind is installed in none")]
 
 
-def _is_mentioned(host: Host) -> bool:
-    """Broken settings that have nothing of ours are for the host to report."""
-    paths = [file.path for file in (host.server, *host.others) if os.access(file.path, os.R_OK)]
-    return any(b"surefind" in path.read_bytes() for path in paths)
-
-
-def _state(name: str, host: Host, with_rg: bool) -> str | None:
-    server = host.server.entries[0]
-    assert isinstance(server, Server)
-    with naming(host.server.path):
-        document = Document(host.server.path, host.server.text())
-        command, fields = server.command(document), document.get(server.keys) or {}
+def _state(host: Host, with_rg: bool) -> str | None:
+    with naming(host.settings.path):
+        document = host.settings.document()
+        command, fields = host.server.command(document), document.get(host.server.keys) or {}
     if not host.uninstall():
-        return None
+        return "set up by hand, and not checked" if fields else None
     if fields.get("enabled") is False or fields.get("disabled") is True:
         return "the server is turned off"
-    if TEXT_ONLY not in command and not with_rg and not _has_our_hook(host):
-        return f"set up by hand, and not checked; `surefind install {name}` completes it"
-    if pending := host.install(with_rg):
-        needed = pending[-1].description
-        raise ConfigError(f"incomplete or out of date; run `surefind install {name}` to {needed}")
-    _check_server([word.replace("${workspaceFolder}", ".") for word in command])
-    if with_rg and not host.brings_ripgrep:
+    update = f"run `surefind install {host.name}`"
+    is_outdated = not host.record.exists()
+    pending = host.install(with_rg)
+    if pending and not (is_outdated and command[:1] == host.server.launch[:1]):
+        raise ConfigError(f"incomplete or out of date; {update} to {pending[-1].description}")
+    if host.server_advice():
+        state = "the server is your own and was not tried"
+    else:
+        _check_server([word.replace("${workspaceFolder}", ".") for word in command])
+        state = "the server answers"
+    if with_rg:
         _check_rg(host)
-    parts = "the hook and surefind-rg are" if with_rg else "the hook is"
-    return f"the server answers, and {parts} in place" + (f" ({host.note})" if host.note else "")
-
-
-def _has_our_hook(host: Host) -> bool:
-    """Whether the hook is just as the installer writes it."""
-    return any(not file.install() for file in host.others)
+    state += f", and {'the hook and surefind-rg are' if with_rg else 'the hook is'} in place"
+    if is_outdated:
+        return f"installed by an earlier release: {state}; {update} to update it"
+    return f"installed, and {describe_use(host.name)}: {state}"
 
 
 def _check_server(command: list[str]) -> None:
@@ -87,10 +81,7 @@ def _check_server(command: list[str]) -> None:
 
 
 def _check_rg(host: Host) -> None:
-    folders = [*os.get_exec_path(), host.own_ripgrep, host.rg.aside.parent]
-    environment = os.environ | {"PATH": os.pathsep.join(map(str, filter(None, folders)))}
-    done = subprocess.run([host.rg.path, "--version"], capture_output=True, env=environment)
-    if not done.stdout.startswith(b"ripgrep"):
-        raise ConfigError(f"{host.rg.path} fails: {done.stderr.decode(errors='replace').strip()}")
-    if reason := host.why_not_accelerated():
-        raise ConfigError(reason)
+    # It then takes itself for a nested run: it asks no service, and so is not counted as a use.
+    variables = {"PATH": os.pathsep.join(host.rg_search_path()), "SUREFIND_RG_TRIED": os.devnull}
+    if reason := host.why_rg_gains_nothing(ripgrep_version(host.rg.path, variables)):
+        raise ConfigError(f"{reason}. To drop it, uninstall, and install without --rg")

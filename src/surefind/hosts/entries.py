@@ -1,76 +1,47 @@
-"""What surefind keeps in a host's settings: a server, hooks and single values."""
+"""What surefind keeps in a host's settings: a server, hooks and single values.
 
+A user may have written a server or a hook much like ours. So each has a *signature*, the command
+that it runs, and only one whose signature is in `ours` is changed or removed.
+"""
+
+import os
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from pathlib import Path
-from typing import Any, Protocol
 
-from . import jsonc, toml
+from .document import Document
 from .jsonc import Keys
 
 TEXT_ONLY = "--text-only"
-
-_COMMENT_MARK = re.compile(r"#|//|/\*")
-
-
-class Document:
-    """The text of a settings file, read and edited by key."""
-
-    def __init__(self, path: Path, text: str) -> None:
-        self._syntax = toml if path.suffix == ".toml" else jsonc
-        self.text = text
-
-    def get(self, keys: Keys, kind: type = object) -> Any:
-        """None if it is not there."""
-        value = self._syntax.load(self.text)
-        for depth, key in enumerate(keys):
-            _expect(value, dict if isinstance(key, str) else list, keys[:depth])
-            value = (value if isinstance(key, str) else dict(enumerate(value))).get(key)
-            if value is None:
-                return None
-        _expect(value, kind, keys)
-        return value
-
-    def put(self, keys: Keys, value: object) -> None:
-        if self.get(keys) == value:
-            return
-        if self.get(keys[:-1]) is None:
-            self.put(keys[:-1], {keys[-1]: value} if isinstance(keys[-1], str) else [value])
-        else:
-            self.text = self._syntax.put(self.text, keys, value)
-
-    def remove(self, keys: Keys) -> None:
-        """What this leaves empty goes too, unless it holds a comment."""
-        if self.get(keys) is None:
-            return
-        self.text = rest = self._syntax.remove(self.text, keys)
-        if len(keys) > 1 and not self.get(keys[:-1]):
-            self.remove(keys[:-1])
-            if _COMMENT_MARK.findall(self.text) != _COMMENT_MARK.findall(rest):
-                self.text = rest
+# Release 9fadcef overwrote a user's hook that matched this.
+_OVERWRITTEN = r"""(& )?('.*|"[^"]*|[^\s;&|]*)( -P -m )?surefind(\.exe)?['"]? record --hook"""
 
 
-def _expect(value: object, kind: type, keys: Keys) -> None:
-    if not isinstance(value, kind):
-        wanted = "a list" if kind is list else "a table of settings"
-        raise ValueError(f"{'.'.join(map(str, keys))} must be {wanted}")
+class Entry:
+    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
+        """The signatures in the document that some installer could have written."""
+        return set()
 
+    def users_own(self, document: Document, ours: set[str]) -> str:
+        """Names the user's entry that stands in this one's place, if there is one."""
+        return ""
 
-class Entry(Protocol):
-    def add(self, document: Document) -> None: ...
+    def add(self, document: Document, ours: set[str]) -> None:
+        raise NotImplementedError
 
-    def remove(self, document: Document) -> None: ...
+    def remove(self, document: Document, ours: set[str], original: Document) -> None:
+        """`original` is the file before the first install, with anything that was taken over."""
 
 
 @dataclass(frozen=True)
-class Server:
+class Server(Entry):
     """The MCP server. Flags and fields that the user has given it stay."""
 
     keys: Keys
     launch: list[str]
+    flags: Sequence[tuple[str, str]]
     defaults: dict[str, object] = field(default_factory=dict)
-    flags: tuple[str, ...] = ()
     one_list: bool = False  # whether `command` holds the arguments too
 
     def command(self, document: Document) -> list[str]:
@@ -79,10 +50,34 @@ class Server:
         arguments = document.get((*self.keys, "args"), list) or []
         return [*map(str, program if isinstance(program, list) else [program, *arguments])]
 
-    def add(self, document: Document) -> None:
+    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
+        words = self.command(document)
+        # Even with no edit, a server is too plain to be told from one written by hand.
+        if unedited or "mcp" not in words[1:] or TEXT_ONLY not in words:
+            return set()
+        program, *rest = words[: words.index("mcp", 1)]
+        is_script = not rest and os.path.basename(program) in ("surefind", "surefind.exe")
+        is_launch = os.path.isabs(program) and (is_script or rest == ["-P", "-m", "surefind"])
+        return {shlex.join([program, *rest, "mcp"])} if is_launch else set()
+
+    def users_own(self, document: Document, ours: set[str]) -> str:
+        is_users = document.get(self.keys) is not None and not self.candidates(document) & ours
+        return "server" if is_users else ""
+
+    def words(self, given: Sequence[str] = ()) -> list[str]:
+        """The command line, with each of our flags that is not among the `given` ones."""
+        words = [*self.launch, "mcp", TEXT_ONLY]
+        for flag, value in self.flags:
+            name = value.partition("=")[0] if flag == "--set" else flag
+            if not any(name in word.split("=") for word in given):
+                words += [flag, value]
+        return words + [word for word in given if word != TEXT_ONLY]
+
+    def add(self, document: Document, ours: set[str]) -> None:
+        if self.users_own(document, ours):
+            return
         old = self.command(document)
-        flags = old[old.index("mcp") + 1 :] if "mcp" in old else self.flags
-        words = [*self.launch, "mcp", TEXT_ONLY, *(flag for flag in flags if flag != TEXT_ONLY)]
+        words = self.words(old[old.index("mcp") + 1 :] if old else ())
         start = {"command": words} if self.one_list else {"command": words[0], "args": words[1:]}
         fields = document.get(self.keys)
         if fields is None:
@@ -91,71 +86,99 @@ class Server:
         for key, value in (self.defaults | fields | start).items():
             document.put((*self.keys, key), value)
 
-    def remove(self, document: Document) -> None:
-        document.remove(self.keys)
+    def remove(self, document: Document, ours: set[str], original: Document) -> None:
+        if not self.candidates(document) & ours:
+            return
+        if (taken_over := original.get(self.keys)) is None:
+            document.remove(self.keys)
+            return
+        for key, value in taken_over.items():
+            document.put((*self.keys, key), value)
+        for key in document.get(self.keys).keys() - taken_over.keys():
+            document.remove((*self.keys, key))
 
 
 @dataclass(frozen=True)
-class Hook:
-    """A command in an event's list. One that matches `ours` is replaced, so none runs twice."""
+class Hook(Entry):
+    """A command in an event's list."""
 
     event: str
-    handler: dict[str, object]
-    ours: str
-    group: dict[str, object] | None = None  # for hosts that list handlers in groups
+    handler: dict[str, str]
+    form: str  # a regex for the command, wherever surefind was installed
+    same_job: str  # a regex that finds a command of the user's which makes ours needless
+    group: dict[str, str] | None = None  # for hosts that list handlers in groups
+    version: int | None = None  # for hosts whose file of hooks must state its format
 
-    def add(self, document: Document) -> None:
-        if found := next(self._places(document), None):
-            document.put((*found, "command"), self.handler["command"])
-            return
-        keys = ("hooks", self.event)
-        item = self.handler if self.group is None else self.group | {"hooks": [self.handler]}
-        document.put((*keys, len(document.get(keys) or [])), item)
+    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
+        return {
+            command
+            for keys, command in self._commands(document)
+            if re.fullmatch(self.form, command)
+            and (not unedited or self._has_our_matcher(document, keys))
+        }
 
-    def remove(self, document: Document) -> None:
-        while keys := next(self._places(document), None):
-            alone = self.group is not None and len(document.get(keys[:-1])) == 1
-            document.remove(keys[:-2] if alone else keys)
+    def users_own(self, document: Document, ours: set[str]) -> str:
+        others = {command for _, command in self._commands(document)} - ours
+        return "hook" if any(re.search(self.same_job, command) for command in others) else ""
 
-    def _places(self, document: Document) -> Iterator[Keys]:
+    def add(self, document: Document, ours: set[str]) -> None:
+        if found := self._find(document, ours):
+            if document.get((*found, "command")) != self.handler["command"]:
+                document.put((*found, "command"), self.handler["command"])
+                self._set_shell(document, found)
+        elif not self.users_own(document, ours):
+            if self.version and document.get(("version",)) is None:
+                document.put(("version",), self.version)
+            keys = ("hooks", self.event)
+            item = self.handler if self.group is None else {**self.group, "hooks": [self.handler]}
+            document.put((*keys, len(document.get(keys) or [])), item)
+
+    def remove(self, document: Document, ours: set[str], original: Document) -> None:
+        while keys := self._find(document, ours):
+            present = {command for _, command in self._commands(document)} | ours
+            earlier = {command for _, command in self._commands(original)} - present
+            if lost := [command for command in earlier if re.fullmatch(_OVERWRITTEN, command)]:
+                document.put((*keys, "command"), lost[0])
+            else:
+                alone = self.group is not None and len(document.get(keys[:-1])) == 1
+                document.remove(keys[:-2] if alone else keys)
+
+    def _set_shell(self, document: Document, keys: Keys) -> None:
+        if "shell" in self.handler:
+            document.put((*keys, "shell"), self.handler["shell"])
+        else:
+            document.remove((*keys, "shell"))
+
+    def _has_our_matcher(self, document: Document, keys: Keys) -> bool:
+        fields = document.get(keys if self.group is None else keys[:-2])
+        return bool(fields.get("matcher") == (self.group or self.handler).get("matcher"))
+
+    def _find(self, document: Document, ours: set[str]) -> Keys | None:
+        return next((keys for keys, command in self._commands(document) if command in ours), None)
+
+    def _commands(self, document: Document) -> Iterator[tuple[Keys, str]]:
         lists: list[Keys] = [("hooks", self.event)]
         if self.group is not None:
             groups = document.get(lists[0], list) or []
             lists = [(*lists[0], index, "hooks") for index in range(len(groups))]
         for keys in lists:
             for index in range(len(document.get(keys, list) or [])):
-                if re.fullmatch(self.ours, str(document.get((*keys, index, "command")))):
-                    yield (*keys, index)
+                yield (*keys, index), str(document.get((*keys, index, "command")))
 
 
 @dataclass(frozen=True)
-class Value:
+class Value(Entry):
     """A setting with room for one value, which is never taken from the user."""
 
     keys: Keys
     value: object
 
-    def add(self, document: Document) -> None:
+    def add(self, document: Document, ours: set[str]) -> None:
         if (old := document.get(self.keys)) not in (None, self.value):
             name = ".".join(map(str, self.keys))
             raise ValueError(f"{name} is {old!r}, and surefind needs it to be {self.value!r}")
         document.put(self.keys, self.value)
 
-    def remove(self, document: Document) -> None:
+    def remove(self, document: Document, ours: set[str], original: Document) -> None:
         if document.get(self.keys) == self.value:
             document.remove(self.keys)
-
-
-@dataclass(frozen=True)
-class Default:
-    """A setting that the file must have, whoever else uses it."""
-
-    keys: Keys
-    value: object
-
-    def add(self, document: Document) -> None:
-        if document.get(self.keys) is None:
-            document.put(self.keys, self.value)
-
-    def remove(self, document: Document) -> None:
-        pass

@@ -1,32 +1,21 @@
-"""The files of an installation. Each plans the changes that bring it about, or undo it."""
+"""The files of an installation. Each plans the changes that bring it about, or undo it.
+
+`ours` holds the signatures of what the installer wrote: see entries.py.
+"""
 
 import filecmp
-import json
+import hashlib
 import os
-import shutil
-import subprocess
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
-from typing import Protocol
 
-from ..config.editing import Change, back_up, backups, naming, read, rewrite, write
-from ..errors import ConfigError
-from .entries import Document, Entry, Server
+from ..config import editing
+from ..config.editing import Change, backups, naming, read
+from .document import Document
+from .entries import Entry
 from .programs import accelerator, is_accelerator
-
-_HOST_COMMAND_SECONDS = 60
-
-
-class File(Protocol):
-    @property
-    def path(self) -> Path: ...
-
-    def install(self) -> list[Change]: ...
-
-    def uninstall(self) -> list[Change]: ...
 
 
 @dataclass(frozen=True)
@@ -36,121 +25,124 @@ class Settings:
     path: Path
     entries: Sequence[Entry]
 
-    def text(self) -> str:
-        return (read(self.path) or b"").decode()
+    def document(self) -> Document:
+        return Document(self.path, (read(self.path) or b"").decode())
 
-    def install(self) -> list[Change]:
+    def signatures(self, ours: set[str]) -> set[str]:
+        """Those that an install writes."""
         with naming(self.path):
-            text = self.text()
-            return self._rewrite(text, self._with(text))
+            before = self.document()
+            after = Document(self.path, self._with(before.text, ours))
+            return self._candidates(after) - self._candidates(before)
 
-    def uninstall(self) -> list[Change]:
+    def candidates(self, unedited: bool = False) -> set[str]:
         with naming(self.path):
-            text = self.text()
-            rest = self._without(text)
-            return [] if rest == text else self._rewrite(text, self._original(rest))
+            return self._candidates(self.document(), unedited)
 
-    def _rewrite(self, old: str, new: str | None) -> list[Change]:
-        return rewrite(self.path, old, new)
+    def users_own(self, ours: set[str]) -> list[str]:
+        with naming(self.path):
+            document = self.document()
+            return [kind for entry in self.entries if (kind := entry.users_own(document, ours))]
 
-    def _with(self, text: str) -> str:
+    def install(self, ours: set[str]) -> list[Change]:
+        with naming(self.path):
+            old = read(self.path)
+            text = (old or b"").decode()
+            new = self._with(text, ours)
+        by_hand = f"merge this into it yourself:\n{self._with('', ours).rstrip()}"
+        return [] if new == text else editing.rewrite(self.path, old, new.encode(), by_hand)
+
+    def uninstall(self, ours: set[str]) -> list[Change]:
+        with naming(self.path):
+            old = read(self.path)
+            text = (old or b"").decode()
+            if (rest := self._without(text, ours)) == text:
+                return []
+            new = self._restored(text, rest, ours)
+        by_hand = "take surefind's entries out of it yourself"
+        return editing.rewrite(self.path, old, None if new is None else new.encode(), by_hand)
+
+    def _candidates(self, document: Document, unedited: bool = False) -> set[str]:
+        return {found for entry in self.entries for found in entry.candidates(document, unedited)}
+
+    def _with(self, text: str, ours: set[str]) -> str:
         document = Document(self.path, text)
         for entry in self.entries:
-            entry.add(document)
+            entry.add(document, ours)
         return document.text
 
-    def _without(self, text: str) -> str:
+    def _without(self, text: str, ours: set[str], original: str = "") -> str:
         document = Document(self.path, text)
         for entry in reversed(self.entries):
-            entry.remove(document)
+            entry.remove(document, ours, Document(self.path, original))
         return document.text
 
-    def _original(self, rest: str) -> str | None:
-        """The file as it was, if the user has not changed it since; None if there was none.
+    def _restored(self, text: str, rest: str, ours: set[str]) -> str | None:
+        """What uninstalling leaves, where `rest` is the text without our entries.
 
         Only a backup can tell an empty list that the user wrote from one that we leave.
         """
-        for backup in reversed(backups(self.path)):
-            with suppress(ValueError):  # a damaged backup is not the original
-                before = backup.read_bytes().decode()
-                if self._without(before) == before and self._without(self._with(before)) == rest:
-                    return before
-        made_here = self._without(self._with("")) == rest and not self.path.is_symlink()
-        return None if made_here else rest
+        fresh = self._with("", ours)
+        ours_now = ours | self._candidates(Document(self.path, fresh))
+        original = self._original(rest, ours)
+        if original is not None and self._without(self._with(original, ours), ours_now) == rest:
+            return original
+        rest = self._without(text, ours, original or "")
+        made_here = self._without(fresh, ours_now) == rest
+        return None if made_here and not editing.is_linked(self.path) else rest
 
-
-class ClaudeState(Settings):
-    """Claude Code rewrites this file as it runs, so its own command, which locks it, is safer."""
-
-    def _rewrite(self, old: str, new: str | None) -> list[Change]:
-        program = shutil.which("claude")
-        # cmd.exe would take the quotes out of a batch file's arguments.
-        if old == new or not program or program.lower().endswith(".cmd") or _is_styled(old):
-            return super()._rewrite(old, new)
-        [server] = self.entries
-        assert isinstance(server, Server)
-        before, after = (Document(self.path, text or "").get(server.keys) for text in (old, new))
-        name = str(server.keys[-1])
-        commands = [["remove", name]] if before is not None else []
-        commands += [["add-json", name, json.dumps(after)]] if after else []
-        return back_up(self.path) + [
-            Change(
-                f"run `claude mcp {verb}` to edit {self.path}",
-                partial(_run, [program, "mcp", verb, "--scope", "user", *rest]),
-            )
-            for verb, *rest in commands
-        ]
-
-
-def _is_styled(text: str) -> bool:
-    """Whether it has a BOM, CRLF or comments, which writing it back from its values would lose."""
-    try:
-        json.loads(text or "{}")
-    except ValueError:
-        return True
-    return "\r" in text
-
-
-def _run(command: list[str]) -> None:
-    name = " ".join(command[:3])
-    try:
-        done = subprocess.run(
-            command, input=b"", capture_output=True, timeout=_HOST_COMMAND_SECONDS
-        )
-    except subprocess.TimeoutExpired:
-        raise ConfigError(f"`{name}` did not finish") from None
-    if done.returncode:
-        said = (done.stderr or done.stdout).decode(errors="replace").strip()
-        raise ConfigError(f"`{name}` failed: {said}")
+    def _original(self, rest: str, ours: set[str]) -> str | None:
+        """The latest backup with nothing in it that an installer wrote."""
+        users = self._candidates(Document(self.path, rest))
+        for backup in backups(self.path):
+            with suppress(ValueError, OSError):  # a damaged backup is not the original
+                text = backup.read_bytes().decode()
+                found = self._candidates(Document(self.path, text))
+                if found <= users and self._without(text, ours) == text:
+                    return text
+        return None
 
 
 @dataclass(frozen=True)
 class Script:
-    """A file that is all ours, and says so in its first line."""
+    """A file that is all ours until the user edits it. Its signature is its hash."""
 
     path: Path
     comment: str
     body: str
 
-    def install(self) -> list[Change]:
-        content = self._heading() + self.body.encode()
-        if read(self.path) == content:
-            return []
-        saved = [] if self._is_ours() else back_up(self.path)
-        return [*saved, Change(f"write {self.path}", partial(write, self.path, content))]
+    def signatures(self, ours: set[str]) -> set[str]:
+        return {_digest(self._content())}
 
-    def uninstall(self) -> list[Change]:
-        if not self._is_ours():
+    def candidates(self, unedited: bool = False) -> set[str]:
+        content = read(self.path) or b""
+        return {_digest(content)} if content.startswith(self._heading()) else set()
+
+    def users_own(self, ours: set[str]) -> list[str]:
+        return ["script"] if self.path.exists() and not self.candidates() & ours else []
+
+    def install(self, ours: set[str]) -> list[Change]:
+        old = read(self.path)
+        if old == self._content() or (old is not None and _digest(old) not in ours):
             return []
-        if saved := backups(self.path):
-            return [Change(f"restore {self.path}", partial(saved[-1].replace, self.path))]
-        return [Change(f"remove {self.path}", partial(_remove, self.path))]
+        return [editing.write(self.path, old, self._content())]
+
+    def uninstall(self, ours: set[str]) -> list[Change]:
+        if (old := read(self.path)) is None or _digest(old) not in ours:
+            return []
+        # Release 9fadcef backed up a user's script of this name, and overwrote it.
+        restore = [editing.move(saved, self.path) for saved in backups(self.path)[:1]]
+        return [editing.write(self.path, old, None), *restore]
 
     def _heading(self) -> bytes:
-        return f"{self.comment} Written by `surefind install`, which overwrites changes.\n".encode()
+        return f"{self.comment} Written by `surefind install`".encode()
 
-    def _is_ours(self) -> bool:
-        return (read(self.path) or b"").startswith(self._heading())
+    def _content(self) -> bytes:
+        return self._heading() + f". If you edit it, it is yours to keep.\n{self.body}".encode()
+
+
+def _digest(content: bytes) -> str:
+    return f"sha256:{hashlib.sha256(content).hexdigest()}"
 
 
 @dataclass(frozen=True)
@@ -170,37 +162,20 @@ class Accelerator:
         program = accelerator()
         if self.path.exists() and filecmp.cmp(self.path, program):
             return []
-        changes = [Change(f"link {self.path} to {program}", partial(self._link, program))]
-        if not self.is_installed() and os.path.lexists(self.path):
-            move = partial(_move, self.path, self.aside)
-            changes.insert(0, Change(f"move {self.path} to {self.aside}", move))
-        return changes
+        if self.is_installed():
+            return [editing.link(self.path, self._target(), program)]
+        changes = []
+        if os.path.lexists(self.path):
+            if os.path.lexists(self.aside):  # the host has downloaded another since
+                changes.append(editing.move(self.aside, editing.backup_name(self.aside)))
+            changes.append(editing.move(self.path, self.aside))
+        return [*changes, editing.link(self.path, None, program)]
 
     def uninstall(self) -> list[Change]:
         if not self.is_installed():
             return []
-        if os.path.lexists(self.aside):
-            move = partial(_move, self.aside, self.path)
-            return [Change(f"move {self.aside} to {self.path}", move)]
-        return [Change(f"remove {self.path}", partial(_remove, self.path))]
+        restore = [editing.move(self.aside, self.path)] if os.path.lexists(self.aside) else []
+        return [editing.link(self.path, self._target(), None), *restore]
 
-    def _link(self, program: Path) -> None:
-        self.path.parent.mkdir(parents=True, exist_ok=True)
-        self.path.unlink(missing_ok=True)
-        with suppress(OSError, NotImplementedError):
-            self.path.symlink_to(program)
-        if not self.path.exists():  # on Windows, few users may make links
-            shutil.copy2(program, self.path)
-
-
-def _move(source: Path, target: Path) -> None:
-    target.parent.mkdir(exist_ok=True)
-    source.replace(target)
-    with suppress(OSError):
-        source.parent.rmdir()
-
-
-def _remove(path: Path) -> None:
-    path.unlink()
-    with suppress(OSError):
-        path.parent.rmdir()
+    def _target(self) -> Path:
+        return self.path.readlink() if self.path.is_symlink() else accelerator()

@@ -7,13 +7,20 @@ decoder finds each value's position.
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 Keys = Sequence[str | int]
 
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
-_COMMENT = re.compile(rf"{_STRING}|(//[^\r\n]*|/\*[\s\S]*?\*/|\A\ufeff)")
-_TRAILING_COMMA = re.compile(rf"{_STRING}|[\[{{]\s*,|(,)(?=\s*[\]}}])")
+_COMMENT = r"//[^\r\n]*+|/\*[\s\S]*?\*/"
+# Each takes all the text up to its next find in one match, since a file can have many megabytes.
+_UP_TO_COMMENT = re.compile(rf'({_COMMENT}|\A\ufeff)|(?:[^"/]++|{_STRING})++')
+_UP_TO_TRAILING_COMMA = re.compile(
+    rf'(?:[^",\[{{]++|{_STRING}|[\[{{](?:\s*+,)?|,(?!\s*+[\]}}]))++|(,)'
+)
+_COMMA = re.compile(rf"(?:\s|{_COMMENT})*+,")
 _SEPARATORS = re.compile(r"[\s,:]*")
 _decode = json.JSONDecoder().raw_decode
 
@@ -25,6 +32,7 @@ class _Member(NamedTuple):
     end: int
 
 
+@lru_cache(maxsize=8)  # so callers must not change the result
 def load(text: str) -> dict[str, Any]:
     plain = _plain(text)
     try:
@@ -90,12 +98,16 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
     return pattern.sub(lambda found: re.sub(".", " ", found[1]) if found[1] else found[0], text)
 
 
+@lru_cache(maxsize=8)
 def _plain(text: str) -> str:
-    return _blank(_TRAILING_COMMA, _blank(_COMMENT, text))
+    with suppress(ValueError):  # the decoder is far quicker to find that there is nothing to blank
+        json.loads(text)
+        return text
+    return _blank(_UP_TO_TRAILING_COMMA, _blank(_UP_TO_COMMENT, text))
 
 
 def _comma_after(text: str, position: int) -> int | None:
-    found = re.compile(r"\s*,").match(_blank(_COMMENT, text), position)
+    found = _COMMA.match(text, position)
     return found.end() - 1 if found else None
 
 

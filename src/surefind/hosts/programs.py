@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 import shutil
+import subprocess
 import sys
 import sysconfig
 from pathlib import Path
@@ -14,6 +15,8 @@ from ..system import WINDOWS
 _SUFFIX = ".exe" if WINDOWS else ""
 RG = f"rg{_SUFFIX}"
 _ACCELERATOR = f"surefind-rg{_SUFFIX}"
+# An absolute path as `shell_line` writes it: bare, in a POSIX shell's quotes, or in PowerShell's.
+QUOTED_PATH = r"(?=(& )?'?(\w:)?/)" + r"""([\w@%+=:,./-]+|'[^']*'("'"'[^']*')*|& ('[^']*')+)"""
 
 
 def _installed(name: str) -> Path | None:
@@ -40,16 +43,36 @@ def is_accelerator(path: Path) -> bool:
     """Whether this is a link to `surefind-rg` or a copy, of any version or installation."""
     if path.is_symlink() and path.resolve().name == _ACCELERATOR:
         return True
-    return path.is_file() and b"SUREFIND_RIPGREP" in path.read_bytes()
+    # A user's script may well name this variable too.
+    content = path.read_bytes() if path.is_file() else b""
+    return b"SUREFIND_RIPGREP" in content and b"\0" in content
 
 
-def real_ripgrep(*also_in: Path | None) -> str | None:
-    """The one that `surefind-rg` will run."""
+def real_ripgrep(folders: list[str]) -> str | None:
+    """The one that `surefind-rg` will run, with these folders as its PATH."""
     if named := os.environ.get("SUREFIND_RIPGREP"):
         return shutil.which(named)
-    folders = os.get_exec_path() + [str(folder) for folder in also_in if folder]
     found = (shutil.which(os.path.join(folder, RG)) for folder in folders)
     return next((path for path in found if path and not is_accelerator(Path(path))), None)
+
+
+def ripgrep_version(program: str | Path, variables: dict[str, str] | None = None) -> str:
+    """The first line of its --version."""
+    environment = os.environ | (variables or {})
+    done = subprocess.run([program, "--version"], input=b"", capture_output=True, env=environment)
+    if done.returncode or not done.stdout:
+        raise PathError(f"{program} fails: {done.stderr.decode(errors='replace').strip()}")
+    return done.stdout.decode(errors="replace").partition("\n")[0].strip()
+
+
+def has_bash() -> bool:
+    """Whether Claude Code finds a bash: on Windows, only Git's will do."""
+    if not WINDOWS:
+        return True
+    roots = [Path(os.environ.get("PROGRAMFILES", ""), "Git")]
+    roots += [Path(git).parent.parent] if (git := shutil.which("git")) else []
+    named = os.environ.get("CLAUDE_CODE_GIT_BASH_PATH", "")
+    return os.path.isfile(named) or any((root / "bin" / "bash.exe").is_file() for root in roots)
 
 
 def shell_line(words: list[str], powershell: bool) -> str:

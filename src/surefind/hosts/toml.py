@@ -50,7 +50,11 @@ def remove(text: str, keys: Keys) -> str:
 
     def edit(body: str) -> str:
         name = re.escape(".".join(map(str, keys)))
-        body = re.sub(rf"(?m)(^\n)?^\[{name}\][ \t]*(\n|\Z)", "", body)
+        for header in re.finditer(rf"(?m)(^\n)?^\[{name}\][ \t]*(\n|\Z)", body):
+            with suppress(ValueError):  # inside a string or an array, the text above is unfinished
+                load(body[: header.start()])
+                body = body[: header.start()] + body[header.end() :]
+                break
         document = tomlkit.parse(body)
         with suppress(KeyError):  # a table with no header of its own goes with its last key
             del _table(document, keys[:-1])[keys[-1]]

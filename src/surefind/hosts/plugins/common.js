@@ -1,6 +1,9 @@
 import { spawn } from "node:child_process";
 import { delimiter } from "node:path";
 
+// `surefind status` then counts the searches of its shell under this host.
+process.env.SUREFIND_HOST = HOST;
+
 // The folder with surefind-rg goes first, and the one with the host's own ripgrep last.
 if (AROUND_PATH) {
   process.env.PATH = [AROUND_PATH[0], process.env.PATH, AROUND_PATH[1]].join(delimiter);
