@@ -34,7 +34,7 @@ def recall(judged: dict[str, list[tuple[str, int]]], root: Path) -> tuple[int, l
         wanted += [
             (name, path, line, source)
             for name, line in definitions
-            if name and not is_macro_call(name, lines[line - 1], source)
+            if name.strip() and not is_macro_call(name, lines[line - 1], source)
         ]
     wanted = random.Random(0).sample(wanted, min(SAMPLED, len(wanted)))
     (root / DOUBLES).parent.mkdir()
