@@ -5,6 +5,7 @@
 
 import argparse
 import random
+import re
 import shutil
 import tempfile
 from pathlib import Path
@@ -15,10 +16,13 @@ from .accuracy import CORPORA, judged_definitions
 
 SAMPLED = 1000
 DOUBLES = "tests/doubles.py"
+KOTLIN_LOCALS = re.compile(r"for \(.* in |when \(val \w+|\{ [\w, ()]* ->")
 
 
-def is_macro_call(name: str, line: str, path: str) -> bool:
-    """ctags takes `TEST(suite, name) {` for a definition of `TEST`."""
+def is_mistagged(name: str, line: str, path: str) -> bool:
+    """ctags takes `TEST(a, b) {` for a function `TEST`, and Kotlin's locals for methods."""
+    if path.endswith(".kt"):
+        return any(name in re.findall(r"\w+", local[0]) for local in KOTLIN_LOCALS.finditer(line))
     is_c = path.endswith((".c", ".cc", ".h"))
     return is_c and name.isupper() and line.lstrip().startswith(f"{name}(")
 
@@ -34,7 +38,7 @@ def recall(judged: dict[str, list[tuple[str, int]]], root: Path) -> tuple[int, l
         wanted += [
             (name, path, line, source)
             for name, line in definitions
-            if name.strip() and not is_macro_call(name, lines[line - 1], source)
+            if name.strip() and not is_mistagged(name, lines[line - 1], source)
         ]
     wanted = random.Random(0).sample(wanted, min(SAMPLED, len(wanted)))
     (root / DOUBLES).parent.mkdir()

@@ -42,8 +42,7 @@ def test_everything_in_an_outline_is_found_by_name(tree, either_way):
         for symbol in workspace.outline(path).symbols
         if symbol not in [d.symbol for d in workspace.definition(symbol.name, path).definitions]
     ]
-    # Nothing is written under the first two names, and the last follows another on its line.
-    assert set(missed) <= {"a.kt: Companion", "a.tsx: default", "A.java: LEAST"}
+    assert missed == []
 
 
 def test_the_real_one_comes_first(tree, either_way):

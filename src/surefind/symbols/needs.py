@@ -70,6 +70,8 @@ class LinesWithNames(WholeFile):
 
 def written_forms(name: str) -> list[str]:
     """The words, one of which is on the line that defines a name."""
+    if name == "Companion":
+        return [name, "companion object"]  # Kotlin's
     if _OPERATOR.match(name):
         return ["operator"]  # a space may follow
     if not (call := _SYSTEM_CALL.fullmatch(name)):

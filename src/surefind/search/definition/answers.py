@@ -22,6 +22,7 @@ from .order import best_first, path_rank
 _BEST_LINES = 150
 _OTHER_LINES = 40
 _MAX_DEFINED_AT = 3
+_MAX_SIFTED_FILES = 200  # prose has only headings, but telling it from code takes time too
 _GREP_EFFORT = Effort(lines=10_000, parsed_bytes=256 << 10)
 _GREP_EFFORT_ONCE_FOUND = Effort(lines=300, parsed_bytes=64 << 10)
 
@@ -70,7 +71,10 @@ def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict
     if not names:
         return {}
     lookup = Lookup(context, hits, names)
-    lookup.run(range(len(hits.paths)), _GREP_EFFORT, _GREP_EFFORT_ONCE_FOUND)
+    files: Sequence[int] = range(len(hits.paths))
+    if len(files) <= _MAX_SIFTED_FILES:
+        files = [file for file in files if holds_code(hits.paths[file])]
+    lookup.run(files, _GREP_EFFORT, _GREP_EFFORT_ONCE_FOUND)
     context.warn(failure_warnings(lookup))
     is_complete = not (lookup.unread or lookup.failures)
     answers = {}

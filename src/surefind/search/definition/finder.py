@@ -61,8 +61,7 @@ class Finder:
             hits, context = self.files_with(name.bare), self._context
             files = list(range(len(hits.paths)))
             if name.owners and len(files) > _MANY_FILES:
-                # Kotlin's `Companion` is not written in its file.
-                owner = name.owners[0] if name.owners[-1] == "Companion" else name.owners[-1]
+                owner = name.owners[-1]
                 with_owner = set(self.files_with(owner).paths)
                 folder = owner.replace("-", "_").lower()
                 files = [
