@@ -64,10 +64,10 @@ class SearchContext:
         except PatternError as error:
             raise with_fix(error) from None
 
-    def aside(self, budget: Budget | None = None) -> "SearchContext":
+    def aside(self) -> "SearchContext":
         """For a further search, such as a hint's, whose gaps are not the answer's."""
         other = copy(self)
-        other.warnings, other.unjudged, other.budget = [], {}, budget or self.budget
+        other.warnings, other.unjudged = [], {}
         return other
 
     def absolute(self, path: str) -> str:

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from ..engine.request import Scope, Selection
 from ..errors import UsageError
 from ..results import Folder, MainFile, OutlineResult
-from ..symbols import SYMBOLS, Entry, NoOutlineError, Role
+from ..symbols import SYMBOLS, Allowance, Entry, NoOutlineError, Role
 from ..symbols.languages import language_of
 from ..system.stamps import stamp_at
 from .context import SearchContext
@@ -18,7 +18,7 @@ from .file_kinds import FileKind, kind_of
 _MAIN_FILES = 15
 _SIZED_FILES = 2000  # of the shallowest source files, among which the largest are the main ones
 _NAMES_PER_FILE = 6
-_PARSE_SECONDS = 0.3
+_PARSED_BYTES = 600_000
 _ENTRY_POINT = re.compile(
     r"(?:README|__init__|__main__|index|main|mod|lib)(?:\.\w+)?"
     r"|package\.json|pyproject\.toml|Cargo\.toml|go\.mod|pom\.xml|Makefile"
@@ -97,7 +97,7 @@ def _main_files(
     sizes = {path: stamp[2] for path, stamp in stamps.items() if stamp}
     best = sorted(sizes, key=lambda path: (path not in first, -sizes[path] / 3 ** path.count("/")))
     absolutes = {path: context.absolute(path) for path in best[:_MAIN_FILES]}
-    entries = SYMBOLS.entries_of([*absolutes.values()], context.budget.at_most(_PARSE_SECONDS))
+    entries = SYMBOLS.entries_of([*absolutes.values()], context.budget, Allowance(_PARSED_BYTES))
     return [MainFile(path, sizes[path], _largest(entries[at])) for path, at in absolutes.items()]
 
 

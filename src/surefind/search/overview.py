@@ -29,7 +29,7 @@ _LINES_PER_FILE = 5
 _SCORED_FILES = 200  # of the densest, and as many of those named like the pattern
 _LONGEST_READ = 300  # matches of one file
 _RARE_FILES = 400  # a branch with more candidates than this is not counted apart
-_BRANCH_SECONDS = 0.1
+_BRANCH_SECONDS = 0.5  # seldom reached with an index
 
 
 def top_folders(paths: Sequence[str], counts: Sequence[int]) -> list[Folder]:

@@ -19,7 +19,6 @@ _NAMESAKE_WEIGHT = 0.3  # of each further definition of one name, such as anothe
 # The most of the budget that each may take, in the order in which they are served.
 _FIRST_SHARE, _BLOCKS_SHARE, _LATER_SHARE, _HELPERS_SHARE = 0.6, 0.25, 0.35, 0.2
 _GROUPS_WITH_HELPERS = 2
-_HELPERS_SECONDS = 0.03
 
 
 @dataclass(eq=False)
@@ -147,11 +146,12 @@ def _helpers(
     context: SearchContext, groups: list[_Group], sources: SourceFiles
 ) -> list[tuple[SourceFile, Symbol]]:
     """Those that the matches use come before those of the lines around them."""
-    budget = context.budget.at_most(_HELPERS_SECONDS)
     helpers = []
     for group in groups:
         if group.symbol and group.is_expanded:
             source = sources[group.matches[0].path]
             names = names_used(source, [*group.anchors, *sorted(group.lines)])
-            helpers += [(source, symbol) for symbol in helpers_in_file(source, names, budget)]
+            helpers += [
+                (source, symbol) for symbol in helpers_in_file(source, names, context.budget)
+            ]
     return helpers

@@ -5,11 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from ...cancel import Budget
 from ...results import Excerpt, Symbol
-from ...symbols import SYMBOLS, NoOutlineError, Role
+from ...symbols import SYMBOLS, Allowance, NoOutlineError, Role
 from ..relevance.matches import is_mention
 from .source import SourceFile, without_strings
 
 _LONGEST_HELPER_LINES = 25
+_PARSED_BYTES = 100_000  # a larger file gives helpers only if its outline is cached
 _COMMENT_LINES = 4  # a longer comment is left out
 _USE = re.compile(r"(\w*(?<!\.\.)\.|->)?(?<![\w$])([^\W\d][\w$]*)(\(?)")
 _DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}|_\w")
@@ -38,9 +39,9 @@ def is_distinctive(name: str) -> bool:
 
 def helpers_in_file(source: SourceFile, names: dict[str, bool], budget: Budget) -> list[Symbol]:
     """Constants first, and each kind in the order of `names`."""
-    try:
-        entries = SYMBOLS.entries(source.absolute, budget)
-    except NoOutlineError:
+    allowance = Allowance(_PARSED_BYTES if source.size <= _PARSED_BYTES else 0)
+    entries = SYMBOLS.entries_of([source.absolute], budget, allowance)[source.absolute]
+    if isinstance(entries, NoOutlineError):
         return []
     by_name: dict[str, list[Symbol]] = {}
     function_end = 0  # what a function defines is its own affair

@@ -43,6 +43,7 @@ class SourceFile:
                 text = as_searched(file.read() if is_small else b"").decode(errors="replace")
         except OSError:
             text = ""
+        self.size = len(text)
         self._lines = ["", *text.removesuffix("\n").split("\n")] if text else [""]
 
     def __len__(self) -> int:

@@ -14,7 +14,7 @@ _RENAMED = re.compile(r"([\w$]+)(?:\s+as\s+|:\s*(?=.*require\())([\w$]+)")
 _IMPORT = re.compile(
     r"\s*(?:import|from|export|(?:pub\S* )?use)\b|.*\brequire\(|\s*(?:type )?\w+ as \w+,?\s*$"
 )
-_SECONDS = 0.1
+_SECONDS = 0.5
 _MOST_FILES = 20
 
 

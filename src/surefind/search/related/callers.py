@@ -18,8 +18,9 @@ from ..scope import resolve_scopes
 from .aliases import renamings
 from .places import shared_start
 
-_SECONDS = 0.15
-_MOST_FILES = 200
+_MOST_FILES = 200  # that have the name
+_LARGEST_BATCH = 4000  # of files that may have it, which are many where there is no index
+_SECONDS = 0.1  # for the batches after the first
 _LINES_PER_FILE = 100
 _MOST_IN_TESTS = 3
 
@@ -28,7 +29,7 @@ def callers_of(
     context: SearchContext, definition: Definition, limit: int, printed: Container[tuple[str, int]]
 ) -> tuple[list[Match], Count]:
     """Of those not `printed` yet: the nearest, with source before tests, and their count."""
-    name, budget = definition.symbol.name, context.budget.at_most(_SECONDS)
+    name, budget = definition.symbol.name, context.budget
     selection = Selection(cwd=context.cwd, scopes=resolve_scopes(context.root, context.cwd, ()))
     candidates = context.engine.candidates(_word(name), selection, budget)
     paths = candidates.paths
@@ -39,9 +40,14 @@ def callers_of(
         )
 
     files = sorted((file for file, path in enumerate(paths) if holds_code(path)), key=distance)
-    hits = candidates.search(files[:_MOST_FILES], None, budget)
+    read: list[tuple[str, Lines]] = []
+    soon, size = budget.at_most(_SECONDS), _MOST_FILES
+    while files and len(read) < _MOST_FILES and (size == _MOST_FILES or not soon.is_spent()):
+        hits = candidates.search(files[:size], None, budget)
+        read += zip(hits.paths, _read(hits), strict=True)
+        files, size = files[size:], min(2 * size, _LARGEST_BATCH)
     pages: list[PageFile] = []
-    for path, lines in zip(hits.paths, _read(hits), strict=True):
+    for path, lines in read:
         uses = _uses(name, context.absolute(path), lines)
         aliases = {new for m in lines.matches for old, new in renamings(m.line) if old == name}
         for alias in aliases:
@@ -53,8 +59,8 @@ def callers_of(
             pages.append(PageFile(context.absolute(path), matches, offsets))
     every = [match for page in pages for match in page.matches]
     in_tests = sum(is_test(match.path) for match in every)
-    is_whole = len(files) <= _MOST_FILES and max(hits.counts, default=0) <= _LINES_PER_FILE
-    is_whole = is_whole and not (hits.timed_out or hits.errors)
+    is_cut = any(lines.more for _, lines in read)
+    is_whole = not (files or is_cut or candidates.timed_out or candidates.errors)
 
     source = [match for match in every if not is_test(match.path)]
     shown = [*source, *[match for match in every if is_test(match.path)][:_MOST_IN_TESTS]][:limit]

@@ -22,7 +22,6 @@ from ..file_kinds import FileKind, kind_of
 from ..scope import resolve_scopes
 from .aliases import renamings
 
-_SECONDS = 0.15
 _MOST_NAMES = 12
 _RARE_FILES = 60  # a name in more files is part of the furniture, and costly to look up
 _IMPORT_LINES = 200
@@ -34,7 +33,7 @@ def helpers_of(
     sources: SourceFiles,
     room: int,
 ) -> list[Excerpt]:
-    budget = context.budget.at_most(_SECONDS)
+    budget = context.budget
     found: list[tuple[SourceFile, Symbol]] = []
     for source, lines in bodies:
         names = names_used(source, lines)
@@ -64,6 +63,8 @@ def _imported(
             return
         word = GrepOptions(pattern=(name,), fixed_string=True, whole_word=True)
         candidates = context.engine.candidates(word, selection, budget, _RARE_FILES)
+        if candidates.too_many and candidates.scan_reason:
+            return  # with no index, every name would cost a walk of the tree
         files = [
             file
             for file, path in enumerate(candidates.paths)
@@ -73,7 +74,7 @@ def _imported(
         hits = candidates.search(files, None, budget)
         if hits.paths == [source.path]:
             continue
-        best = defined_at(context.aside(budget), [name], hits)[name].best
+        best = defined_at(context.aside(), [name], hits)[name].best
         best = [each for each in best if os.path.dirname(each.path) == folder] or best
         if len(best) == 1 and best[0].path != source.path and is_small(best[0].symbol):
             yield best[0].path, best[0].symbol
