@@ -16,7 +16,7 @@ const PROTOCOL: u32 = 1;
 /// A service that is starting or stuck misses the first; one with much to catch up on, the second.
 const GREETING_TIME: Duration = Duration::from_millis(50);
 const ANSWER_TIME: Duration = Duration::from_millis(500);
-/// Where a service cannot start, this spares most runs the cost of trying.
+/// Where a service cannot start, this saves most runs the cost of trying.
 const START_INTERVAL: Duration = Duration::from_secs(10);
 
 const ABSENT: &str = "no service is running";

@@ -151,7 +151,7 @@ def test_the_config_file_is_read_as_ripgrep_reads_it(served):
 def test_a_bad_ignore_line_is_left_for_ripgrep_to_report(served):
     write(served, {"src/.gitignore": "a{\n"})
     done = agree(["needle"], served)
-    assert done.stderr and done.log == "passed doubtful ignore rules"
+    assert done.stderr and done.log == "passed bad ignore rules"
 
 
 def test_the_file_that_takes_the_output_is_not_searched(served):

@@ -14,7 +14,7 @@ from support.gits import files_under, ours, settle, unlimited
 from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import CancelledError
-from surefind.git import GitStatuses, Lookup, content
+from surefind.git import GitStatuses, StatusLookup, content
 from surefind.results import Match
 from surefind.system.reading import open_regular
 
@@ -77,7 +77,7 @@ def test_a_large_file_uses_up_only_its_own_time(statuses, repo, on_opening_large
     on_opening_large(lambda: opened.append(True))
     large, small = paths = files_under(repo)
     found = statuses.lookup(paths, EndingAtTheLargeFile(None, CancelToken()))
-    assert found == Lookup({small: "modified"}, {large: OUT_OF_TIME})
+    assert found == StatusLookup({small: "modified"}, {large: OUT_OF_TIME})
 
 
 def test_hashing_can_be_cancelled(statuses, repo, on_opening_large):
@@ -96,11 +96,11 @@ def test_hashing_blocks_no_other_search_and_is_done_once(statuses, repo, on_open
         try:
             assert hashing.acquire(timeout=60)
             quick = pool.submit(statuses.lookup, [small], unlimited())
-            assert quick.result(60) == Lookup({small: "modified"})
+            assert quick.result(60) == StatusLookup({small: "modified"})
         finally:
             go_on.set()
-        assert slow.result() == Lookup()
-    assert statuses.lookup([large], unlimited()) == Lookup()
+        assert slow.result() == StatusLookup()
+    assert statuses.lookup([large], unlimited()) == StatusLookup()
     assert not hashing.acquire(blocking=False)
 
 
@@ -138,7 +138,7 @@ def test_every_spelling_has_the_same_status(statuses, tmp_path):
         spellings += [f"{tmp_path}\\{name}", f"{tmp_path}/Src/../{name}", f"\\\\?\\{native}"]
         for asked in (spellings, *([spelling] for spelling in spellings)):
             marks = dict.fromkeys(asked, status) if status else {}
-            assert statuses.lookup(asked, unlimited()) == Lookup(marks)
+            assert statuses.lookup(asked, unlimited()) == StatusLookup(marks)
 
 
 @pytest.mark.parametrize("freshness", ["auto", "sweep"])

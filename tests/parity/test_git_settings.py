@@ -8,7 +8,7 @@ import pytest
 from support import WINDOWS, commit_all, git, write
 from support.gits import check, files_under, gits, ours, settle, told, unlimited
 
-from surefind.git import GitStatuses, Lookup
+from surefind.git import GitStatuses, StatusLookup
 from surefind.git.layout import linked_worktrees_below
 
 FILES = {"top.txt": "top\n", "src/one.py": "one\n", "other/x": "x\n", "other/deep/y": "y\n"}
@@ -194,10 +194,12 @@ def test_a_working_tree_that_is_elsewhere_or_nowhere(statuses, repo):
     git(repo / "other", "add", "x")
     check(statuses, repo / "other", {"x": "staged", "deep/y": "untracked"})
     top = [str(repo / "top.txt")]
-    assert statuses.lookup(top, unlimited()) == Lookup(outside=top)
+    assert statuses.lookup(top, unlimited()) == StatusLookup(outside=top)
     git(repo, "config", "--unset", "core.worktree")
     git(repo, "config", "core.bare", "true")
-    assert statuses.lookup(files_under(repo), unlimited()) == Lookup(outside=files_under(repo))
+    assert statuses.lookup(files_under(repo), unlimited()) == StatusLookup(
+        outside=files_under(repo)
+    )
 
 
 def test_settings_in_a_legacy_encoding(statuses, repo):

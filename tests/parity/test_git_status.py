@@ -11,7 +11,7 @@ import pytest
 from support import WINDOWS, commit_all, git, unprivileged, write
 from support.gits import check, files_under, gits, ours, settle, told, unlimited
 
-from surefind.git import GitStatuses, Lookup
+from surefind.git import GitStatuses, StatusLookup
 from surefind.git.files import read_optional
 from surefind.git.layout import layout_at
 from surefind.git.refs import head_commit
@@ -154,7 +154,7 @@ def test_other_spellings_of_a_path(statuses, repo, tmp_path):
     plain = [f"{repo}/alias/deep/two.py", f"{repo}/src", f"{repo}/.git/HEAD", f"{repo}/missing"]
     for _ in range(2):
         found = statuses.lookup(changed + plain, unlimited())
-        assert found == Lookup(dict.fromkeys(changed, "modified"))
+        assert found == StatusLookup(dict.fromkeys(changed, "modified"))
 
 
 @pytest.mark.unix("names are not bytes")

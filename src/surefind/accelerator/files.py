@@ -101,7 +101,7 @@ def _candidates(
     if candidates.too_many:
         raise PassThrough("too many candidates")
     if candidates.has_bad_rules:
-        raise PassThrough("doubtful ignore rules")
+        raise PassThrough("bad ignore rules")
     return candidates
 
 

@@ -18,7 +18,7 @@ if LINUX:
 _HAS_CHILDREN = 0x10000000
 
 
-class Entry(Protocol):
+class DirEntry(Protocol):
     """The part of `os.DirEntry` that is used."""
 
     @property
@@ -40,7 +40,7 @@ class FileSystem(Protocol):
     def is_dir(self, path: str) -> bool:
         """Follows links, and raises if there is nothing at `path`."""
 
-    def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[Entry]]:
+    def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[DirEntry]]:
         """A directory's entries. Regular files that are not `wanted` may be left out."""
 
 
@@ -58,13 +58,13 @@ class LocalFileSystem:
     def is_dir(self, path: str) -> bool:
         return stat.S_ISDIR(os.stat(openable(path)).st_mode)
 
-    def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[Entry]]:
+    def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[DirEntry]]:
         if LINUX and linux.AVAILABLE:
             return closing(linux.read_directory(path, wanted))
         return os.scandir(openable(path))
 
 
-def leads_elsewhere(entry: Entry, is_dir: bool) -> bool:
+def leads_elsewhere(entry: DirEntry, is_dir: bool) -> bool:
     """For Windows only, where a junction claims to be a plain directory.
 
     The answer comes with the directory's listing, so no placeholder is opened and none fetched.

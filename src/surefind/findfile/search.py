@@ -1,4 +1,4 @@
-"""The two ways in, from Python and from a tool call, and the checks on their arguments."""
+"""The entry points, for Python and for a tool call, and the checks on their arguments."""
 
 import os
 import time
@@ -86,7 +86,7 @@ def _from_json(given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, 
     }
 
 
-def _checked(name: str, value: object, spelled: str = "") -> Any:
+def _checked(name: str, value: object, argument_name: str = "") -> Any:
     """The value, clamped if it is a number. An error calls it what the caller did."""
     if name in RANGES:
         # JSON has one kind of number, so 1e6 is a whole one.
@@ -104,7 +104,7 @@ def _checked(name: str, value: object, spelled: str = "") -> Any:
         if isinstance(value, bool):
             return value
         expected = "true or false"
-    raise UsageError(f"{spelled or name} must be {expected}, not {value!r:.100}")
+    raise UsageError(f"{argument_name or name} must be {expected}, not {value!r:.100}")
 
 
 def _checked_root(root: object) -> str:

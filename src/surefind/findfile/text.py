@@ -44,7 +44,7 @@ def find_verdict(result: FindResult) -> str:
 
 
 def literal_note(result: FindResult) -> str:
-    """A pattern that reads like a shell's must not pass for a search of what a shell would mean."""
+    """Say that braces and brackets were taken literally, since a shell would expand them."""
     pattern = result.pattern
     choice, has_set = _CHOICE.search(pattern), _SET.search(pattern)
     if result.matches or result.symlink_matches or not (choice or has_set):
@@ -71,8 +71,8 @@ def literal_note(result: FindResult) -> str:
 def _outcome(result: FindResult) -> str:
     if not result.complete:
         cause, advice = _cause_and_advice(result)
-        doubt = "There may be more matches, and absence" if result.matches else "Absence"
-        return f"VERDICT: search incomplete: {cause}. {doubt} is not proved. {advice}"
+        subject = "There may be more matches, and absence" if result.matches else "Absence"
+        return f"VERDICT: search incomplete: {cause}. {subject} is not proved. {advice}"
     links = result.symlink_matched_count
     if result.matches:
         also = f", and {links} link(s) with a matching name" if links else ""

@@ -1,4 +1,4 @@
-"""A breadth-first walk that its caller can leave at any moment.
+"""A breadth-first walk that can be cancelled at any moment.
 
 No system call can be interrupted from Python, so reader threads make them all, and the calling
 thread only watches. A reader that is stuck is left behind, and ends when its call returns.
@@ -16,7 +16,7 @@ from ..cancel import CancelToken
 from ..errors import PathError
 from ..results import Skipped
 from ..system.paths import without_prefix
-from .filesystem import Entry, FileSystem, leads_elsewhere
+from .filesystem import DirEntry, FileSystem, leads_elsewhere
 from .names import NamePattern
 from .result import FindLimits, FindProgress, FindResult, IncompleteReason
 
@@ -121,7 +121,7 @@ class Walk:
         if is_dir:
             self._read(self._root, 0)
         elif self._wanted.matches((ntpath if self._windows else posixpath).basename(self._root)):
-            self._found(self._root)
+            self._add_match(self._root)
         self._read_waiting(_ROOT)
 
     def _read_waiting(self, finished: str | None = None) -> None:
@@ -150,7 +150,7 @@ class Walk:
                     if not self._may_go_on():
                         return
                     if self._visit(entry, depth + 1) and self._wanted.matches(entry.name):
-                        self._found(entry.path)
+                        self._add_match(entry.path)
         except OSError as error:
             if not depth and entry is None:
                 raise self._inaccessible(error) from None
@@ -159,7 +159,7 @@ class Walk:
             with self._lock:
                 self._dirs_walked += 1
 
-    def _visit(self, entry: Entry, depth: int) -> bool:
+    def _visit(self, entry: DirEntry, depth: int) -> bool:
         """Deal with a link or a directory, and say whether the entry is a candidate."""
         try:
             is_dir = entry.is_dir(follow_symlinks=False)
@@ -169,7 +169,7 @@ class Walk:
             self._skip(entry.path, error.errno)
             return True
         if is_link:
-            self._note_link(entry)
+            self._add_link(entry)
             return False
         if not is_dir:
             return True
@@ -179,7 +179,7 @@ class Walk:
             self._too_deep = True
         return self._limits.include_dirs
 
-    def _found(self, path: str) -> None:
+    def _add_match(self, path: str) -> None:
         """Keep a match if there is room. Only one too many proves that the list is cut short."""
         with self._lock:
             if len(self._matches) < self._limits.max_results:
@@ -188,7 +188,7 @@ class Walk:
                 self._too_many = True
                 self._over.set()
 
-    def _note_link(self, entry: Entry) -> None:
+    def _add_link(self, entry: DirEntry) -> None:
         with self._lock:
             self._links += 1
             if self._wanted.matches(entry.name):
@@ -236,5 +236,5 @@ class Walk:
 
 
 def _code(number: int | None) -> str:
-    # On Windows, Python names some of these after their twins in Winsock.
+    # On Windows, Python names some of these after their Winsock equivalents.
     return errno.errorcode.get(number or 0, "UNKNOWN").removeprefix("WSA")

@@ -6,10 +6,10 @@ from sqlite3 import Connection
 from ..git.layout import in_main_worktree
 from ..system.paths import real_path, with_slashes
 from . import table
-from .signals import Warmth, warm_directories
+from .signals import NearDirectories, recent_directories
 from .usage import Usage
 
-_WARMTH_SECONDS = 30  # how long the values of directories are reused
+_NEARNESS_CACHE_SECONDS = 30  # how long the values of directories are reused
 
 
 class HistoryCache:
@@ -20,12 +20,12 @@ class HistoryCache:
         self._ordered: list[str] = []
         self._source: Connection | None = None
         self._data_version = self._last_id = 0
-        self._warmth: tuple[float, Warmth] | None = None
+        self._near_directories: tuple[float, NearDirectories] | None = None
 
     def clear(self) -> None:
         self.used = {}
         self._ordered = []
-        self._source = self._warmth = None
+        self._source = self._near_directories = None
         self._last_id = 0
 
     def refresh(self, connection: Connection) -> bool:
@@ -43,11 +43,11 @@ class HistoryCache:
         self._source, self._data_version = connection, version
         return True
 
-    def warmth(self, now: float) -> Warmth:
-        time = now - now % _WARMTH_SECONDS
-        if self._warmth is None or self._warmth[0] != time:
-            self._warmth = time, warm_directories(self.used, self._ordered, time)
-        return self._warmth[1]
+    def near_directories(self, now: float) -> NearDirectories:
+        time = now - now % _NEARNESS_CACHE_SECONDS
+        if self._near_directories is None or self._near_directories[0] != time:
+            self._near_directories = time, recent_directories(self.used, self._ordered, time)
+        return self._near_directories[1]
 
     def _merge(self, connection: Connection) -> None:
         rows = table.select(connection, self._span, self._last_id)
@@ -59,4 +59,4 @@ class HistoryCache:
         if rows:
             self._ordered.sort()
             self._last_id = rows[-1][0]
-            self._warmth = None
+            self._near_directories = None

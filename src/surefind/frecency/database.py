@@ -34,7 +34,7 @@ _FIRST_PAUSE_SECONDS = 0.001
 _LONGEST_PAUSE_SECONDS = 0.05  # many quick retries would take the CPU from the lock's holder
 
 
-class Stamp(NamedTuple):
+class DatabaseStamp(NamedTuple):
     inode: int
     size: int
     mtime_ns: int
@@ -66,7 +66,7 @@ class Database:
                     return result
         return self._run(action, wait)
 
-    def settled_stamp(self) -> Stamp | None:
+    def settled_stamp(self) -> DatabaseStamp | None:
         """While this stays the same, so does the history. None if that cannot be promised."""
         stamp = self._stamp_at_rest()
         return stamp if stamp and is_past(stamp.mtime_ns, time.time_ns()) else None
@@ -89,7 +89,7 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def _stamp_at_rest(self) -> Stamp | None:
+    def _stamp_at_rest(self) -> DatabaseStamp | None:
         """None while anyone has the file open, or has left writes in its log."""
         if self._connection or not os.access(self._name, os.F_OK):
             return None
@@ -99,7 +99,7 @@ class Database:
             status = os.stat(self._name)
         except OSError:
             return None
-        return Stamp(status.st_ino, status.st_size, status.st_mtime_ns)
+        return DatabaseStamp(status.st_ino, status.st_size, status.st_mtime_ns)
 
     def _run(self, action: Callable[[sqlite3.Connection], T], wait: float) -> T | None:
         try:
@@ -128,7 +128,7 @@ class Database:
                 if not replaced and (code in _DAMAGED or self._moved()):
                     replaced = True
                     with suppress(OSError, sqlite3.Error):
-                        problem += self._set_aside(wait)
+                        problem += self._quarantine(wait)
                     if self._writable:
                         continue
                 elif code in _BUSY and time.monotonic() < deadline:
@@ -199,8 +199,8 @@ class Database:
             )
         return version
 
-    def _set_aside(self, wait: float) -> str:
-        """Rename the damaged file, under a lock so that no one renames its sound successor."""
+    def _quarantine(self, wait: float) -> str:
+        """Rename the damaged file, under a lock so that no one renames its replacement."""
         with closing(sqlite3.connect(f"{self._path}.lock", timeout=wait)) as lock:
             lock.execute("BEGIN EXCLUSIVE")
             if self._inode is None or self._moved():

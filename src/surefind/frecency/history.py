@@ -11,7 +11,7 @@ from ..results import Record
 from ..system.paths import real_path
 from . import table
 from .database import Database
-from .usage import worth
+from .usage import decayed_score
 
 _WAIT_SECONDS = 5.0
 
@@ -48,7 +48,7 @@ def list_history(
         rows = database.read(lambda connection: table.select(connection, span), _WAIT_SECONDS)
     now = clock()
     entries = [
-        HistoryEntry(here + path[len(shared) :], worth(usage, now), usage[0])
+        HistoryEntry(here + path[len(shared) :], decayed_score(usage, now), usage[0])
         for _, path, usage in rows or ()
     ]
     return sorted(entries, key=lambda entry: (-entry.score, entry.path))

@@ -11,8 +11,8 @@ from ..system.forking import Guard
 from ..system.paths import absolute_among, with_slashes
 from . import signals, table
 from .cache import HistoryCache
-from .database import Database, HistoryError, Stamp
-from .usage import Usage, worth
+from .database import Database, DatabaseStamp, HistoryError
+from .usage import Usage, decayed_score
 
 _RECORD_WAIT_SECONDS = 0.5
 _CLOSE_WAIT_SECONDS = 2.0
@@ -33,7 +33,7 @@ class Ranker:
         self._writing = Guard(self._writer.close)
         self._unsaved: deque[tuple[str, float]] = deque(maxlen=_MAX_UNSAVED)
         self._unsaved_by = os.getpid()
-        self._read_at: Stamp | None = None
+        self._read_at: DatabaseStamp | None = None
         self._closed = False
         self._read_problem: str | None = None
         self._write_problem: str | None = None
@@ -53,16 +53,16 @@ class Ranker:
                 self._writer.close()
 
     def score(
-        self, paths: Sequence[str], mtimes: Sequence[float], crowd: Callable[[int], int]
+        self, paths: Sequence[str], mtimes: Sequence[float], modified_in: Callable[[int], int]
     ) -> dict[int, Score]:
         """The non-zero scores, by index into `paths`, which are root-relative or absolute.
 
-        `crowd(second)` is how many files of the tree were last modified in that second.
+        `modified_in(second)` is how many files of the tree were last modified in that second.
         """
         if not paths:
             return {}
         now = self._clock()
-        written = signals.modification(mtimes, crowd, now)
+        written = signals.modification(mtimes, modified_in, now)
         accessed: dict[int, float] = {}
         near: dict[int, float] = {}
         with self._reading.lock:
@@ -134,9 +134,9 @@ class Ranker:
         for used in (self._cache.used, self._outside(ordered)):
             if used:
                 for i in compress(count(), map(used.__contains__, paths)):
-                    if value := worth(used[paths[i]], now):
+                    if value := decayed_score(used[paths[i]], now):
                         accessed[i] = value
-        near = signals.nearness(ordered, self._cache.warmth(now))
+        near = signals.nearness(ordered, self._cache.near_directories(now))
         if near and ordered != paths:
             indexes = sorted(range(len(paths)), key=paths.__getitem__)
             near = {indexes[i]: value for i, value in near.items()}

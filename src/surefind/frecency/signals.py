@@ -7,7 +7,7 @@ from bisect import bisect_left
 from collections.abc import Callable, Mapping, Sequence
 from itertools import compress, count, islice
 
-from .usage import Usage, single, worth
+from .usage import Usage, decayed_score, single
 
 # A write may come from a tool rather than from whoever is working, so it counts for half.
 _WRITE_WEIGHT = 0.5
@@ -23,9 +23,9 @@ _MAX_NEAR_FILES = 200
 
 
 def modification(
-    mtimes: Sequence[float], crowd: Callable[[int], int], now: float
+    mtimes: Sequence[float], modified_in: Callable[[int], int], now: float
 ) -> dict[int, float]:
-    """Files written together share the worth of one write."""
+    """Files written together share the score of one write."""
     oldest = now - _WRITE_HORIZON
     if max(mtimes) < oldest:
         return {}
@@ -34,46 +34,52 @@ def modification(
     recent = distinct[bisect_left(distinct, oldest) : bisect_left(distinct, now + _CLOCK_SKEW)]
     values = {}
     for second in recent[-_MAX_SECONDS:]:
-        together = max(1, crowd(second))
+        together = max(1, modified_in(second))
         if together < BULK_WRITE:
-            together += crowd(second - 1) + crowd(second + 1)
+            together += modified_in(second - 1) + modified_in(second + 1)
         if together < BULK_WRITE:
-            together += crowd(second - 2) + crowd(second + 2)  # a slow build writes few at a time
-            values[second] = _WRITE_WEIGHT * worth(single(second), now) / together
+            together += modified_in(second - 2) + modified_in(
+                second + 2
+            )  # a slow build writes few at a time
+            values[second] = _WRITE_WEIGHT * decayed_score(single(second), now) / together
     if not values:
         return {}
     return {i: values[seconds[i]] for i in compress(count(), map(values.__contains__, seconds))}
 
 
-Warmth = list[tuple[str, str, float]]  # the bounds of a directory's paths, and its value
+NearDirectories = list[tuple[str, str, float]]  # the bounds of a directory's paths, and its value
 
 
-def warm_directories(used: Mapping[str, Usage], ordered: Sequence[str], now: float) -> Warmth:
-    """The directories and parent directories of the last files used, warmest first.
+def recent_directories(
+    used: Mapping[str, Usage], ordered: Sequence[str], now: float
+) -> NearDirectories:
+    """The directories and parent directories of the last files used, best first.
 
     `used` has the latest last, and `ordered` is its keys sorted. A directory's value is a mean over
     the used files below it, so that one near the top, which is near everything, counts for little.
     """
     sums: dict[str, float] = {}
     for path in islice(reversed(list(used)), _RECENT_FILES):
-        value = _NEAR_WEIGHT * worth(used[path], now)
+        value = _NEAR_WEIGHT * decayed_score(used[path], now)
         directory = path.rpartition("/")[0]
         for near in (directory, directory.rpartition("/")[0]):
             if near and value:
                 sums[near] = sums.get(near, 0.0) + value
-    warmth = []
+    near_directories = []
     for directory, total in sums.items():
         low, high = directory + "/", directory + "0"  # "0" is the character after "/"
-        warmth.append((low, high, total / (bisect_left(ordered, high) - bisect_left(ordered, low))))
-    return sorted(warmth, key=lambda item: -item[2])
+        near_directories.append(
+            (low, high, total / (bisect_left(ordered, high) - bisect_left(ordered, low)))
+        )
+    return sorted(near_directories, key=lambda item: -item[2])
 
 
-def nearness(ordered: Sequence[str], warmth: Warmth) -> dict[int, float]:
-    """A directory that holds too much of the sorted result to tell files apart is passed over."""
+def nearness(ordered: Sequence[str], near_directories: NearDirectories) -> dict[int, float]:
+    """A directory that holds too much of the sorted result to tell files apart is skipped."""
     values: dict[int, float] = {}
     room = _MAX_NEAR_FILES
     first, last = ordered[0], ordered[-1]
-    for low, high, value in warmth:
+    for low, high, value in near_directories:
         if low <= last and first < high:
             start = bisect_left(ordered, low)
             stop = bisect_left(ordered, high, start)

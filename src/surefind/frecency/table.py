@@ -23,7 +23,7 @@ def below(directory: str) -> Span:
 
 
 def keys_of(path: str) -> set[str]:
-    """A file in a linked worktree also counts for its twin in the main one, which all share."""
+    """A file in a linked worktree also counts for its path in the main one, which all share."""
     real = real_path(path)
     return {real, in_main_worktree(real)}
 

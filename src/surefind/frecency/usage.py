@@ -27,7 +27,7 @@ def add_access(usage: Usage, time: float) -> Usage:
     return (latest, a, b, c, d)
 
 
-def worth(usage: Usage, now: float) -> float:
+def decayed_score(usage: Usage, now: float) -> float:
     last, a, b, c, d = usage
     since = last - now if last < now else 0.0
     return (

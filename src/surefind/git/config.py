@@ -124,7 +124,7 @@ def _load(config: Config, path: str, layout: Layout, read: Read, depth: int = 0)
             config.setdefault(".".join(filter(None, (section, condition, key))), []).append(value)
             includes = key == "path" and (
                 section == "include"
-                or (section == "includeif" and _holds(condition, path, layout, read))
+                or (section == "includeif" and _condition_matches(condition, path, layout, read))
             )
             if includes and depth < _MAX_INCLUDE_DEPTH:
                 included = os.path.join(os.path.dirname(path), _expand_home(value))
@@ -161,7 +161,7 @@ def _unquote(text: bytes) -> str:
     return decoded(_QUOTING.sub(lambda found: _ESCAPES.get(found[1], found[1]), text))
 
 
-def _holds(condition: str, config_path: str, layout: Layout, read: Read) -> bool:
+def _condition_matches(condition: str, config_path: str, layout: Layout, read: Read) -> bool:
     """The conditions of `includeIf` on the repository's place and on its branch."""
     kind, _, pattern = condition.partition(":")
     if kind == "onbranch":
@@ -174,7 +174,7 @@ def _holds(condition: str, config_path: str, layout: Layout, read: Read) -> bool
         text = os.fsencode(with_slashes(layout.git_dir))
     else:
         return False
-    regex = translate(os.fsencode(pattern + "**" * pattern.endswith("/")))
+    regex = translate(os.fsencode(f"{pattern}**" if pattern.endswith("/") else pattern))
     return bool(re.fullmatch(regex, text, re.IGNORECASE if kind == "gitdir/i" else 0))
 
 

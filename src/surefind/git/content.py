@@ -1,4 +1,4 @@
-"""Whether a file holds what git has recorded, when its stamp cannot tell."""
+"""Whether a file holds what git has recorded, when its size and times do not show it."""
 
 import os
 import stat
@@ -13,15 +13,15 @@ from ..system.paths import openable, with_slashes
 from ..system.reading import change_time_ns, open_regular
 from ..system.stamps import Stamp, is_past, stamp_of
 from .conversion import Conversion, is_binary, needs_filter
-from .lookup import OUT_OF_TIME, Lookup, UndecidedError
+from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
 
 _CHUNK_BYTES = 256 * 1024
 _MAX_REWRITTEN_BYTES = 16 * 1024 * 1024
-_MAX_REMEMBERED = 8192
+_MAX_CACHED = 8192
 
 
-class Question(NamedTuple):
-    """A status that hangs on whether a file's content has the id `oid`."""
+class PendingHashCheck(NamedTuple):
+    """A status that depends on whether a file's content has the id `oid`."""
 
     path: str
     info: os.stat_result
@@ -34,68 +34,70 @@ class Question(NamedTuple):
     keeps_crlf: Callable[[], bool] | None = None
 
 
-class Contents:
-    """Hashes files as git would, and remembers the result for as long as their stamps hold.
+class ContentHasher:
+    """Hashes files as git would, and caches each hash until the file's stamp changes.
 
     It needs no lock, so a large file holds up only the search that asks about it.
     """
 
     def __init__(self) -> None:
-        self._known: dict[tuple[Stamp, int, Conversion, int], tuple[bytes, ...]] = {}
+        self._cache: dict[tuple[Stamp, int, Conversion, int], tuple[bytes, ...]] = {}
 
     @property
     def memory_bytes(self) -> int:
-        return 450 * len(self._known)
+        return 450 * len(self._cache)
 
     def clear(self) -> None:
-        self._known.clear()
+        self._cache.clear()
 
-    def answer(self, questions: Iterable[Question], found: Lookup, budget: Budget) -> None:
+    def run_checks(
+        self, checks: Iterable[PendingHashCheck], found: StatusLookup, budget: Budget
+    ) -> None:
         """Small files go first, so that a large one cannot use up their time."""
-        for question in sorted(questions, key=lambda question: question.info.st_size):
-            presumed = question.presumed_same
+        for check in sorted(checks, key=lambda check: check.info.st_size):
+            presumed = check.presumed_same
             try:
                 # A file that equals its blob never went through its filter, which might change it.
-                if presumed and question.conversion.filter:
-                    is_raw = self._is_same(question._replace(conversion=Conversion()), budget)
+                if presumed and check.conversion.filter:
+                    is_raw = self._is_same(check._replace(conversion=Conversion()), budget)
                     presumed = None if is_raw else True
-                is_same = self._is_same(question, budget)
+                is_same = self._is_same(check, budget)
             except (UndecidedError, OSError) as error:
                 if presumed is None:
-                    found.unknown[question.path] = getattr(error, "strerror", None) or str(error)
+                    found.unknown[check.path] = getattr(error, "strerror", None) or str(error)
                     continue
                 is_same = presumed
-            if status := question.if_same if is_same else question.if_different:
-                found.statuses[question.path] = status
+            if status := check.if_same if is_same else check.if_different:
+                found.statuses[check.path] = status
 
-    def _is_same(self, question: Question, budget: Budget) -> bool:
-        conversion = question.conversion
+    def _is_same(self, check: PendingHashCheck, budget: Budget) -> bool:
+        conversion = check.conversion
         if conversion.filter:
             raise UndecidedError(needs_filter(conversion.filter))
-        changed = change_time_ns(question.path, question.info)
-        key = stamp_of(question.info), changed, conversion, len(question.oid)
-        if (ids := self._known.get(key)) is None:
+        changed = change_time_ns(check.path, check.info)
+        key = stamp_of(check.info), changed, conversion, len(check.oid)
+        if (ids := self._cache.get(key)) is None:
             started = time.time_ns()
-            ids = _ids(question, budget)
+            ids = _ids(check, budget)
             if is_past(changed, started):
-                if len(self._known) >= _MAX_REMEMBERED:
-                    self._known.clear()
-                self._known[key] = ids
-        if len(ids) > 1 and question.oid in ids and question.keeps_crlf:
-            ids = ids[:1] if question.keeps_crlf() else ids[1:]
-        if question.oid not in ids and conversion.doubt:
-            raise UndecidedError(conversion.doubt)
-        return question.oid in ids
+                if len(self._cache) >= _MAX_CACHED:
+                    self._cache.clear()
+                self._cache[key] = ids
+        if len(ids) > 1 and check.oid in ids and check.keeps_crlf:
+            ids = ids[:1] if check.keeps_crlf() else ids[1:]
+        if check.oid not in ids and conversion.uncertainty:
+            raise UndecidedError(conversion.uncertainty)
+        return check.oid in ids
 
 
-def _ids(question: Question, budget: Budget) -> tuple[bytes, ...]:
+def _ids(check: PendingHashCheck, budget: Budget) -> tuple[bytes, ...]:
     """The file's id. Where the index decides, there are two: with its CRLF, and without."""
-    conversion, size = question.conversion, question.info.st_size
-    blob_id = partial(_blob_id, "sha1" if len(question.oid) == 20 else "sha256")
-    if stat.S_ISLNK(question.info.st_mode):
-        target = os.fsencode(with_slashes(os.readlink(openable(question.path))))
+    conversion, size = check.conversion, check.info.st_size
+    blob_id = partial(_blob_id, "sha1" if len(check.oid) == 20 else "sha256")
+    if stat.S_ISLNK(check.info.st_mode):
+        target = os.fsencode(with_slashes(os.readlink(openable(check.path))))
         return (blob_id(len(target), [target]),)
-    chunks: Callable[[], Iterable[bytes]] = partial(_chunks, question.path, budget)
+    chunks: Callable[[], Iterable[bytes]] = partial(_chunks, check.path, budget)
     if conversion.ident or conversion.encoding:
         if size > _MAX_REWRITTEN_BYTES:
             raise UndecidedError("it is too large to convert as git would")

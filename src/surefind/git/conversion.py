@@ -20,7 +20,7 @@ class Conversion(NamedTuple):
     ident: bool = False
     encoding: str = ""
     filter: str = ""  # a program, which is never run here
-    doubt: str = ""  # why content that seems to differ may not
+    uncertainty: str = ""  # why content that seems to differ may not
 
     def rewrite(self, data: bytes) -> bytes:
         """The steps that need the whole file."""
@@ -36,17 +36,17 @@ def conversion_for(states: States, settings: Settings) -> Conversion:
     encoding = encoding.upper() if isinstance(encoding, str) else ""
     if encoding in ("UTF-8", "UTF8"):
         encoding = ""
-    doubt = ""
+    uncertainty = ""
     if driver == "lfs":  # installers define it in a system file whose place only git knows
-        doubt = needs_filter("lfs")
+        uncertainty = needs_filter("lfs")
     elif encoding and not _UNICODE.fullmatch(encoding):
-        doubt = f"git may convert {encoding} differently"
+        uncertainty = f"git may convert {encoding} differently"
     return Conversion(
         to_lf=_to_lf(states, settings),
         ident=states.get("ident") is True,
         encoding=encoding,
         filter=str(driver) if driver in settings.filters else "",
-        doubt=doubt,
+        uncertainty=uncertainty,
     )
 
 

@@ -9,72 +9,72 @@ from ..system import WINDOWS
 from ..system.paths import openable, real_path, without_prefix
 from ..system.reading import access
 from .config import working_layout
-from .files import Derived
+from .files import FileCache
 from .layout import Layout
 from .repository import Repository
 
 _MAX_REPOSITORIES = 256
 
-Place = tuple[Repository | None, str]  # with a real path; a directory's ends in a separator
+Location = tuple[Repository | None, str]  # with a real path; a directory's ends in a separator
 
 
 class Repositories:
     """Not thread-safe."""
 
     def __init__(self) -> None:
-        self._known: dict[str, tuple[Derived[Layout | None], Repository | None]] = {}
+        self._cache: dict[str, tuple[FileCache[Layout | None], Repository | None]] = {}
 
     @property
     def memory_bytes(self) -> int:
-        return sum(known.memory_bytes for _, known in list(self._known.values()) if known)
+        return sum(known.memory_bytes for _, known in list(self._cache.values()) if known)
 
     def clear(self) -> None:
-        self._known.clear()
+        self._cache.clear()
 
     def at(self, prefix: str) -> Repository | None:
         """The repository of the `.git` in a directory, whose path ends in a separator."""
-        if prefix not in self._known:
-            if len(self._known) >= _MAX_REPOSITORIES:
-                del self._known[next(iter(self._known))]
-            self._known[prefix] = Derived(partial(working_layout, os.path.dirname(prefix))), None
-        derived, repository = self._known[prefix]
+        if prefix not in self._cache:
+            if len(self._cache) >= _MAX_REPOSITORIES:
+                del self._cache[next(iter(self._cache))]
+            self._cache[prefix] = FileCache(partial(working_layout, os.path.dirname(prefix))), None
+        derived, repository = self._cache[prefix]
         layout = derived.get()
         if layout != (repository and repository.layout):
             repository = layout and Repository(layout)
-            self._known[prefix] = derived, repository
+            self._cache[prefix] = derived, repository
         return repository
 
-    def locate(self, path: str, places: dict[str, Place]) -> Place:
+    def locate(self, path: str, locations: dict[str, Location]) -> Location:
         """A file's repository and real path. `places` remembers directories for one search."""
         if WINDOWS:
             path = _as_on_disk(path)
         directory, _, name = path.rpartition(os.sep)
-        repository, real = places.get(directory) or self._locate_directory(directory, places)
+        repository, real = locations.get(directory) or self._locate_directory(directory, locations)
         real += name
         # `core.worktree` can put the working tree elsewhere.
         return repository if repository and real.startswith(repository.prefix) else None, real
 
-    def _locate_directory(self, directory: str, places: dict[str, Place]) -> Place:
+    def _locate_directory(self, directory: str, locations: dict[str, Location]) -> Location:
         """Resolve it from the top down."""
         missing = []
-        while directory not in places:
+        while directory not in locations:
             parent, separator, name = directory.rpartition(os.sep)
             if not separator:  # the file system's root, or a drive
                 real = directory + os.sep
-                places[directory] = self._marked(real), real
+                locations[directory] = self._marked(real), real
                 break
             missing.append((directory, name))
             directory = parent
-        repository, real = places[directory]
+        repository, real = locations[directory]
         for directory, name in reversed(missing):
             real += name
             is_alias = not WINDOWS and (name in ("", ".", "..") or os.path.islink(real))
             if is_alias and (target := os.path.realpath(real)) != real:
-                repository, real = self._locate_directory(target.rstrip(os.sep), places)
+                repository, real = self._locate_directory(target.rstrip(os.sep), locations)
             else:
                 real += os.sep
                 repository = self._marked(real) or repository
-            places[directory] = repository, real
+            locations[directory] = repository, real
         return repository, real
 
     def _marked(self, prefix: str) -> Repository | None:

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 
 from .files import RepositoryError, read_optional, varint
 
-_Entry = tuple[bytes, bytes]  # the name, and the fields before it
+_RawEntry = tuple[bytes, bytes]  # the name, and the fields before it
 
 
 def expand_version_4(data: bytes, oid_size: int) -> bytes:
@@ -28,7 +28,7 @@ def expand_split(data: bytes, link: bytes, git_dir: str, oid_size: int) -> bytes
     return _plain(sorted(entries + changes[len(replaced) :]), oid_size) + bytes(oid_size)
 
 
-def _parse(data: bytes, oid_size: int) -> tuple[list[_Entry], int]:
+def _parse(data: bytes, oid_size: int) -> tuple[list[_RawEntry], int]:
     version, count = struct.unpack_from(">II", data, 4)
     entries = []
     name, at = b"", 12
@@ -45,7 +45,7 @@ def _parse(data: bytes, oid_size: int) -> tuple[list[_Entry], int]:
     return entries, at
 
 
-def _plain(entries: list[_Entry], oid_size: int) -> bytes:
+def _plain(entries: list[_RawEntry], oid_size: int) -> bytes:
     def records() -> Iterable[bytes]:
         for name, fields in entries:
             # A split index's replacements have no name, and so no length in their flags.

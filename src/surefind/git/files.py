@@ -50,7 +50,7 @@ def varint(data: bytes, at: int) -> tuple[int, int]:
     return value, at + 1
 
 
-class Derived(Generic[T]):
+class FileCache(Generic[T]):
     """A value computed from small files, and computed again when one that it read has changed."""
 
     def __init__(self, compute: Callable[[Read], T]) -> None:

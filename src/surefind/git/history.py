@@ -1,4 +1,4 @@
-"""Walks commits to find where two lines of history meet, as `git merge-base` does."""
+"""Walks commits to find a common ancestor, as `git merge-base` does."""
 
 import re
 from collections import defaultdict
@@ -54,15 +54,17 @@ class History:
         """Where merges cross there are several, and the newest is git's choice too."""
         if first == second:
             return first
-        candidates, _ = self._paint(first, [second])
+        candidates, _ = self._mark_ancestors(first, [second])
         for candidate in candidates:
             # Clocks that disagree can let in an ancestor of another candidate.
             others = [other for other in candidates if other != candidate]
-            if not others or not self._paint(candidate, others)[1][candidate] & _SECOND:
+            if not others or not self._mark_ancestors(candidate, others)[1][candidate] & _SECOND:
                 return candidate
         return None
 
-    def _paint(self, first: bytes, others: list[bytes]) -> tuple[list[bytes], dict[bytes, int]]:
+    def _mark_ancestors(
+        self, first: bytes, others: list[bytes]
+    ) -> tuple[list[bytes], dict[bytes, int]]:
         """The common commits, newest first, and the sides from which each commit was reached."""
         marks: defaultdict[bytes, int] = defaultdict(int)
         queue: list[tuple[int, int, bytes, list[bytes]]] = []

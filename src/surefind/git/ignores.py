@@ -18,7 +18,7 @@ class _IgnoreFile:
         self._ignores = [not negation for negation, _ in lines]
         self._regex = re.compile(b"|".join(rule(line) + b"()" for _, line in lines), flags)
 
-    def verdict(self, path: bytes, is_dir: bool) -> bool | None:
+    def is_ignored(self, path: bytes, is_dir: bool) -> bool | None:
         found = self._regex.match(subject(path, is_dir=is_dir))
         return self._ignores[found.lastindex - 1] if found and found.lastindex else None
 
@@ -38,15 +38,15 @@ class Ignores:
         if chain is None:
             return True
         for skip, file in chain:
-            if (verdict := file.verdict(path[skip:], is_dir)) is not None:
-                return verdict
+            if (is_ignored := file.is_ignored(path[skip:], is_dir)) is not None:
+                return is_ignored
         return False
 
     @cached_property
     def _outer_chain(self) -> _Chain:
         files = self._files
-        places = (f"{files.layout.common_dir}/info/exclude", files.settings.excludes_file)
-        return [(0, file) for place in places if (file := files.outer(_IgnoreFile, place))]
+        locations = (f"{files.layout.common_dir}/info/exclude", files.settings.excludes_file)
+        return [(0, file) for place in locations if (file := files.outer(_IgnoreFile, place))]
 
     def _chain(self, directory: bytes) -> _Chain | None:
         """None if the directory is ignored, in which case no rule can bring a file back."""

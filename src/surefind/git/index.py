@@ -21,7 +21,7 @@ STAGE, EXTENDED, ASSUME_UNCHANGED = 0x3000, 0x4000, 0x8000
 INTENT_TO_ADD, SKIP_WORKTREE = 0x2000 << 16, 0x4000 << 16
 
 # ctime and mtime as seconds and nanoseconds, mode, size, object id and flags.
-Entry = tuple[int, int, int, int, int, int, bytes, int]
+IndexEntry = tuple[int, int, int, int, int, int, bytes, int]
 ReadAt = Callable[[int, int], bytes]  # takes a size and an offset
 
 _HEADER = struct.Struct(">4sII")
@@ -71,7 +71,7 @@ class Index:
         held = (self._expanded or b"", *self.extensions.values(), *self._firsts)
         return sum(map(len, held)) + 80 * len(self._firsts)
 
-    def find(self, fd: int, names: Iterable[bytes]) -> Iterator[Entry | None]:
+    def find(self, fd: int, names: Iterable[bytes]) -> Iterator[IndexEntry | None]:
         """The entry for each name. `fd` must be the file that was loaded."""
         firsts, unpack, flags_at = self._firsts, self._unpack, self._flags_at
         loaded, block = 0, b""
@@ -97,7 +97,7 @@ class Index:
             longer = [start + case for start in prefixes for case in {letter, letter.upper()}]
             prefixes = []
             for prefix in longer:
-                # Follow a spelling only until all the names that start with it are in one block.
+                # Follow a prefix only until all the names that start with it are in one block.
                 number = bisect_right(firsts, prefix)
                 if number < len(firsts) and firsts[number].startswith(prefix):
                     prefixes.append(prefix)
@@ -120,10 +120,10 @@ class Index:
         start, stop = self._bounds[number - 1], self._bounds[number]
         return self._expanded[start:stop] if self._expanded else read_at(fd, stop - start, start)
 
-    def _scan(self, block: bytes, name: bytes) -> Entry | None:
+    def _scan(self, block: bytes, name: bytes) -> IndexEntry | None:
         for found in _entries(self.oid_size, 1).finditer(block):
             if self._name_at(block, found.start()) == name:
-                entry: Entry = self._unpack(block, found.start())
+                entry: IndexEntry = self._unpack(block, found.start())
                 if entry[7] & EXTENDED:
                     at = found.start() + self._flags_at + 2
                     return (*entry[:7], entry[7] | int.from_bytes(block[at : at + 2]) << 16)

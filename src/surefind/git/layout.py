@@ -37,7 +37,7 @@ def linked_worktrees_below(root: str) -> list[str]:
     Each is relative to `root`, with `/` between its names.
     """
     if os.access(f"{root}/.git/HEAD", os.F_OK) and not os.access(f"{root}/.git/worktrees", os.F_OK):
-        return []  # the usual case, which every search pays for
+        return []  # the usual case, kept fast
     top = next((top for top in _upward(root) if os.access(f"{top}/.git", os.F_OK)), None)
     if top is None:
         return []

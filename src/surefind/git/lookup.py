@@ -1,4 +1,4 @@
-"""What was found out about some paths."""
+"""The result of looking up the git status of some paths."""
 
 import os
 from collections import defaultdict
@@ -13,23 +13,23 @@ _MAX_NAMED = 3
 
 
 class UndecidedError(Exception):
-    """A status cannot be told, although nothing is damaged."""
+    """A status cannot be determined, although nothing is damaged."""
 
 
-class Lookup(msgspec.Struct):
+class StatusLookup(msgspec.Struct):
     """A path that is in none of the three is clean or ignored."""
 
     statuses: dict[str, GitStatus] = {}
-    unknown: dict[str, str] = {}  # why each one's status could not be told
+    unknown: dict[str, str] = {}  # why each one's status is unknown
     outside: list[str] = []  # in no repository
 
-    def respelled(self, paths: Sequence[str], real_paths: dict[str, str]) -> "Lookup":
+    def with_given_paths(self, paths: Sequence[str], real_paths: dict[str, str]) -> "StatusLookup":
         """From real paths back to those that were asked about."""
         if not real_paths:
             return self
         outside = set(self.outside)
         pairs = [(path, real_paths.get(path, path)) for path in paths]
-        return Lookup(
+        return StatusLookup(
             {path: self.statuses[real] for path, real in pairs if real in self.statuses},
             {path: self.unknown[real] for path, real in pairs if real in self.unknown},
             [path for path, real in pairs if real in outside],

@@ -88,7 +88,7 @@ def _tables(directory: str, read: Read) -> Iterator[bytes]:
 
 
 def _records(table: bytes) -> Iterator[tuple[bytes, bytes]]:
-    """Each name, and its value as a loose ref spells it. See https://git-scm.com/docs/reftable."""
+    """Each name, and its value in the format of a loose ref. See https://git-scm.com/docs/reftable."""
     if not table.startswith(b"REFT"):
         raise RepositoryError("a reftable is missing or damaged")
     oid_size = 32 if table[4] == 2 and table[24:28] == b"s256" else 20

@@ -1,4 +1,4 @@
-"""What is kept of one repository between searches, and the loop that finds its clean files."""
+"""What is cached of one repository, and the loop that finds its clean files."""
 
 import os
 import stat
@@ -10,13 +10,13 @@ from typing import TypeVar
 from ..system.reading import lstat, open_shared
 from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
 from .config import load_settings
-from .content import Question
-from .files import ABSENT, FAULTS, Derived, Read
+from .content import PendingHashCheck
+from .files import ABSENT, FAULTS, FileCache, Read
 from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Index
 from .layout import Layout
-from .lookup import Lookup
+from .lookup import StatusLookup
 from .refs import head_commit
-from .snapshot import EMPTY_BLOBS, NS, Snapshot, Verdict, names_below
+from .snapshot import EMPTY_BLOBS, NS, Snapshot, StatusOrCheck, names_below
 from .staging import Staging
 from .trees import Tree, root_tree
 
@@ -28,29 +28,31 @@ _MAX_CLEAN = 4096
 _NO_FILE = -1
 
 
-class Findings:
-    """Collects verdicts. The questions among them are answered once no lock is held."""
+class StatusCollector:
+    """Collects statuses, and the hash checks that must run later, when no lock is held."""
 
     def __init__(self) -> None:
-        self.lookup = Lookup()
+        self.lookup = StatusLookup()
         self.stamps: Mapping[str, Stamp | None] = {}  # those that the search has already taken
-        self.questions: list[Question] = []
+        self.checks: list[PendingHashCheck] = []
 
-    def add(self, layout: Layout, path: str, judge: Callable[..., Verdict], *rest: object) -> None:
+    def add(
+        self, layout: Layout, path: str, status_of: Callable[..., StatusOrCheck], *rest: object
+    ) -> None:
         try:
-            verdict = judge(path, *rest)
+            status = status_of(path, *rest)
         except FAULTS as error:
             self.fail(layout, [path], error)
             return
-        if isinstance(verdict, Question):
-            self.questions.append(verdict)
-        elif verdict:
-            self.lookup.statuses[path] = verdict
+        if isinstance(status, PendingHashCheck):
+            self.checks.append(status)
+        elif status:
+            self.lookup.statuses[path] = status
 
     def fail(self, layout: Layout, paths: Sequence[str], error: Exception) -> None:
-        self.give_up(paths, f"cannot read the repository in {layout.top}: {error}")
+        self.mark_unknown(paths, f"cannot read the repository in {layout.top}: {error}")
 
-    def give_up(self, paths: Sequence[str], reason: str) -> None:
+    def mark_unknown(self, paths: Sequence[str], reason: str) -> None:
         for path in paths:
             self.lookup.statuses.pop(path, None)
             self.lookup.unknown[path] = reason
@@ -63,12 +65,14 @@ class Repository:
         self.layout = layout
         self.prefix = os.path.join(layout.top, "")
         self._index_path = f"{layout.git_dir}/index"
-        self._settings = Derived(partial(load_settings, layout))
-        self._head_tree = Derived(partial(_head_tree, layout))
+        self._settings = FileCache(partial(load_settings, layout))
+        self._head_tree = FileCache(partial(_head_tree, layout))
         self._index = Index(None, 0, layout.git_dir)
-        self._index_stamp: Stamp | None = None  # None unless it vouches for `_index`
+        self._index_stamp: Stamp | None = (
+            None  # None if `_index` may be stale even with the same stamp
+        )
         self._staging: Staging | None = None
-        # The stamps of files found clean without being read, for as long as `_staging` stands.
+        # The stamps of files found clean without being read, until `_staging` is replaced.
         self._clean: dict[str, Stamp] = {}
 
     @property
@@ -76,18 +80,18 @@ class Repository:
         parts = (self._index, self._staging)
         return sum(part.memory_bytes for part in parts if part) + 350 * len(self._clean)
 
-    def check_tracked(self, paths: Sequence[str], findings: Findings) -> Sequence[str]:
-        """Judge the files that the index has by these very names, and return the other paths."""
-        paths = self._without_known_clean(paths, findings.stamps)
-        return paths and self.inspect(partial(self._compare, paths, findings))
+    def check_tracked(self, paths: Sequence[str], collector: StatusCollector) -> Sequence[str]:
+        """Check the files that the index has by these exact names, and return the other paths."""
+        paths = self._without_known_clean(paths, collector.stamps)
+        return paths and self.inspect(partial(self._compare, paths, collector))
 
-    def check(self, paths: Sequence[str], findings: Findings) -> None:
-        def judge_all(snapshot: Snapshot) -> None:
-            others = self._compare(paths, findings, snapshot)
+    def check(self, paths: Sequence[str], collector: StatusCollector) -> None:
+        def check_all(snapshot: Snapshot) -> None:
+            others = self._compare(paths, collector, snapshot)
             for path, name in zip(others, names_below(self.prefix, others), strict=True):
-                findings.add(self.layout, path, snapshot.judge, name)
+                collector.add(self.layout, path, snapshot.status_of, name)
 
-        self.inspect(judge_all)
+        self.inspect(check_all)
 
     def inspect(self, use: Callable[[Snapshot], T]) -> T:
         """The index is open only meanwhile, since on Windows that can hold up git's next write."""
@@ -143,8 +147,10 @@ class Repository:
             others.append(path)
         return others
 
-    def _compare(self, paths: Sequence[str], findings: Findings, snapshot: Snapshot) -> list[str]:
-        """The loop that every search pays for: a clean file costs one look-up and one `lstat`."""
+    def _compare(
+        self, paths: Sequence[str], collector: StatusCollector, snapshot: Snapshot
+    ) -> list[str]:
+        """The hot loop: a clean file costs one look-up and one `lstat`."""
         staging, clean = snapshot.staging, self._clean
         written_second = self._index.written_ns // NS
         if len(clean) > _MAX_CLEAN:
@@ -174,8 +180,8 @@ class Repository:
                     clean[path] = changed, modified, size, info.st_ino
                     continue
             except FAULTS:
-                pass  # the full judgement meets it again, and names it
-            findings.add(self.layout, path, snapshot.judge_tracked, name, entry)
+                pass  # the slow path reports this error
+            collector.add(self.layout, path, snapshot.tracked_status, name, entry)
         return others
 
 

@@ -37,14 +37,14 @@ def resolve(revision: str, layout: Layout, history: History) -> bytes:
         for _ in range(generations):
             parents = history.parents(commit)
             if len(parents) < parent:
-                lacks = f"{commit.hex()[:10]} has no parent" + f" {parent}" * (parent > 1)
+                lacks = f"{commit.hex()[:10]} has no parent" + (f" {parent}" if parent > 1 else "")
                 raise UsageError(f"{revision!r} does not exist: {lacks}{shallow_advice(history)}")
             commit = parents[parent - 1]
     return commit
 
 
 def shallow_advice(history: History) -> str:
-    return "; the clone is shallow, so try `git fetch --unshallow`" * history.is_shallow
+    return "; the clone is shallow, so try `git fetch --unshallow`" if history.is_shallow else ""
 
 
 def _named(name: str, layout: Layout, history: History) -> bytes:

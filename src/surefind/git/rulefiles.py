@@ -9,7 +9,7 @@ from typing import TypeVar
 from ..system.paths import openable
 from ..system.reading import access
 from .config import Settings
-from .files import Derived, as_text, read_text
+from .files import FileCache, as_text, read_text
 from .layout import Layout
 
 T = TypeVar("T")
@@ -19,8 +19,8 @@ _CACHED_FILES = 1024
 
 
 @lru_cache(_CACHED_FILES)
-def _from_disk(parse: Parse[T], path: str, flags: int) -> Derived[T]:
-    return Derived(lambda read: parse(read_text(read, path), flags))
+def _from_disk(parse: Parse[T], path: str, flags: int) -> FileCache[T]:
+    return FileCache(lambda read: parse(read_text(read, path), flags))
 
 
 @lru_cache(_CACHED_FILES)

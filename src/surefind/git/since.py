@@ -1,4 +1,4 @@
-"""What differs from the merge base of HEAD and another commit, as a branch's reviewer sees it."""
+"""Which files differ from the merge base of HEAD and another commit, as in a pull request."""
 
 import os
 from collections.abc import Callable, Sequence
@@ -10,7 +10,7 @@ from ..errors import UsageError
 from ..results import GitStatus
 from ..system.reading import lstat
 from .config import load_settings
-from .content import Question
+from .content import PendingHashCheck
 from .conversion import is_binary
 from .files import ABSENT, FAULTS, read_optional
 from .history import History
@@ -19,20 +19,20 @@ from .layout import Layout
 from .lookup import UndecidedError
 from .objects import Objects, read_object
 from .refs import head_commit
-from .repository import Findings, staging_against
+from .repository import StatusCollector, staging_against
 from .revisions import resolve, shallow_advice
-from .snapshot import Snapshot, Verdict, names_below
+from .snapshot import Snapshot, StatusOrCheck, names_below
 from .staging import Staging
 from .trees import SUBMODULE, Tree, root_tree
 
-_MAX_REMEMBERED = 64
+_MAX_CACHED = 64
 
 
 class MergeBases:
-    """Needs no lock. Two commits always meet in the same place, so each pair is walked once."""
+    """Needs no lock. The merge base of two commits never changes, so it is cached."""
 
     def __init__(self) -> None:
-        self._known: dict[tuple[bytes, bytes, int], bytes] = {}
+        self._cache: dict[tuple[bytes, bytes, int], bytes] = {}
 
     def tree(self, layout: Layout, revision: str, budget: Budget) -> bytes:
         oid_size = load_settings(layout, read_optional).oid_size
@@ -43,13 +43,13 @@ class MergeBases:
                 raise UsageError(f"the current branch in {layout.top} has no commit yet")
             other = resolve(revision, layout, history)
             key = other, head, history.shape
-            base = self._known.get(key) or history.merge_base(other, head)
+            base = self._cache.get(key) or history.merge_base(other, head)
             if base is None:
                 advice = shallow_advice(history)
                 raise UsageError(f"{revision!r} and HEAD have no merge base{advice}")
-            if len(self._known) >= _MAX_REMEMBERED:
-                self._known.clear()
-            self._known[key] = base
+            if len(self._cache) >= _MAX_CACHED:
+                self._cache.clear()
+            self._cache[key] = base
             return history.tree(base)
 
 
@@ -69,26 +69,26 @@ def is_submodule(name: bytes, snapshot: Snapshot) -> bool:
 
 
 def comparison_with(
-    tree: bytes | None, findings: Findings
+    tree: bytes | None, collector: StatusCollector
 ) -> Callable[[Sequence[str], Snapshot], None]:
     """Makes the function that revises the statuses of some paths, already found against HEAD."""
     bases: dict[object, Staging] = {}  # by index, which may change between two batches
 
     def compare(paths: Sequence[str], snapshot: Snapshot) -> None:
-        layout, index, found = snapshot.layout, snapshot.index, findings.lookup
+        layout, index, found = snapshot.layout, snapshot.index, collector.lookup
         base = bases[index] = bases.get(index) or staging_against(layout, index, tree)
-        judge = partial(_judge, snapshot, base)
+        status_of = partial(_status_since, snapshot, base)
         names = names_below(os.path.join(layout.top, ""), paths)
         for path, name in zip(paths, names, strict=True):
             if path not in found.unknown:
-                findings.add(layout, path, judge, name, found.statuses.pop(path, None))
+                collector.add(layout, path, status_of, name, found.statuses.pop(path, None))
 
     return compare
 
 
-def _judge(
+def _status_since(
     snapshot: Snapshot, base: Staging, path: str, name: bytes, status: GitStatus | None
-) -> Verdict:
+) -> StatusOrCheck:
     if status == "untracked":
         return status
     changed = status or "modified"
@@ -109,7 +109,9 @@ def _judge(
     keeps_crlf = partial(_is_text_with_crlf, snapshot.layout, oid)
     conversion = snapshot.conversion(name, info)
     presumed_same = False if differs else None
-    return Question(path, info, conversion, item[1], None, changed, presumed_same, keeps_crlf)
+    return PendingHashCheck(
+        path, info, conversion, item[1], None, changed, presumed_same, keeps_crlf
+    )
 
 
 def _is_text_with_crlf(layout: Layout, oid: bytes) -> bool:

@@ -1,4 +1,4 @@
-"""One look at a repository, for the files whose stamps do not simply show them to be clean."""
+"""The slow path: the status of a file that its size and times do not prove clean."""
 
 import os
 import stat
@@ -14,18 +14,18 @@ from ..system.reading import lstat
 from ..system.stamps import changed_ns, stamp_at
 from .attributes import Attributes
 from .config import Settings
-from .content import Question
+from .content import PendingHashCheck
 from .conversion import Conversion, conversion_for
 from .files import ABSENT
 from .ignores import Ignores
-from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Entry, Index
+from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Index, IndexEntry
 from .layout import Layout
 from .objects import read_object
 from .rulefiles import RuleFiles
 from .staging import Staging
 from .trees import SUBMODULE, Tree
 
-Verdict = GitStatus | Question | None
+StatusOrCheck = GitStatus | PendingHashCheck | None
 
 NS = 10**9
 # By SHA-1 and SHA-256. Any other blob with a size of zero has a stamp that git does not trust.
@@ -37,7 +37,7 @@ _ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
 
 
 def names_below(prefix: str, paths: Sequence[str]) -> list[bytes]:
-    """Paths as git spells them."""
+    """Paths in git's form: bytes, relative to `prefix`, with `/` between names."""
     skip = len(prefix)
     encoding, errors = _ENCODING
     names = [path[skip:].encode(encoding, errors) for path in paths]
@@ -67,12 +67,12 @@ class Snapshot:
     def settings(self) -> Settings:
         return self._load_settings()
 
-    def judge(self, path: str, name: bytes) -> Verdict:
+    def status_of(self, path: str, name: bytes) -> StatusOrCheck:
         """Any file, whether or not the index has it by this name."""
         if b"/.git/" in b"/%s/" % name:
             return None
         if found := self.entry_for(path, name):
-            return self.judge_tracked(path, *found)
+            return self.tracked_status(path, *found)
         try:
             mode = lstat(path).st_mode
         except ABSENT:
@@ -86,13 +86,13 @@ class Snapshot:
         )
         if is_listed:
             return "untracked"
-        return "staged" if self.staging.differs(name, None) else None  # its removal is
+        return "staged" if self.staging.differs(name, None) else None  # a staged removal
 
-    def judge_tracked(self, path: str, name: bytes, entry: Entry) -> Verdict:
+    def tracked_status(self, path: str, name: bytes, entry: IndexEntry) -> StatusOrCheck:
         ctime, ctime_ns, mtime, mtime_ns, mode, size, oid, flags = entry
         if flags & STAGE:
             return "conflicted"
-        if self.is_unwatched(path, flags):
+        if self.trusts_index(path, flags):
             item = None if flags & INTENT_TO_ADD else (mode, oid)
             return "staged" if self.staging.differs(name, item) else None
         try:
@@ -114,12 +114,12 @@ class Snapshot:
             return if_same
         # Git also reads a file from the second of the index, and so sees it under any new rules.
         conversion = self.conversion(name, info)
-        is_opaque = conversion.filter or conversion.doubt or conversion.encoding
+        is_opaque = conversion.filter or conversion.uncertainty or conversion.encoding
         presumed = has_same_stamp and not (is_opaque and self._has_newer_rules(name))
-        return Question(path, info, conversion, oid, if_same, "modified", presumed or None)
+        return PendingHashCheck(path, info, conversion, oid, if_same, "modified", presumed or None)
 
-    def is_unwatched(self, path: str, flags: int) -> bool:
-        """Whether git takes the index's word for a file."""
+    def trusts_index(self, path: str, flags: int) -> bool:
+        """Whether git skips the file on disk, as for assume-unchanged and skip-worktree."""
         if flags & SKIP_WORKTREE and not (
             self.settings.checks_skipped and os.path.lexists(openable(path))
         ):
@@ -144,8 +144,8 @@ class Snapshot:
             return Conversion()
         return conversion_for(self._attributes.of(name), self.settings)
 
-    def entry_for(self, path: str, name: bytes) -> tuple[bytes, Entry] | None:
-        """A file's entry and its name there, which may be spelled otherwise."""
+    def entry_for(self, path: str, name: bytes) -> tuple[bytes, IndexEntry] | None:
+        """A file's entry and its name there, which may differ in case or Unicode form."""
         if entry := self.entry(name):
             return name, entry
         if not name.isascii() and self.settings.precompose:
@@ -158,7 +158,7 @@ class Snapshot:
                     return other, entry
         return None
 
-    def entry(self, name: bytes) -> Entry | None:
+    def entry(self, name: bytes) -> IndexEntry | None:
         entry = next(self.index.find(self.fd, [name]))
         if entry or b"sdir" not in self.index.extensions:
             return entry
@@ -193,12 +193,12 @@ class Snapshot:
         return read_object(self.layout.common_dir, entry[6])
 
     def _has_newer_rules(self, name: bytes) -> bool:
-        places = (*self._attributes.sources(name), f"{self.layout.common_dir}/config")
-        stamps = filter(None, map(stamp_at, places))
+        locations = (*self._attributes.sources(name), f"{self.layout.common_dir}/config")
+        stamps = filter(None, map(stamp_at, locations))
         return any(changed_ns(stamp) >= self.index.written_ns for stamp in stamps)
 
     def _is_submodule(self, directory: bytes) -> bool:
-        """Or in one. Git lists nothing there, even if it is not checked out."""
+        """Whether it is a submodule or in one. Git lists nothing there, checked out or not."""
         if (known := self._submodules.get(directory)) is None:
             entry = self.entry(directory)
             known = self._submodules[directory] = (

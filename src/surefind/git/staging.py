@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 from functools import cached_property
 
-from .trees import Item, Tree
+from .trees import Tree, TreeItem
 
 _NODE = re.compile(rb"([^\0]*)\0(-?\d+) (\d+)\n")
 
@@ -27,7 +27,7 @@ class Staging:
     def memory_bytes(self) -> int:
         return self.tree.memory_bytes + 120 * len(self._shared)
 
-    def differs(self, path: bytes, item: Item | None) -> bool:
+    def differs(self, path: bytes, item: TreeItem | None) -> bool:
         """`item` is what the index has at `path`."""
         return not self._is_shared(path.rpartition(b"/")[0]) and self.tree.file(path) != item
 

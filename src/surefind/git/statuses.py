@@ -11,24 +11,24 @@ from ..errors import UsageError
 from ..system import WINDOWS
 from ..system.forking import Guard
 from ..system.stamps import Stamp
-from .content import Contents
-from .discovery import Place, Repositories, split_by_nesting
+from .content import ContentHasher
+from .discovery import Location, Repositories, split_by_nesting
 from .files import FAULTS
-from .lookup import OUT_OF_TIME, Lookup, UndecidedError
-from .repository import Findings, Repository
+from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
+from .repository import Repository, StatusCollector
 from .since import MergeBases, comparison_with, is_submodule, submodule_tree
 from .snapshot import names_below
 
 _BATCH = 500  # paths handled before the budget is checked and another thread gets its turn
 
 
-class _Search(Findings):
-    """All that one call knows. Its findings go by real path."""
+class _Search(StatusCollector):
+    """The state of one lookup, keyed by real path."""
 
     def __init__(self, budget: Budget) -> None:
         super().__init__()
         self.budget = budget
-        self.places: dict[str, Place] = {}
+        self.locations: dict[str, Location] = {}
         self.real_paths: dict[str, str] = {}  # where they differ from those given
         self.members: defaultdict[Repository, list[str]] = defaultdict(list)
         self.base_trees: dict[Repository, bytes | None] = {}
@@ -36,7 +36,7 @@ class _Search(Findings):
     def batches(self, paths: Sequence[str]) -> Iterator[Sequence[str]]:
         for start in range(0, len(paths), _BATCH):
             if self.budget.is_spent():
-                self.give_up(paths[start:], OUT_OF_TIME)
+                self.mark_unknown(paths[start:], OUT_OF_TIME)
                 return
             yield paths[start : start + _BATCH]
 
@@ -47,14 +47,14 @@ class GitStatuses:
     def __init__(self) -> None:
         self._guard = Guard()
         self._repositories = Repositories()
-        self._contents = Contents()
+        self._hasher = ContentHasher()
         self._merge_bases = MergeBases()
-        # Asked first, which spares the files it tracks the resolving of their real paths.
+        # Checked first, so that the real paths of its tracked files need not be resolved.
         self._main: Repository | None = None
 
     @property
     def memory_bytes(self) -> int:
-        return self._repositories.memory_bytes + self._contents.memory_bytes
+        return self._repositories.memory_bytes + self._hasher.memory_bytes
 
     def warm(self, root: str) -> None:
         """Load the repository that holds `root` ahead of the first search."""
@@ -63,7 +63,7 @@ class GitStatuses:
     def close(self) -> None:
         with self._guard.lock:
             self._repositories.clear()
-            self._contents.clear()
+            self._hasher.clear()
             self._main = None
 
     def annotate(
@@ -88,7 +88,7 @@ class GitStatuses:
         cwd: str | None = None,
         flat_root: str | None = None,
         stamps: Mapping[str, Stamp | None] | None = None,
-    ) -> Lookup:
+    ) -> StatusLookup:
         """The statuses of absolute paths.
 
         With `since`, a path has one if it differs from the merge base of that commit and HEAD. The
@@ -98,26 +98,26 @@ class GitStatuses:
         if WINDOWS and any("/" in path for path in paths):
             native = {path: path.replace("/", os.sep) for path in paths}
             found = self.lookup(list(native.values()), budget, since, cwd, flat_root)
-            return found.respelled(paths, native)
+            return found.with_given_paths(paths, native)
         search = _Search(budget)
         search.stamps = stamps or {}
         for batch in search.batches(paths):
             with self._guard.lock:
-                others = self._ask_main(batch, search, flat_root) if since is None else batch
+                others = self._check_in_main(batch, search, flat_root) if since is None else batch
                 if others:
-                    self._ask_nearest(others, search)
-        self._answer_questions(search)
+                    self._check_in_nearest(others, search)
+        self._run_hash_checks(search)
         if since is not None:
             self._compare_with_bases(search, since, cwd or _common_directory(search))
-            self._answer_questions(search)
-        return search.lookup.respelled(paths, search.real_paths)
+            self._run_hash_checks(search)
+        return search.lookup.with_given_paths(paths, search.real_paths)
 
-    def _answer_questions(self, search: _Search) -> None:
-        if search.questions:
-            self._contents.answer(search.questions, search.lookup, search.budget)
-            search.questions.clear()
+    def _run_hash_checks(self, search: _Search) -> None:
+        if search.checks:
+            self._hasher.run_checks(search.checks, search.lookup, search.budget)
+            search.checks.clear()
 
-    def _ask_main(
+    def _check_in_main(
         self, paths: Sequence[str], search: _Search, flat_root: str | None
     ) -> Sequence[str]:
         """Returns the paths that are still unanswered."""
@@ -130,17 +130,17 @@ class GitStatuses:
                 if inside:
                     return [*main.check_tracked(inside, search), *others]
         except FAULTS:
-            pass  # the longer way meets it again, and names it
+            pass  # the slow path reports this error
         self._main = None
         return paths
 
-    def _ask_nearest(self, paths: Sequence[str], search: _Search) -> None:
+    def _check_in_nearest(self, paths: Sequence[str], search: _Search) -> None:
         groups: defaultdict[Repository, list[str]] = defaultdict(list)
         for path in paths:
             try:
-                repository, real = self._repositories.locate(path, search.places)
+                repository, real = self._repositories.locate(path, search.locations)
             except FAULTS as error:
-                search.give_up([path], f"cannot find its repository: {error}")
+                search.mark_unknown([path], f"cannot find its repository: {error}")
                 continue
             (groups[repository] if repository else search.lookup.outside).append(real)
             if real != path:
@@ -155,7 +155,7 @@ class GitStatuses:
                 self._main = repository
 
     def _compare_with_bases(self, search: _Search, since: str, cwd: str | None) -> None:
-        home = self._holder(os.path.join(cwd, ".git"), search) if cwd else None
+        home = self._repository_of(os.path.join(cwd, ".git"), search) if cwd else None
         refusals = []
         for repository in dict.fromkeys(filter(None, (home, *search.members))):
             members = list(dict.fromkeys(search.members[repository]))
@@ -169,9 +169,9 @@ class GitStatuses:
                 # Another repository among the results need not know the name.
                 if repository is home or (not home and len(refusals) == len(search.members)):
                     raise
-                search.give_up(members, str(error))
+                search.mark_unknown(members, str(error))
             except UndecidedError as error:
-                search.give_up(members, str(error))
+                search.mark_unknown(members, str(error))
             except FAULTS as error:
                 search.fail(repository.layout, members, error)
 
@@ -182,7 +182,7 @@ class GitStatuses:
         if repository not in search.base_trees:
             layout = repository.layout
             is_above = home and home.prefix.startswith(repository.prefix)
-            outer = None if is_above else self._holder(layout.top, search)
+            outer = None if is_above else self._repository_of(layout.top, search)
             name = names_below(outer.prefix, [layout.top])[0] if outer else b""
             with self._guard.lock:
                 is_inner = outer and outer.inspect(partial(is_submodule, name))
@@ -194,9 +194,9 @@ class GitStatuses:
             search.base_trees[repository] = tree
         return search.base_trees[repository]
 
-    def _holder(self, path: str, search: _Search) -> Repository | None:
+    def _repository_of(self, path: str, search: _Search) -> Repository | None:
         with self._guard.lock:
-            return self._repositories.locate(path, search.places)[0]
+            return self._repositories.locate(path, search.locations)[0]
 
 
 def _common_directory(search: _Search) -> str | None:

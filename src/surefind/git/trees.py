@@ -6,7 +6,7 @@ import stat
 from .objects import read_object
 
 SUBMODULE = 0o160000
-Item = tuple[int, bytes]  # a mode and an object id
+TreeItem = tuple[int, bytes]  # a mode and an object id
 
 _MAX_HELD_BYTES = 2 * 1024 * 1024
 _ITEM_BYTES = 150
@@ -25,7 +25,7 @@ class Tree:
         self._common_dir = common_dir
         self._listings: dict[bytes, dict[bytes, tuple[bytes, bytes]]] = {}
 
-    def item(self, path: bytes) -> Item | None:
+    def item(self, path: bytes) -> TreeItem | None:
         directory, _, name = path.rpartition(b"/")
         if (listing := self._listings.get(directory)) is None:
             listing = self._list(directory)
@@ -36,7 +36,7 @@ class Tree:
             mode = 0o100755 if mode & stat.S_IXUSR else 0o100644
         return mode, found[1]
 
-    def file(self, path: bytes) -> Item | None:
+    def file(self, path: bytes) -> TreeItem | None:
         item = self.item(path)
         return None if item is None or stat.S_ISDIR(item[0]) else item
 

@@ -84,4 +84,4 @@ def _one_character(token: bytes) -> bytes:
         if name and name not in _CLASSES:
             return _NOTHING
         members += _CLASSES[name] if name else rb"\x%02x-\x%02x" % (first[0], max(first, last)[0])
-    return rb"(?![/\0])[%s%s]" % (b"^" * negated, members)
+    return rb"(?![/\0])[%s%s]" % (b"^" if negated else b"", members)

@@ -1,4 +1,4 @@
-"""Absolute paths. Windows has many spellings of each; these functions settle on one."""
+"""Absolute paths. Windows has many forms of each; these functions choose one."""
 
 import ntpath
 import os
@@ -24,7 +24,7 @@ def relative_to(root: str, path: str) -> str | None:
 
 
 def with_slashes(path: str) -> str:
-    """As results spell paths on every platform."""
+    """Results use `/` on every platform."""
     return path.replace(os.sep, "/")
 
 
@@ -71,7 +71,7 @@ def as_stored(path: str) -> str:
 
 
 def openable(path: str) -> str:
-    """The spelling that the system accepts however long the path is."""
+    """The form that the system accepts however long the path is."""
     if not WINDOWS or path.startswith(_VERBATIM):
         return path
     path = ntpath.abspath(path)
@@ -81,7 +81,7 @@ def openable(path: str) -> str:
 
 
 def without_prefix(path: str) -> str:
-    """A Windows path without `\\\\?\\`, unless it has no other spelling."""
+    """A Windows path without `\\\\?\\`, unless it has no other form."""
     native = path.replace("/", "\\")
     if native[: len(_VERBATIM_SHARE)].upper() == _VERBATIM_SHARE:
         return "\\\\" + native[len(_VERBATIM_SHARE) :]

@@ -1,4 +1,4 @@
-"""Starting, watching, weighing and ending a background process."""
+"""Starting, checking and ending a background process."""
 
 import os
 import sys

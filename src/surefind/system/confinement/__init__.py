@@ -1,6 +1,6 @@
 """What the system shows of a process's right to read files. docs/service.md has the rules.
 
-- `credentials(pid)` is equal for processes that may read the same; it raises OSError in doubt.
+- `credentials(pid)` is equal for processes that may read the same; OSError means unknown.
 - `public_credentials()` is the part of this process's that goes into its service's address.
 - `opaque_sandbox()` names a sandbox around this process that credentials cannot tell from another.
 - `sandbox()` names any sign that this process has fewer rights, or less time, than its user.

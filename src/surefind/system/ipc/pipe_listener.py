@@ -53,7 +53,7 @@ class Listener:
         return Channel(connected, is_server=True)
 
     def admits(self, channel: Channel) -> bool:
-        """Whether the caller has this process's rights. Raises OSError in doubt."""
+        """Whether the caller has this process's rights. Raises OSError if that is unknown."""
         return credentials(channel.peer_pid()) == self._credentials
 
     def wake(self) -> None:

@@ -52,7 +52,7 @@ class Listener:
         return channel
 
     def admits(self, channel: Channel) -> bool:
-        """Whether the caller has this process's rights. Raises OSError in doubt."""
+        """Whether the caller has this process's rights. Raises OSError if that is unknown."""
         return credentials(channel.peer_pid()) == self._credentials and not _has_exited(channel)
 
     def wake(self) -> None:
