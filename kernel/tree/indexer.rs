@@ -7,7 +7,7 @@ use parking_lot::RwLock;
 
 use crate::fs::platform::{
     COARSE_SETTLE_NS, Stamp, as_path, changed_ns, epoch_ns, errno, has_settled, is_placeholder,
-    open_file,
+    metadata, open_file,
 };
 use crate::index::signature::{FileSignatures, SignatureBuilder};
 use crate::parallel::{self, Stop};
@@ -68,7 +68,7 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
 fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Reading> {
     let now = epoch_ns(SystemTime::now());
     // On macOS, opening a placeholder can already download it.
-    if cfg!(target_os = "macos") && is_placeholder(&as_path(path).metadata()?) {
+    if cfg!(target_os = "macos") && is_placeholder(&metadata(as_path(path))?) {
         return Ok(Reading::Done(None));
     }
     let (file, metadata) = match open_file(as_path(path)) {
