@@ -3,17 +3,19 @@
 import json
 import os
 import re
+import subprocess
 import threading
 import time
 
 import pytest
 from mcp import Client, StdioServerParameters, types
-from support import commit_all, write
+from support import RIPGREP, commit_all, write
 from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  # noqa: F401
 
 from surefind.cli import main
 from surefind.config.locations import data_dir
 from surefind.hosts.doctor import check
+from surefind.hosts.programs import accelerator
 from surefind.service import client
 from surefind.service.usage import count, read_usage
 
@@ -81,6 +83,14 @@ def test_a_store_that_cannot_be_written_fails_no_search(tree):
     done = surefind("grep", "-l", "secret", "--no-service", cwd=tree)
     assert (done.returncode, done.stdout, done.stderr) == (0, "a.py\n", "")
     assert main(["status"]) == 0
+
+
+def test_surefind_rg_counts_its_narrowed_and_its_passed_runs(tree):
+    variables = {"SUREFIND_RIPGREP": RIPGREP, "SUREFIND_RG_WAIT": "1", "SUREFIND_HOST": "pi"}
+    for arguments in (["secret", "."], ["--version"]):
+        run = [accelerator(), *arguments]
+        subprocess.run(run, cwd=tree, env=os.environ | variables, capture_output=True, check=True)
+    assert calls() == {("pi", "rg-narrowed"): 1, ("pi", "rg-passed"): 1}
 
 
 def test_dshs_child_counts_under_dsh(tree):

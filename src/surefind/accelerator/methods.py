@@ -1,12 +1,13 @@
 """The service's side of `surefind-rg`: the method that it calls, and the count of its runs."""
 
 import threading
+import time
 from collections import Counter
 from typing import Any, cast
 
 from ..engine.versions import known_version
 from ..errors import SurefindError
-from ..service import methods
+from ..service import methods, usage
 from ..service.call import Call, Methods
 from ..validation import convert
 from .command import PassThrough
@@ -23,6 +24,7 @@ _lock = threading.Lock()
 
 
 def ripgrep(call: Call, params: dict[str, Any]) -> Plan:
+    started = time.perf_counter()
     request = convert(params, Request)
     if (program := _identify(request)) is None:
         return AskVersion()
@@ -35,9 +37,9 @@ def ripgrep(call: Call, params: dict[str, Any]) -> Plan:
             call.cancel.check()
             raise PassThrough("a bad pattern, glob or path", str(error).split("\n")[0]) from None
     except PassThrough as passed:
-        _count("passed", passed.reason)
+        _count(call, "passed", passed.reason, started)
         return Pass(str(passed).encode(errors="replace").decode())
-    _count("narrowed", plan.reason.partition(":")[0])
+    _count(call, "narrowed", plan.reason.partition(":")[0], started)
     return plan
 
 
@@ -58,7 +60,8 @@ def _identify(request: Request) -> Ripgrep | str | None:
     return program
 
 
-def _count(outcome: str, reason: str) -> None:
+def _count(call: Call, outcome: str, reason: str, started: float) -> None:
+    usage.count(call.settings.host or usage.SHELL, f"rg-{outcome}", time.perf_counter() - started)
     with _lock:
         _runs[outcome][reason] += 1
 

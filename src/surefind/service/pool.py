@@ -18,8 +18,8 @@ from ..workspace import Workspace
 from .admission import Admission
 from .roots import common_ancestor, is_within, repository
 
-# How often memory is weighed while an index grows.
-_WEIGH_SECONDS = 0.25
+# How often memory is measured while an index grows.
+_MEMORY_POLL_SECONDS = 0.25
 _OUTSIDE = "the path is outside the project"
 _NO_ROOM = "the service has no room for this tree's index; see memoryBudgetMb and maxWorkspaces"
 
@@ -33,7 +33,7 @@ class _Key(NamedTuple):
 
 
 @dataclass(slots=True)
-class _Entry:
+class _Slot:
     workspace: Workspace
     status: Status  # as last seen: asking can wait on the index, so never under the pool's lock
     running: int = 0
@@ -51,11 +51,11 @@ class Pool:
         """`owner` reads the settings that limit a shared pool. A private one follows its caller."""
         self._owner = owner
         self._limits = Settings().part(ServiceLimits)
-        self._entries: dict[_Key, _Entry] = {}
+        self._entries: dict[_Key, _Slot] = {}
         self._admission = Admission()
-        self._recorder = Ranker(os.sep)
+        self._history_writer = Ranker(os.sep)
         self._lock = threading.Lock()
-        self._due = threading.Event()
+        self._wake_reaper = threading.Event()
         self._waiting_for_a_search = False
         self._closed = False
         self._reaper = threading.Thread(target=self._reap, name="surefind-pool", daemon=True)
@@ -89,9 +89,7 @@ class Pool:
                 self._limits = settings.part(ServiceLimits)
             root = target_top or self._index_around(target, config) or (may_be_root and target)
             key = _Key(root or cwd_top or self._index_around(cwd, config) or cwd, config)
-            entry = self._entries.get(key) or self._enter(
-                key, is_within(target, key.root), settings
-            )
+            entry = self._entries.get(key) or self._open(key, is_within(target, key.root), settings)
             entry.running += 1
             entry.last_used = time.monotonic()
         try:
@@ -101,7 +99,7 @@ class Pool:
                 entry.running -= 1
                 entry.last_used = time.monotonic()
                 if self._waiting_for_a_search or not entry.wanted_until:
-                    self._due.set()
+                    self._wake_reaper.set()
                 until = entry.last_used + settings.idle_seconds
                 entry.wanted_until = max(entry.wanted_until, until)
 
@@ -111,14 +109,14 @@ class Pool:
         Closing the history's writer locks readers out for a moment. So it is one that stays open.
         """
         with self._lock:
-            holders = [
+            containing = [
                 e for k, e in self._latest_first() if e.has_index and is_within(path, k.root)
             ]
-        if holders:  # which then warns its searches if the history cannot be written
+        if containing:  # which then warns its searches if the history cannot be written
             with suppress(ClosedError):
-                workspace = holders[0].workspace
+                workspace = containing[0].workspace
                 return workspace.with_defaults(Settings().part(SearchDefaults)).record_access(path)
-        return self._recorder.record(path)
+        return self._history_writer.record(path)
 
     def statuses(self) -> list[tuple[Status, int]]:
         """Each workspace's status and number of running searches, the latest used first."""
@@ -129,11 +127,11 @@ class Pool:
     def close(self) -> None:
         with self._lock:
             self._closed = True
-            self._due.set()
+            self._wake_reaper.set()
         self._reaper.join()
         while self._entries:
             self._entries.popitem()[1].workspace.close()
-        self._recorder.close()
+        self._history_writer.close()
 
     def _index_around(self, path: str, config: IndexConfig) -> str | None:
         """The widest index that holds a path which is in no repository."""
@@ -144,7 +142,7 @@ class Pool:
         ]
         return min(roots, key=len, default=None)
 
-    def _enter(self, key: _Key, is_inside: bool, settings: Settings) -> _Entry:
+    def _open(self, key: _Key, is_inside: bool, settings: Settings) -> _Slot:
         if not is_inside:  # such as a look at a log
             key = key._replace(no_index=_OUTSIDE)
         elif key.config.enabled and not self._has_room_for(key.root):
@@ -155,46 +153,46 @@ class Pool:
             workspace = Workspace.without_index(key.root, settings, key.no_index)
         else:
             workspace = Workspace(key.root, settings)
-        opened = _Entry(workspace, workspace.status())
+        opened = _Slot(workspace, workspace.status())
         if opened.has_index:
             for other, entry in self._entries.items():
                 if other.config == key.config and is_within(other.root, key.root):
                     entry.replaced |= other.root == key.root or not repository(other.root)
         self._entries[key] = opened
-        self._due.set()
+        self._wake_reaper.set()
         return opened
 
     def _has_room_for(self, root: str) -> bool:
         now, limits = time.monotonic(), self._limits
         indexes = [entry for entry in self._entries.values() if entry.has_index]
         free = (limits.memory_budget_mb << 20) - sum(e.status.memory_bytes for e in indexes)
-        # What an index will weigh is not known until it is built.
+        # An index's size is not known until it is built.
         if len(indexes) >= limits.max_workspaces or any(e.status.state != "ready" for e in indexes):
             free = -1
         oldest_use = min((entry.last_used for entry in indexes), default=now)
         return not indexes or self._admission.admits(root, now, free, oldest_use)
 
-    def _latest_first(self) -> list[tuple[_Key, _Entry]]:
+    def _latest_first(self) -> list[tuple[_Key, _Slot]]:
         return sorted(self._entries.items(), key=lambda item: -item[1].last_used)
 
     def _reap(self) -> None:
         while not self._closed:
-            self._due.wait(self._tidy())
-            self._due.clear()
+            self._wake_reaper.wait(self._evict())
+            self._wake_reaper.clear()
 
-    def _tidy(self) -> float | None:
-        """Close the workspaces that are surplus, and say how soon to look again."""
+    def _evict(self) -> float | None:
+        """Close the workspaces that are expired or over budget. Returns when to check again."""
         limits = self.limits()
         with self._lock:
             entries = list(self._entries.values())
         for entry in entries:
             entry.status = entry.workspace.status()
         with self._lock:
-            expired, crowded_out, wait = self._surplus(limits)
-            surplus = expired + crowded_out
+            expired, over_budget, wait = self._evictable(limits)
+            surplus = expired + over_budget
             released = {k: self._entries.pop(k) for k in surplus if not self._entries[k].running}
             self._waiting_for_a_search = len(released) < len(surplus)
-            for key in crowded_out:
+            for key in over_budget:
                 if key in released and released[key].has_index:
                     status = released[key].status
                     whole = status.memory_bytes / max(status.progress, 0.1)
@@ -206,8 +204,8 @@ class Pool:
                 log.exception("%s did not close", entry.status.root)
         return wait
 
-    def _surplus(self, limits: ServiceLimits) -> tuple[list[_Key], list[_Key], float | None]:
-        expired, crowded_out, waits, now = [], [], [], time.monotonic()
+    def _evictable(self, limits: ServiceLimits) -> tuple[list[_Key], list[_Key], float | None]:
+        expired, over_budget, waits, now = [], [], [], time.monotonic()
         # Workspaces with no index are counted apart, so that they push no index out.
         counts = {True: 0, False: 0}
         memory = 0
@@ -218,11 +216,11 @@ class Pool:
                 continue
             counts[entry.has_index] += 1
             memory += entry.status.memory_bytes
-            heavy = entry.has_index and memory > limits.memory_budget_mb << 20
+            is_over_memory = entry.has_index and memory > limits.memory_budget_mb << 20
             # The latest index is only held to its own budget, by its workspace.
-            if counts[entry.has_index] > (1 if heavy else limits.max_workspaces):
-                crowded_out.append(key)
+            if counts[entry.has_index] > (1 if is_over_memory else limits.max_workspaces):
+                over_budget.append(key)
             else:
                 is_settled = entry.status.state != "indexing" and remaining > 0
-                waits.append(remaining if is_settled else _WEIGH_SECONDS)
-        return expired, crowded_out, min(waits, default=None)
+                waits.append(remaining if is_settled else _MEMORY_POLL_SECONDS)
+        return expired, over_budget, min(waits, default=None)
