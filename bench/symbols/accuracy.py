@@ -12,12 +12,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import accumulate
 from pathlib import Path
-from unittest.mock import patch
 
-from surefind.annotator import Annotator, PageFile
-from surefind.cancel import Budget, CancelToken
 from surefind.results import Match
-from surefind.symbols import DefinitionMarks, Symbols, outlines
+from surefind.symbols.entries import Entry, Role
+from surefind.symbols.marking import mark_definitions
+from surefind.symbols.parsing import parse
 
 from .oracles import CTAGS_KINDS, Tag, ctags, own_parser
 
@@ -27,21 +26,31 @@ CORPORA = {
     "C headers": ("C", "linux", ".h"),
     "C++": ("C++", "googletest", ".cc .h"),
     "C#": ("C#", "pythonnet", ".cs"),
+    "CSS": ("CSS", "bootstrap docsify go", ".css"),
+    "Dart": ("Dart", "dart", ".dart"),
+    "Elixir": ("Elixir", "plug", ".ex .exs"),
+    "Flow": ("Flow", "react-native/Libraries", ".js"),
     "Go": ("Go", "go", ".go"),
+    "HCL": ("HCL", "terraform-aws-eks", ".tf"),
     "Java": ("Java", "jdk", ".java"),
     "JavaScript": ("JavaScript", "npm eslint", ".js"),
     "Kotlin": ("Kotlin", "okhttp", ".kt"),
+    "Lua": ("Lua", "debian-more", ".lua"),
+    "Markdown": ("Markdown", "npm crates", ".md"),
+    "Objective-C": ("ObjectiveC", "react-native/React", ".m"),
     "PHP": ("PHP", "debian", ".php"),
     "Python": ("Python", "python", ".py"),
     "Ruby": ("Ruby", "debian", ".rb"),
     "Rust": ("Rust", "crates", ".rs"),
+    "Scala": ("Scala", "scala", ".scala"),
+    "SCSS": ("CSS", "bootstrap", ".scss"),
+    "SQL": ("SQL", "debian-more", ".sql"),
     "Shell": ("Sh", "linux", ".sh"),
     "Swift": ("Swift", "expo-ios", ".swift"),
     "TypeScript": ("TypeScript", "rxjs@* query-core@* server@* mobx@*", ".ts"),
 }
 FILES_PER_LANGUAGE = 200
 MAX_FILE_BYTES = 200_000  # larger files are mostly generated, and would swamp the rest
-UNLIMITED = Budget(None, CancelToken())
 
 Outcome = tuple[str, bool, Match, str]  # a figure's name, whether the line agrees, and how not
 
@@ -61,38 +70,42 @@ def sample(label: str, directory: Path, linux: Path, *, held_out: bool) -> list[
     return [path for path in paths if os.path.getsize(path) <= MAX_FILE_BYTES]
 
 
-def judged(path: str, annotator: Annotator) -> list[Match]:
-    lines = Path(path).read_bytes().removeprefix(b"\xef\xbb\xbf").split(b"\n")
+def judged_lines(path: str) -> tuple[list[Match], list[Entry]]:
+    """Every line, with the line rules' marks, and the parser's entries."""
+    text = Path(path).read_bytes().removeprefix(b"\xef\xbb\xbf")
+    lines = text.split(b"\n")
     matches = [
         Match(path, number, line.removesuffix(b"\r").decode(errors="replace"))
         for number, line in enumerate(lines, 1)
     ]
-    offsets = [0, *accumulate(len(line) + 1 for line in lines[:-1])]
-    with patch.object(outlines, "_PAGE_SECONDS", 60):  # no page has every line of a file
-        annotator.annotate([PageFile(path, matches, offsets)], UNLIMITED)
-    return matches
+    mark_definitions(path, matches, [0, *accumulate(len(line) + 1 for line in lines[:-1])])
+    # No judge knows which calls are tests or callbacks, so the symbols around those are judged.
+    outlined = (entry for entry in parse(path, text) if entry.is_outlined)
+    return matches, [entry for entry in outlined if entry.kind not in ("test", "callback")]
 
 
-def enclosing(matches: list[Match], tags: list[Tag]) -> Iterator[Outcome]:
-    innermost = {}
+def enclosing(matches: list[Match], entries: list[Entry], tags: list[Tag]) -> Iterator[Outcome]:
+    innermost, ours = {}, {}
     for tag in sorted(tags, key=lambda tag: (tag.start, -tag.end)):
         innermost.update(dict.fromkeys(range(tag.start, max(tag.name_line, tag.end) + 1), tag))
+    for entry in entries:
+        ours.update(dict.fromkeys(range(entry.start_line, entry.end_line + 1), entry))
     for match in matches:
-        tag, symbol = innermost.get(match.line_number), match.symbol
+        tag, symbol = innermost.get(match.line_number), ours.get(match.line_number)
         if match.line.strip():
-            # ctags names `TEST(suite, name) {` after the macro, and spells `operator ==`.
+            # ctags names `TEST(suite, name) {` after the macro, and writes `operator ==`.
             names = [symbol.name, symbol.qualified_name.partition("(")[0]] if symbol else [""]
             expected = tag.name.replace(" ", "") if tag else ""
             is_right = expected in (name.replace(" ", "") for name in names)
             yield "enclosing symbol", is_right, match, f"{names[0]} for {expected}"
 
 
-def marks(name: str, matches: list[Match], expected: set[int]) -> Iterator[Outcome]:
+def marks(name: str, matches: list[Match], made: set[int], expected: set[int]) -> Iterator[Outcome]:
     for match in matches:
-        if match.is_definition:
+        if match.line_number in made:
             yield f"{name} precision", match.line_number in expected, match, ""
         if match.line_number in expected:
-            yield f"{name} recall", match.is_definition, match, ""
+            yield f"{name} recall", match.line_number in made, match, ""
 
 
 def by_path(tags: list[Tag]) -> dict[str, list[Tag]]:
@@ -125,21 +138,25 @@ def outcomes(label: str, paths: list[str], tools: Path) -> Iterator[Outcome]:
     if language in CTAGS_KINDS:
         judges["ctags"] = by_path(ctags(language, paths, tools))
     for path in paths:
-        parsed, ruled = judged(path, Symbols()), judged(path, DefinitionMarks())
-        parser_marks = {match.line_number for match in parsed if match.is_definition}
-        yield from marks("line rules against tree-sitter,", ruled, parser_marks)
+        lines, entries = judged_lines(path)
+        defining = [entry for entry in entries if entry.role <= Role.OVERLOAD]
+        parsed = {entry.name_line for entry in defining}
+        parsed |= {entry.start_line for entry in defining if entry.kind == "typedef"}
+        ruled = {match.line_number for match in lines if match.is_definition}
+        yield from marks("line rules against the parse,", lines, ruled, parsed)
         for judge, tags in judges.items():
             named = [tag for tag in tags[path] if tag.name]
+            unread = {n for t in tags[path] if not t.name for n in range(t.start, t.end + 1)}
+            read = [match for match in lines if match.line_number not in unread]
+            judged = lines if language == "Rust" else read
             if judge == "its parser" or language in ("C", "C++"):  # ctags knows their ends
-                yield from enclosing(parsed, named)
+                yield from enclosing(judged, entries, named)
             if judge == "its parser" and language == "Rust":
-                unread = {n for t in tags[path] if not t.name for n in range(t.start, t.end + 1)}
-                read = [match for match in parsed if match.line_number not in unread]
-                for name, *rest in enclosing(read, named):
+                for name, *rest in enclosing(read, entries, named):
                     yield f"{name} outside macros", *rest
             expected = {tag.name_line for tag in tags[path] if tag.is_marked}
-            yield from marks(f"tree-sitter against {judge},", parsed, expected)
-            yield from marks(f"line rules against {judge},", ruled, expected)
+            yield from marks(f"the parse against {judge},", judged, parsed, expected)
+            yield from marks(f"line rules against {judge},", judged, ruled, expected)
 
 
 def measure(

@@ -8,6 +8,7 @@ import json
 import os
 import re
 import subprocess
+import sys
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -23,11 +24,26 @@ CTAGS_KINDS = {
     "JavaScript": ("function generator class method getter setter", ""),
     "TypeScript": ("function generator class method interface enum alias namespace", ""),
     "Kotlin": ("class interface object typealias method", ""),
+    "ObjectiveC": ("interface implementation protocol method class function", ""),
     "PHP": ("class interface trait function", ""),
     "Ruby": ("class module method singletonMethod", "constant"),
     "Rust": ("function method struct enum interface typedef macro module", ""),
     "Sh": ("function", ""),
 }
+# PostgreSQL's statements that define a symbol, and the field with its name.
+SQL_NAMES = {
+    "CreateStmt": "relation",
+    "ViewStmt": "view",
+    "IndexStmt": "idxname",
+    "CreateTrigStmt": "trigname",
+    "CreateSeqStmt": "sequence",
+    "CreateFunctionStmt": "funcname",
+    "CreateEnumStmt": "typeName",
+    "CompositeTypeStmt": "typevar",
+    "CreateDomainStmt": "domainname",
+    "DefineStmt": "defnames",
+}
+SQL_DEFINED = ("OBJECT_TYPE", "OBJECT_AGGREGATE")
 ANONYMOUS = re.compile(r"<lambda>|[Aa]nonymous(Function|Class)|__anon")
 BRACKETS = re.compile(r"\([^()]*\)|\[[^][]*\]")
 
@@ -51,11 +67,20 @@ def _run(command: list[str | Path], paths: list[str]) -> list[str]:
 def own_parser(language: str, paths: list[str], tools: Path) -> list[Tag] | None:
     if language == "Python":
         return [tag for path in paths for tag in _python(path)]
+    if language == "SQL":
+        sys.path.append(str(tools / "python"))
+        return [tag for path in paths for tag in _postgresql(path)]
     node = ["node", PARSERS / "outline.js", tools / "typescript"]
+    others = ["node", PARSERS / "outline-others.js", tools / "js/node_modules", language]
+    java = Path(os.environ.get("JAVA_HOME", "/usr"), "bin/java")
     command = {
+        **dict.fromkeys(("CSS", "Flow", "Lua", "Markdown"), others),
+        "Elixir": ["micromamba", "run", "-p", tools / "elixir", "elixir", PARSERS / "outline.exs"],
+        "HCL": [tools / "outline-hcl"],
+        "Scala": [java, "-cp", f"{tools}/scala/*:{tools}/scala", "Outline"],
         "C#": [tools / "conda/lib/dotnet/dotnet", tools / "Outline.dll"],
         "Go": [tools / "outline-go"],
-        "Java": [Path(os.environ.get("JAVA_HOME", "/usr"), "bin/java"), PARSERS / "Outline.java"],
+        "Java": [java, PARSERS / "Outline.java"],
         "JavaScript": node,
         "Ruby": [tools / "ruby/bin/ruby", PARSERS / "outline.rb"],
         "Rust": [tools / "rust/debug/outline-rust"],
@@ -78,16 +103,43 @@ def _python(path: str) -> Iterator[Tag]:
             start = min(part.lineno for part in (node, *node.decorator_list))
             yield Tag(path, node.name, start, node.end_lineno, node.lineno, True)
             outer = node
-        elif isinstance(node, ast.Assign | ast.AnnAssign) and outer is module:
+        elif isinstance(node, ast.Assign | ast.AnnAssign):
             name = getattr(
                 node.targets[0] if isinstance(node, ast.Assign) else node.target, "id", ""
             )
-            if name.isupper():
-                yield Tag(path, name, node.lineno, node.end_lineno, node.lineno, False)
+            is_function = bool(name) and isinstance(node.value, ast.Lambda)
+            if is_function or (name.isupper() and outer is module):
+                yield Tag(path, name, node.lineno, node.end_lineno, node.lineno, is_function)
         for child in ast.iter_child_nodes(node):
             yield from visit(child, outer)
 
     yield from visit(module, module)
+
+
+def _postgresql(path: str) -> Iterator[Tag]:
+    from pglast import parser
+
+    text = re.sub(r"(?m)^\\.*|@", "", Path(path).read_text())  # psql's commands, and `@schema@`
+    try:
+        statements = json.loads(parser.parse_sql_json(text))["stmts"]
+    except parser.ParseError:
+        yield Tag(path, "", 1, text.count("\n") + 1, 1, False)
+        return
+    data = text.encode()
+    for statement in statements:
+        [(kind, fields)] = statement["stmt"].items()
+        name = fields.get(SQL_NAMES.get(kind))
+        if not name or (kind == "DefineStmt" and fields["kind"] not in SQL_DEFINED):
+            continue
+        if not isinstance(name, str):
+            name = name[-1]["String"]["sval"] if isinstance(name, list) else name["relname"]
+        at = statement.get("stmt_location", 0)
+        end = data.count(b"\n", 0, at + statement.get("stmt_len", len(data))) + 1
+        start = data.count(b"\n", 0, re.compile(rb"(?ims)^[ \t]*create").search(data, at).end()) + 1
+        # PostgreSQL folds a name's case, and tells no name's place.
+        written = re.compile(rb"(?i)(?<!\w)%b(?!\w)" % re.escape(name.encode()))
+        found = written.search(data, sum(len(line) + 1 for line in data.split(b"\n")[: start - 1]))
+        yield Tag(path, found[0].decode(), start, end, data.count(b"\n", 0, found.end()) + 1, True)
 
 
 def ctags(language: str, paths: list[str], tools: Path) -> list[Tag]:

@@ -268,6 +268,210 @@ quoted() {
 END
 }
 """,
+    "a.m": """
+NS_ASSUME_NONNULL_BEGIN
+typedef NS_ENUM(NSInteger, Heat) { HeatLow, HeatHigh }; «enum Heat 1»
+@protocol Boiling <NSObject> «interface Boiling 3»
+- (void)didBoil API_AVAILABLE(ios(13.0)); «method Boiling.didBoil 1»
+@end
+@interface Pot ()
+@property (nonatomic, copy) NSString *label; «property Pot.label 1»
+@end
+@implementation Pot «class Pot 6»
+- (void)fill:(double)litres from:(Tap *)tap { «method Pot.fill:from: 3»
+  [tap open:@"}"];
+}
++ (id)shared { return nil; } «method Pot.shared 1»
+@end
+static int twice(int a) { return 2 * a; } «function twice 1»
+""",
+    "a.scss": """
+$sizes: ( «variable $sizes 3»
+  small: 1px,
+) !default;
+@mixin raised($by: 1px) { «mixin raised 3»
+  @if $by { top: $by; }
+}
+// .gone {
+.card, «rule .card, .tile 4»
+.tile {
+  background: url(//example.org/a.png);
+}
+@media (min-width: 9em) { «rule @media (min-width: 9em) 6»
+  .menu { «rule @media (min-width: 9em) .menu 4»
+    content: "}";
+    &-#{$side} { top: 0 } «rule @media (min-width: 9em) .menu-#{$side} 1»
+  }
+}
+@keyframes spin { «keyframes spin 3»
+  from { top: 0; }
+}
+""",
+    "a.md": """
+---
+title: no heading
+---
+# Voyage # «heading Voyage 11»
+
+```sh
+# a comment
+```
+
+### Stores «heading Voyage > Stores 2»
+Text.
+
+Rigging «heading Voyage > Rigging 2»
+-------
+
+Harbour «heading Harbour 2»
+=======
+""",
+    "a.lua": """
+local json = require("json")
+local Box = { «variable Box 4»
+  size = 1,
+  make = function() end, «function Box.make 1»
+}
+MOST = 4 «constant MOST 1»
+function Box:open() «method Box.open 3»
+  local function inner() end «function Box.open.inner 1»
+end
+Box.close = function() end «method Box.close 1»
+--[[
+function gone() end
+]]
+""",
+    "a.scala": """
+package shop
+trait Shape { «trait Shape 3»
+  def area: Int «method Shape.area 1»
+}
+@deprecated «class Box 7»
+case class Box(size: Int) extends Shape {
+  def area: Int = { «method Box.area 4»
+    val local = 2
+    local
+  }
+}
+object Box { «object Box 4»
+  val Most = 4 «constant Box.Most 1»
+  type Id = String «type Box.Id 1»
+}
+""",
+    "a.dart": """
+const most = 4; «constant most 1»
+typedef Id = String; «type Id 1»
+abstract class Box { «class Box 10»
+  final int size;
+  Box.empty() : size = 0; «method Box.empty 1»
+  @override «method Box.twice 2»
+  int get twice => 2 * size;
+  void close(); «method Box.close 1»
+  Future<void> open() async { «method Box.open 3»
+    var local = 1;
+  }
+}
+""",
+    "a.ex": """
+defmodule Shop.Box do «module Shop.Box 12»
+  @most 4
+  @type t :: map «type Shop.Box.t 1»
+  @doc "Opens it." «function Shop.Box.open 5»
+  @spec open(t) :: t
+  def open(box) when is_map(box) do
+    box
+  end
+  defp empty?, do: true «function Shop.Box.empty? 1»
+  defmacro twice(a), do: a «macro Shop.Box.twice 1»
+  @callback area(t) :: integer «function Shop.Box.area 1»
+end
+""",
+    "a.sql": """
+CREATE TABLE IF NOT EXISTS shop."boxes" ( «table shop.boxes 4»
+  id int PRIMARY KEY, -- one; two
+  size int DEFAULT 1
+);
+INSERT INTO notes VALUES ('it''s', '
+CREATE TABLE quoted (a int);');
+create unique index by_size on boxes (size); «index by_size 1»
+CREATE INDEX ON boxes (id);
+CREATE OR REPLACE FUNCTION twice(a int) RETURNS int AS $body$ «function twice 3»
+BEGIN RETURN 2 * a; END;
+$body$ LANGUAGE plpgsql;
+CREATE PROCEDURE [dbo].[restock] AS «function dbo.restock 5»
+BEGIN
+  UPDATE boxes SET size = CASE WHEN id THEN 1 END;
+  DELETE FROM notes;
+END
+GO
+""",
+    "a.tf": """
+variable "region" {} «variable var.region 1»
+locals { «block locals 3»
+  most = 4 «variable local.most 1»
+}
+resource "aws_instance" "web" { «resource aws_instance.web 5»
+  lifecycle {
+    create_before_destroy = true
+  }
+}
+data "aws_ami" "base" {} «resource data.aws_ami.base 1»
+""",
+    "routes.ts": """
+export const addPet = catchErrors(async (request) => { «function addPet 2»
+});
+export const names = pets.map((pet) => pet.name); «constant names 1»
+export default withUser(async () => {}); «function default 1»
+router
+  .get("/pets", (request) => list(request)) «callback get(/pets) 1»
+  .post("/pets", signedIn, catchErrors(async () => { «callback post(/pets) 3»
+    function check() {} «function check 1»
+  }));
+text.replace("a", () => {
+});
+describe.each(rows)(`a pet`, () => { «test a pet 3»
+  it.only("has a name", () => {}, 500); «test a pet > has a name 1»
+});
+""",
+    "flow.js": """
+import type { Row } from "./rows";
+export function eachRow<T>( «function eachRow 8»
+  rows: List<T>,
+  visit: (row: ?T, at: number) => void,
+): void {
+  if (rows.size) {
+    visit(null, 0);
+  }
+}
+""",
+    "open_string.rs": """
+fn broken() { «function broken 3»
+    say("unclosed);
+}
+
+fn after() { «function after 3»
+    say("closed");
+}
+
+struct Last; «struct Last 1»
+""",
+    "open_string.py": """
+def broken(): «function broken 3»
+    '''Unclosed
+    return 1
+
+def after(): «function after 2»
+    '''Closed.'''
+""",
+    "open_string.ts": """
+function broken() { «function broken 3»
+  say(`unclosed);
+}
+
+function after() { «function after 3»
+  say(`closed`);
+}
+""",
     "mid_edit.c": """
 int broken(void) «function broken 5»
 {

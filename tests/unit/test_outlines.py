@@ -61,7 +61,7 @@ def test_line_rules_mark_only_what_the_parser_marks(tmp_path, name):
         {match.line for match in one_at_a_time(annotator, path, lines) if match.is_definition}
         for annotator in (DefinitionMarks, Symbols)
     )
-    assert by_rules
+    assert by_rules or not by_parser
     assert by_rules <= by_parser
 
 

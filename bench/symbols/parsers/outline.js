@@ -17,7 +17,19 @@ function isAssignment(node) {
   return ts.isBinaryExpression(node) && node.operatorToken.kind === ts.SyntaxKind.EqualsToken;
 }
 
+// An export whose value is a call that takes a function first or last.
+function isWrappedExport(node) {
+  const wraps = (call) =>
+    ts.isCallExpression(call) &&
+    !/\.(map|filter|reduce|find|then|from)$/.test(call.expression.getText()) &&
+    [call.arguments[0], call.arguments.at(-1)].some((each) => each && (ts.isFunctionLike(each) || wraps(each)));
+  if (isAssignment(node)) return /^(module\.)?exports\b/.test(node.left.getText()) && wraps(node.right);
+  const isExported = ts.isVariableDeclaration(node) && ts.getCombinedModifierFlags(node) & ts.ModifierFlags.Export;
+  return isExported && node.initializer && wraps(node.initializer);
+}
+
 function binds(node) {
+  if (isWrappedExport(node)) return true;
   if (isAssignment(node)) return isCode(node.right);
   const holders = [ts.isVariableDeclaration, ts.isPropertyAssignment, ts.isPropertyDeclaration];
   return holders.some((is) => is(node)) && isCode(node.initializer);

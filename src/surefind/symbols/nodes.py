@@ -63,6 +63,13 @@ def children_of_type(node: Node | None, *types: str) -> list[Node]:
     return [child for child in children if (child.type in types if types else not child.is_extra)]
 
 
+def first_child(node: Node | None) -> Node | None:
+    """The first named one that is no comment."""
+    return (
+        next((child for child in node.named_children if not child.is_extra), None) if node else None
+    )
+
+
 def modifiers_of(node: Node) -> set[str]:
     modifiers = (child for child in node.children if child.type.startswith("modifier"))
     return {word for child in modifiers for word in text_of(child).split()}
@@ -71,6 +78,15 @@ def modifiers_of(node: Node) -> set[str]:
 def type_names(types: Iterable[Node | None]) -> tuple[str, ...]:
     """The types' qualified names, without their arguments."""
     return tuple(found[1] for each in types if (found := re.match(_TYPE_NAME, text_of(each))))
+
+
+def last_code(node: Node) -> Node:
+    """Where indentation makes the blocks, a grammar counts the comments below one as part of it."""
+    while count := node.child_count:
+        while count > 1 and node.child(count - 1).is_extra:
+            count -= 1
+        node = node.child(count - 1)
+    return node
 
 
 def in_unclosed_block(statement: Node) -> bool:
@@ -145,7 +161,7 @@ def callback_argument(code: Node, _: str = "") -> Declaration | None:
         code, arguments = arguments, arguments.parent
     if not (arguments and arguments.type in ("arguments", "argument_list")):
         return None
-    string, call = arguments.named_child(0), arguments.parent
+    string, call = first_child(arguments), arguments.parent
     if not (string and call) or string == code:
         return None
     if (after := code.next_named_sibling) and after.start_point[0] < after.end_point[0]:

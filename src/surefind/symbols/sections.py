@@ -5,9 +5,10 @@ A section ends with a line that starts with `}`.
 
 from collections.abc import Iterator
 
+from .c_sections import brace_depth, cut_after
 from .entries import Entry
 from .language import Language
-from .skeleton import is_in_comment, skeleton_of
+from .skeleton import skeleton_of
 from .syntax import Tree
 
 _MOST_JOINED = 40
@@ -33,24 +34,12 @@ def parsed_sections(language: Language, text: bytes) -> Iterator[Section]:
         line += text.count(b"\n", start, end)
 
 
-def _cut_after(text: bytes, brace: int) -> int:
-    """The end of the line after the break at `brace`, or 0 if no section can end there."""
-    end = text.find(b"\n", brace + 1) + 1 or len(text)
-    if text[brace:end].rstrip().endswith((b"\\", b"{", b",", b"=")):
-        return 0
-    return 0 if is_in_comment(text, end) else end
-
-
 def _section_end(text: bytes, at: int) -> int:
     while (at := text.find(b"\n}", at)) >= 0:
-        if end := _cut_after(text, at):
+        if end := cut_after(text, at):
             return end
         at += 1
     return len(text)
-
-
-def _depth(text: bytes, start: int, end: int) -> int:
-    return text.count(b"{", start, end) - text.count(b"}", start, end)
 
 
 def _sections(text: bytes) -> Iterator[tuple[int, int]]:
@@ -58,12 +47,12 @@ def _sections(text: bytes) -> Iterator[tuple[int, int]]:
     start = 0
     while start < len(text):
         end = further = _section_end(text, max(0, start - 1))
-        depth = _depth(text, start, end)
+        depth = brace_depth(text, start, end)
         for _ in range(_MOST_JOINED):
             if depth <= 0 or further == len(text):
                 break
             joined, further = further, _section_end(text, further - 1)
-            depth += _depth(text, joined, further)
+            depth += brace_depth(text, joined, further)
         end = further if depth == 0 else end
         yield start, end
         start = end

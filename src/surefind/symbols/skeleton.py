@@ -6,10 +6,10 @@ quicker and surer.
 
 import re
 
+from .c_sections import is_in_comment
 from .entries import Entry
 from .nodes import MACRO_TYPE
 
-_LONGEST_COMMENT = 32 * 1024
 _LONGEST_HEAD = 500
 
 _COMMENT = rb"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?|//[^\n]*"
@@ -65,6 +65,7 @@ _VARIABLE_MACRO = re.compile(
     rb"(?:DEFINE|DECLARE)_\w*(?:MUTEX|LOCK|SEM|PER_CPU|BITMAP|ID[AR]|XARRAY|KEY|WORK|COMPLETION"
     rb"|TIMER|HASHTABLE|SRCU)|\w*_HEAD$"
 )
+_SELECTOR_REST = re.compile(rb"(?<!:):(?!:)[^,]*")  # as in `EXPORT_METHOD(open:(id)door)`
 _WORD = re.compile(rb"\w+")
 
 
@@ -83,24 +84,18 @@ def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
 def _without_last_body(source: bytes) -> bytes:
     """A shortcut for a function with its braces in column 0, whose text then needs no lexing."""
     start = source.rfind(b")\n{\n") + 3
-    if start < 3 or plain_body_end(source, start) != len(source):
+    if start < 3 or _plain_body_end(source, start) != len(source):
         return source
     return source[:start] + b"\n" * (source.count(b"\n", start) - 1) + b"}\n"
 
 
-def plain_body_end(source: bytes, start: int) -> int:
+def _plain_body_end(source: bytes, start: int) -> int:
     """Where a body ends, if that is in column 0 and it defines nothing. Otherwise -1."""
     close = source.find(b"\n}", start)
     if not source.startswith(b"\n}\n", close) or _NOT_JUST_BODY.search(source, start, close):
         return -1
     is_balanced = source.count(b"{", start, close) == source.count(b"}", start, close)
     return close + 3 if close >= 0 and is_balanced and not is_in_comment(source, start) else -1
-
-
-def is_in_comment(source: bytes, at: int) -> bool:
-    """Judged from the text nearby, so `/*` in a string can make it say yes wrongly."""
-    opened = source.rfind(b"/*", max(0, at - _LONGEST_COMMENT), at)
-    return opened >= 0 and source.find(b"*/", opened, at) < 0
 
 
 def _without_attribute(found: re.Match[bytes]) -> bytes:
@@ -208,7 +203,8 @@ def _plain_call(found: re.Match[bytes]) -> bytes:
     indent, storage, macro, arguments, following = found.groups(b"")
     if not arguments:
         return found[0] if following or storage or b"_" not in macro else _blank(found[0])
-    words = [b"".join(_WORD.findall(part)[-1:]) for part in arguments.split(b",")[:2]]
+    parts = _SELECTOR_REST.sub(b"", arguments).split(b",")[:2]
+    words = [b"".join(_WORD.findall(part)[-1:]) for part in parts]
     if following.endswith(b"{") and not indent:
         names = b", ".join(words if b"TEST" in macro else words[:1])
         plain = b"%b %b(%b)" % (MACRO_TYPE.encode(), macro, names)

@@ -52,8 +52,9 @@ class Tree:
 
     def __init__(self, language: Language, text: bytes) -> None:
         self.language = language
-        self._text = _CONFLICT_MARKER.sub(b"", text)  # in column 0, one would end every block
-        self.root = tree_sitter.Parser(_load(language)[0]).parse(self._text).root_node
+        # In column 0, the marker of a merge conflict would end every block.
+        self.text = _CONFLICT_MARKER.sub(b"", text) if b"<<<<<<< " in text else text
+        self.root = tree_sitter.Parser(_load(language)[0]).parse(self.text).root_node
 
     @cached_property
     def error_bytes(self) -> int:
@@ -82,7 +83,7 @@ class Tree:
     def repaired(self) -> "Tree":
         """The parse without a quote that was left open and hid the code below, if there is one."""
         if self.root.has_error:
-            for text, hidden_bytes in without_open_quote(self._text, self.language.line_rules):
+            for text, hidden_bytes in without_open_quote(self.text, self.language.line_rules):
                 tree = Tree(self.language, text)
                 if tree.error_bytes < self.error_bytes + hidden_bytes:
                     return tree
@@ -93,7 +94,7 @@ class Tree:
         opaque = self._captures.get("opaque", [])
         unparsed = [node for node in opaque if _DEFINING_WORD.search(node.text or b"")]
         if self.root.has_error or unparsed:
-            layout = Layout(self._text, self.language.line_rules)
+            layout = Layout(self.text, self.language.line_rules)
             spans = _recovered(spans, layout, [self.root] if self.root.has_error else unparsed)
         spans.sort(key=lambda span: span.start)
         return _with_extensions(list(self._qualified(spans, first_line)))
@@ -126,7 +127,9 @@ class Tree:
                     declared.name.start_point[0],
                     qualifies=nests and declared.kind != "typedef",
                     has_error=node.has_error,
-                    may_be_misread=has_errors and _is_beside_error(node, declared.name),
+                    may_be_misread=has_errors
+                    and declared.kind in CALLABLE_KINDS
+                    and _is_beside_error(node, declared.name),
                 )
 
     def _qualified(self, spans: list[_Span], first_line: int) -> Iterator[Entry]:

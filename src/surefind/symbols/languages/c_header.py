@@ -25,8 +25,11 @@ _ONLY_IN_OBJECTIVE_C = (b"@interface", b"@protocol", b"@implementation", b"@clas
 
 
 def _is_misread_as_c(node: Node) -> bool:
-    """C's grammar takes `class A {}` or `enum class A {}` for a function with no parameters."""
-    return node.type == "function_definition" and not c.name_in(node)[1]
+    """C's grammar takes `class A {}` for a function, and the `using` of an alias for a type."""
+    if node.type == "function_definition":
+        return not c.name_in(node)[1]
+    of = node.child_by_field_name("type")
+    return of is not None and of.type == "type_identifier" and of.text in (b"using", b"class")
 
 
 def _is_cpp(node: Node) -> bool:

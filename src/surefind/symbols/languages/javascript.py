@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise
 
 from ..entries import Entry, Role
 from ..language import Language
@@ -28,6 +29,7 @@ from ..nodes import (
     child_of_type,
     children_of_type,
     field,
+    first_child,
     function,
     in_unclosed_block,
     named,
@@ -50,13 +52,19 @@ _NOT_WRAPPERS = (
     r"(?:set(?:Timeout|Interval|Immediate)|map|flatMap|filter|reduce|find\w*|some|every|sort"
     r"|toSorted|from|replace\w*|then|catch|finally|on|listen|createServer)\b"
 )
+# The marks of Flow's exact and inexact objects, read-only properties and opaque types.
+_ONLY_IN_FLOW = (
+    rb"(?<=\{)\||\|(?=\})|\.\.\.(?:,|(?=\s*\|?\}))"
+    rb"|(?<=[ \t{])\+(?=[\w$]+\??:|\[\w+:)|\bopaque (?=type )"
+)
+_BEFORE_DECLARATION = r"[;}]\s*\n(?=(?:export|async|function|class|const|type|interface) )"
 _STATEMENT_WORDS = ("if", "for", "while", "switch", "catch", "function", "return")
 
 
 def _kind_of(value: Node | None, *, is_exported: bool = False) -> str:
     """Whether a value is a "function" or a "class"."""
     while value and value.type in (*_TRANSPARENT, "assignment_expression"):
-        value = value.child_by_field_name("right") or value.named_child(0)
+        value = value.child_by_field_name("right") or first_child(value)
     if not value:
         return ""
     if value.type == "call_expression":
@@ -151,7 +159,7 @@ def _variable(node: Node, outer: str) -> Declaration | list[Declaration] | None:
     statement = node.parent
     if not (name and statement):
         return None
-    first = statement if statement.named_child(0) == node else node
+    first = statement if first_child(statement) == node else node
     is_exported = bool(value and value.type == "call_expression" and _is_export(statement.parent))
     if name.type == "identifier" and (kind := _kind_of(value, is_exported=is_exported)):
         return Declaration(name, kind, first=first, bases=type_names(_bases(value)))
@@ -237,20 +245,31 @@ def _property(node: Node, outer: str) -> Declaration | None:
     return _key(name, "field", Role.FIELD) if outer in ("interface", "type") else None
 
 
-def _parameter_property(modifier: Node, _: str) -> Declaration | None:
-    """The `private` of `constructor(private store: Store)`."""
-    parameter = modifier.parent
-    name = parameter.child_by_field_name("pattern") if parameter else None
-    return Declaration(name, "field", Role.FIELD, parameter, parameter, in_constructor=True)
+def _parameter_properties(constructor: Node) -> list[Declaration]:
+    """As in `constructor(private store: Store)`."""
+    parameters = children_of_type(constructor.child_by_field_name("parameters"))
+    return [
+        Declaration(
+            each.child_by_field_name("pattern"),
+            "field",
+            Role.FIELD,
+            each,
+            each,
+            in_constructor=True,
+        )
+        for each in parameters
+        if child_of_type(each, "accessibility_modifier", "readonly")
+    ]
 
 
 def _method(role: Role) -> NodeRule:
-    def rule(node: Node, _: str) -> Declaration | None:
+    def rule(node: Node, _: str) -> list[Declaration]:
         name = node.child_by_field_name("name")
         # After an error the grammar can take a block for an object, and `if (a) {}` for a method.
         if text_of(name) in _STATEMENT_WORDS and _is_in_broken_code(node):
-            return None
-        return _key(name, "method", role)
+            return []
+        fields = _parameter_properties(node) if text_of(name) == "constructor" else []
+        return [_key(name, "method", role), *fields]
 
     return rule
 
@@ -280,7 +299,6 @@ NODE_RULES: dict[str, NodeRule] = {
     "pair": _pair,
     **dict.fromkeys(_FIELDS, _field),
     "property_signature": _property,
-    "accessibility_modifier": _parameter_property,
     "interface_declaration": named("interface", bases=_bases),
     "enum_declaration": named("enum"),
     "enum_body": _enumerators,
@@ -342,7 +360,8 @@ LINE_RULES = LineRules(
 )
 # Without a block, `name: (a: A) => B` may as well be a type.
 _TYPED_PAIR = LineRule(_PAIR, tail=rf"function|class|{_ARROW}\s*+\{{")
-_PLAIN_PAIR = LineRule(_PAIR, tail=rf"function|class|{_ARROW}")
+_FLOW_RESULT = r"(?:void(?!\s++[\w(])|boolean|string|number|mixed|any|Promise(?=<))\b"
+_PLAIN_PAIR = LineRule(_PAIR, tail=rf"function|class|{_ARROW}(?!\s*+{_FLOW_RESULT})")
 
 WITH_TYPES = Language(
     "TSX",
@@ -354,14 +373,32 @@ WITH_TYPES = Language(
 )
 
 
+def _statements(text: bytes) -> list[bytes]:
+    """Cuts before each declaration in column 0."""
+    # As Latin-1, so that an index is an offset.
+    code = LINE_RULES.tokens.sub(lambda token: " " * len(token[0]), text.decode("latin-1"))
+    cuts = [0, *(found.end() for found in re.finditer(_BEFORE_DECLARATION, code)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
 def _read(text: bytes) -> list[Entry]:
     """JavaScript may have Flow's types, most of which TypeScript's grammar can read."""
     from ..syntax import Tree
 
-    tree = Tree(LANGUAGE, text)
-    if tree.root.has_error:
-        tree = min(tree, Tree(WITH_TYPES, text), key=lambda each: each.error_bytes)
-    return tree.repaired().entries()
+    tree = Tree(LANGUAGE, text).repaired()
+    if not tree.root.has_error:
+        return tree.entries()
+    # Statement by statement, so that what neither grammar can read spoils nothing else.
+    entries = []
+    line = 1
+    for statement in _statements(tree.text):
+        tree = Tree(LANGUAGE, statement)
+        if tree.root.has_error:
+            typed = Tree(WITH_TYPES, re.sub(_ONLY_IN_FLOW, b"", statement))
+            tree = min(tree, typed, key=lambda each: each.error_bytes)
+        entries += tree.entries(line)
+        line += statement.count(b"\n")
+    return entries
 
 
 LANGUAGE = Language(

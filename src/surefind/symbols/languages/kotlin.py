@@ -20,6 +20,7 @@ from ..nodes import (
     by_keyword,
     child_of_type,
     children_of_type,
+    first_child,
     labelled,
     modifiers_of,
     named,
@@ -46,6 +47,16 @@ def _function(node: Node, _: str) -> Declaration:
     is_extension = receiver and name and receiver.end_byte <= name.start_byte
     owner = text_of(receiver).partition("<")[0].rstrip("?") if is_extension else ""
     return Declaration(name, "function", role, owner=owner)
+
+
+def _annotation_class(node: Node, _: str) -> Declaration | None:
+    """Below an annotation, the grammar can take `annotation class A` for an infix call."""
+    if not (node.text or b"").startswith(b"annotation class "):
+        return None
+    first = node
+    while first.parent and first.parent.type == "annotated_expression":
+        first = first.parent
+    return Declaration(node.children[-1], "class", first=first)
 
 
 def _companion(node: Node, _: str) -> Declaration:
@@ -77,7 +88,7 @@ def _trailing_lambda(code: Node, outer: str) -> Declaration | None:
     if call.type == "string_literal":  # Kotest's `"adds a line" { ... }`
         return labelled("test", call, code, whole)
     string = child_of_type(child_of_type(call, "value_arguments"), "value_argument")
-    callee = text_of(call.named_child(0)) if string else ""
+    callee = text_of(first_child(call)) if string else ""
     return string and labelled(callee, string, code, whole, only_known=outer in CALLABLE_KINDS)
 
 
@@ -93,6 +104,7 @@ LANGUAGE = Language(
     grammar="tree_sitter_kotlin",
     node_rules={
         "class_declaration": _class,
+        "infix_expression": _annotation_class,
         "object_declaration": named("object", bases=_bases),
         "companion_object": _companion,
         "function_declaration": _function,

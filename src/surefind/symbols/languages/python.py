@@ -17,6 +17,8 @@ from ..nodes import (
     Node,
     children_of_type,
     field,
+    first_child,
+    last_code,
     text_of,
     type_names,
 )
@@ -24,15 +26,6 @@ from ..nodes import (
 _TYPE_NAME = r"_*[A-Z]\w*"
 _TYPE_MAKER = r"(?:\w+\.)?(?:NewType|TypeVar|NamedTuple|namedtuple|TypedDict|\w*Enum)"
 _CONSTRUCTORS = ("__init__", "__post_init__")
-
-
-def _last_code(node: Node) -> Node:
-    """The grammar counts the comments below a block as part of it, and Python does not."""
-    while count := node.child_count:
-        while count > 1 and node.child(count - 1).is_extra:
-            count -= 1
-        node = node.child(count - 1)
-    return node
 
 
 def _definition(node: Node, _: str) -> Declaration:
@@ -44,13 +37,13 @@ def _definition(node: Node, _: str) -> Declaration:
         node.child_by_field_name("superclasses"), "identifier", "attribute", "subscript"
     )
     name = node.child_by_field_name("name")
-    return Declaration(name, kind, role, first, _last_code(node), bases=type_names(bases))
+    return Declaration(name, kind, role, first, last_code(node), bases=type_names(bases))
 
 
 def _alias(node: Node, _: str) -> Declaration:
     name = node.child_by_field_name("left")
     while name and name.named_child_count:
-        name = name.named_child(0)
+        name = first_child(name)
     return Declaration(name, "type")
 
 

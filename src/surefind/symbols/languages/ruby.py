@@ -10,6 +10,7 @@ from ..nodes import (
     NodeRule,
     child_of_type,
     children_of_type,
+    first_child,
     labelled,
     named,
     text_of,
@@ -76,9 +77,9 @@ def _call(node: Node, outer: str) -> Declaration | list[Declaration] | None:
             return [_made_method(name, "property") for name in names]
         if outer in ("class", "module"):
             return [
-                _made_method(name, "method") for name in names if name == arguments.named_child(0)
+                _made_method(name, "method") for name in names if name == first_child(arguments)
             ]
-    if not (code and (first := arguments.named_child(0))):
+    if not (code and (first := first_child(arguments))):
         return None
     if method in ("describe", "task", "namespace") and first.type != "string":
         # `describe Basket do`, and Rake's `task :build do` or `task build: :clean do`.
