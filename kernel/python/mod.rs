@@ -5,6 +5,7 @@ mod grep;
 mod resident;
 mod search;
 mod tally;
+mod terms;
 
 use pyo3::prelude::*;
 
@@ -20,4 +21,6 @@ mod _kernel {
     use super::search::{Filter, Selection, fuzzy, glob};
     #[pymodule_export]
     use super::tally::{clock, tally};
+    #[pymodule_export]
+    use super::terms::{Shortlist, count_terms};
 }

@@ -23,4 +23,8 @@ pub mod rows;
 pub mod scan;
 pub mod selection;
 pub mod tally;
+pub mod term_candidates;
+pub mod term_counter;
+pub mod term_matcher;
+pub mod term_search;
 pub mod walk;

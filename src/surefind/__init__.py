@@ -18,6 +18,8 @@ if TYPE_CHECKING:
     from .errors import UsageError as UsageError
     from .findfile import FindResult as FindResult
     from .findfile import find_file as find_file
+    from .results import CodeHit as CodeHit
+    from .results import CodeResult as CodeResult
     from .results import Coverage as Coverage
     from .results import DefinitionResult as DefinitionResult
     from .results import GlobResult as GlobResult
@@ -47,6 +49,8 @@ _EXPORTS = {
     ],
     "findfile": ["FindResult", "find_file"],
     "results": [
+        "CodeHit",
+        "CodeResult",
         "Coverage",
         "DefinitionResult",
         "GlobResult",

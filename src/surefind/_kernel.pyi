@@ -7,7 +7,7 @@ PanicError. A directory is named by its path from the root, which itself is "".
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, final
 
-from .engine import base, request
+from .engine import base, request, terms
 from .options import GrepOptions
 from .system.stamps import Stamp
 
@@ -178,3 +178,21 @@ def tally(tree: Tree, selection: Selection) -> tuple[int, int, int]:
 
 def clock(tree: Tree) -> int:
     """Differs between trees, and changes whenever the indexed files do."""
+
+@final
+class Shortlist:
+    """The files that are worth ranking for some terms. `base.TermCounts` has the same fields."""
+
+    matching_files: list[float]
+    text_files: int
+    text_bytes: int
+    files_read: int
+    def files(self) -> list[tuple[str, float, int, list[tuple[int, int, bool, bool, bool]]]]: ...
+    def lines(
+        self, files: Sequence[int], most: int, limit: _Limit
+    ) -> tuple[list[terms.TermLines], _Outcome]:
+        """For each file and term, the lines of its first `most` occurrences."""
+
+def count_terms(
+    tree: Tree | None, fields: terms.TermQuery, selection: Selection, limit: _Limit
+) -> tuple[Shortlist, _Outcome]: ...

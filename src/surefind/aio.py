@@ -41,6 +41,7 @@ class AsyncWorkspace:
     grep = _cancellable(Workspace.grep)
     glob = _cancellable(Workspace.glob)
     search = _cancellable(Workspace.search)
+    search_code = _cancellable(Workspace.search_code)
     definition = _cancellable(Workspace.definition)
     outline = _cancellable(Workspace.outline)
 

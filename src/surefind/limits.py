@@ -6,6 +6,7 @@ MAX_PATTERN_BYTES = 256 * 1024
 MAX_COMPILED_REGEX_BYTES = 100 * 1024 * 1024  # ripgrep's own limit
 MAX_GLOB_BYTES = 64 * 1024
 MAX_FUZZY_QUERY_BYTES = 1024
+MAX_CODE_QUERY_BYTES = 32 * 1024
 MAX_LINE_BYTES = 256 * 1024 * 1024  # also the largest file of a multiline search
 MAX_INDEXED_FILE_BYTES = 256 * 1024 * 1024  # a larger file is read by every search
 MAX_CONTEXT_LINES = 10_000

@@ -213,6 +213,26 @@ class SearchResult(PagedResult, kw_only=True):
         return len(self.hits)
 
 
+class CodeHit(Record, kw_only=True):
+    """A definition, or a passage outside any, that answers a search by words."""
+
+    path: str
+    start_line: int
+    end_line: int
+    symbol: Symbol | None = None
+    text: str  # the whole of a short one, with its comment, or else its best lines
+    line_numbers: list[int]  # of each line of `text`
+    score: float  # comparable only within one result
+
+
+class CodeResult(Result, kw_only=True):
+    hits: list[CodeHit]  # best first
+    missing: list[str] = []  # the query's words that are in no file
+    is_weak: bool = False  # even the best hit's file lacks the query's rarer words
+    engine: EngineName
+    files_read: int = 0
+
+
 class DefinitionResult(Result, kw_only=True):
     definitions: list[Definition]  # best first, for each name in turn
     excerpts: list[Excerpt] = []  # comments, and the code around a `path:line`

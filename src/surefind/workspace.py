@@ -12,6 +12,7 @@ from .cancel import CancelToken
 from .config import Config, SearchDefaults
 from .errors import ConfigError, UsageError
 from .options import (
+    CodeOptions,
     DefinitionOptions,
     Dialect,
     GlobOptions,
@@ -24,7 +25,16 @@ from .options import (
     SearchOptions,
     as_text,
 )
-from .results import DefinitionResult, GlobResult, GrepResult, OutlineResult, SearchResult, Status
+from .results import (
+    CodeResult,
+    DefinitionResult,
+    GlobResult,
+    GrepResult,
+    OutlineResult,
+    SearchResult,
+    Status,
+)
+from .search.code import search_code
 from .search.context import SearchContext
 from .search.fuzzy import FuzzyResults
 from .search.glob import GlobResults
@@ -144,6 +154,24 @@ class Workspace:
         """The paths that best fit some words, despite typos. Like grep, it skips ignored files."""
         options = SearchOptions.among(locals())
         return self.results(options, cwd, cancel).page(options.limit, options.cursor)
+
+    def search_code(
+        self,
+        query: str,
+        path: PathLike | Sequence[PathLike] | None = None,
+        limit: int = 10,
+        *,
+        include: str | Sequence[str] | None = None,
+        exclude: str | Sequence[str] | None = None,
+        skip_tests: bool = False,
+        cwd: PathLike | None = None,
+        time_budget_ms: int | None = None,
+        cancel: CancelToken | None = None,
+    ) -> CodeResult:
+        """The definitions or passages that best answer some words, a question or a bug report."""
+        options = CodeOptions.among(locals())
+        context = self._located(options, cwd, cancel, "python")
+        return context.run(lambda: search_code(context, options, context.budget))
 
     def definition(
         self,

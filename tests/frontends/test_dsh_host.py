@@ -21,7 +21,7 @@ from surefind.dsh.profile import PLUGIN
 
 FOUND = "Found 1 match\nDefined at a.py:1-1 (function needle)\n\na.py\nLine 1 [def]: def needle():"
 FOUND_BY_BUILTIN = "Found 1 match\n\na.py\nLine 1: def needle():"
-CODE_TOOLS = {"definition", "outline"}
+CODE_TOOLS = {"definition", "outline", "search_code"}
 SEARCH_TOOLS = {"grep", "glob", "find_file", *CODE_TOOLS}
 # The real child, but for two patterns that hold its search up.
 SLOW_SCRIPT = """
@@ -129,6 +129,7 @@ def test_a_tool_that_is_restricted_later_is_hidden_until_that_is_lifted(home, tr
     ]
     tries = [grep(), call("glob", pattern="*"), call("find_file", root=".", pattern="*")]
     tries += [call("definition", name="needle"), call("outline", path="a.py")]
+    tries += [call("search_code", query="needle")]
     with Dsh(home, tree) as dsh:
         for restriction, left in cases:
             restrict = call("probe", action="restrict", value=restriction)

@@ -143,7 +143,7 @@ def test_grep_gives_the_builtins_text_and_card(plugin, builtin, arguments):
 
 def test_the_parameters_are_the_builtins_and_the_descriptions_say_more(plugin, builtin):
     ours, theirs = plugin.run(), builtin.run()
-    assert ours.keys() - theirs.keys() == {"find_file", "definition", "outline"}
+    assert ours.keys() - theirs.keys() == {"find_file", "definition", "outline", "search_code"}
     added = {"grep": ["context", "ignoreCase", "exclude", "skipTests"], "glob": []}
     for name in ("grep", "glob"):
         for argument in added[name]:

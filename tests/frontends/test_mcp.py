@@ -61,6 +61,7 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
             "find_file",
             "definition",
             "outline",
+            "search_code",
         ]
         assert all(tool.annotations.read_only_hint for tool in tools)
         fields = [field for tool in tools for field in tool.input_schema["properties"].values()]
@@ -85,6 +86,9 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
         assert result["definitions"][0]["symbol"]["qualifiedName"] == "load"
         text, result = await call(client, "outline", path="src/loader.py")
         assert text == f"Found 1 definition in src/loader.py\n\n1-2 function load{searched}"
+        text, result = await call(client, "search_code", query="loading", include="*.py")
+        assert native("best first\n\nsrc/loader.py:1-2 (function load)\n1- def load():") in text
+        assert result["hits"][0]["lineNumbers"] == [1, 2]
         _, result = await call(client, "search_files", query="laoder")
         assert result["hits"][0]["path"] == native("src/loader.py")
         text, result = await call(client, "find_file", root="src", pattern="new.*")

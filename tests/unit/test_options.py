@@ -13,6 +13,7 @@ import surefind as package
 from surefind import Workspace
 from surefind.mcp.server import TOOLS
 from surefind.options import (
+    CodeOptions,
     DefinitionOptions,
     GlobOptions,
     GrepOptions,
@@ -27,6 +28,7 @@ DECLARATIONS = {
     "search": SearchOptions,
     "definition": DefinitionOptions,
     "outline": OutlineOptions,
+    "search_code": CodeOptions,
 }
 
 

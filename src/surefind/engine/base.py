@@ -13,6 +13,7 @@ from ..options import GrepOptions
 from ..results import EngineName, Match
 from ..system.stamps import Stamp
 from .request import FuzzyQuery, Selection
+from .terms import CountedFile, TermLines, TermQuery
 
 FileOrder = Literal["modified", "newest", "path"]
 Cause = Literal["ignored", "hidden", "link"]
@@ -144,6 +145,15 @@ class FuzzyMatches(Outcome, kw_only=True):
     total: int
 
 
+class TermCounts(Outcome, kw_only=True):
+    files: list[CountedFile]  # a shortlist, in the order of their paths
+    matching_files: list[float]  # for each term. An estimate in a large tree, unless it is zero.
+    text_files: int  # in the whole selection
+    text_bytes: int
+    files_read: int
+    find_lines: Callable[[Sequence[int]], list[TermLines]]  # in some of `files`
+
+
 class Engine(Protocol):
     def grep(
         self,
@@ -173,6 +183,9 @@ class Engine(Protocol):
 
     def refresh(self) -> None:
         """Catch up now with every file in the scopes, not as later calls select them."""
+
+    def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
+        """Find the files that are worth ranking for a search by words."""
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         """None if it is searched, or if only the scopes, a glob or a type leave it out."""

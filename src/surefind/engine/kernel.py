@@ -26,10 +26,12 @@ from .base import (
     Listing,
     RowFormat,
     SearchErrors,
+    TermCounts,
 )
 from .context import attach_context
 from .reasons import WALKED_LIVE, why_scanned
 from .request import VCS_FOLDERS, VCS_GLOBS, FuzzyQuery, Scope, Selection
+from .terms import MAX_OCCURRENCES, CountedFile, TermLines, TermQuery
 
 _VCS_NAMES = frozenset(VCS_FOLDERS)
 # Compiling globs takes longer than finding a rare name, and a host passes the same ones each time.
@@ -197,6 +199,29 @@ class KernelEngine:
 
     def refresh(self) -> None:
         self._swept(None, None)
+
+    def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
+        compiled = compile_selection(selection)
+        tree = self._swept(selection.scopes, compiled.name_globs)
+        found, outcome = _kernel.count_terms(tree, query, compiled, limit_of(budget))
+        failures = SearchErrors(*outcome[:3])
+
+        def find_lines(files: Sequence[int]) -> list[TermLines]:
+            # A spent budget leaves the files found, so only cancelling stops this.
+            lines, outcome = found.lines(files, MAX_OCCURRENCES, (None, budget.cancel.check))
+            failures.add(*outcome[:3])
+            return lines
+
+        return TermCounts(
+            engine="index" if outcome[3] else "scan",
+            failures=failures,
+            files=list(map(CountedFile._make, found.files())),
+            matching_files=found.matching_files,
+            text_files=found.text_files,
+            text_bytes=found.text_bytes,
+            files_read=found.files_read,
+            find_lines=find_lines,
+        )
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         found = compile_selection(selection).why_left_out(absolute_path)

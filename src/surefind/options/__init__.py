@@ -11,6 +11,7 @@ from .declaration import Field, ForModel, Option, Options, Texts, as_text, field
 
 __all__ = [
     "OFFERED",
+    "CodeOptions",
     "DefinitionOptions",
     "Dialect",
     "Field",
@@ -269,3 +270,18 @@ class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
 
 class OutlineOptions(ScopedOptions, frozen=True, kw_only=True):
     path: Annotated[Texts, Option("A source file or a folder", model=OFFERED)]
+
+
+class CodeOptions(FileChoiceOptions, frozen=True, kw_only=True):
+    query: Annotated[
+        str,
+        Option(
+            "Words, a question, or a bug report with its stack trace",
+            least=1,
+            most=limits.MAX_CODE_QUERY_BYTES,
+            model=OFFERED,
+        ),
+    ]
+    limit: Annotated[
+        int, Option("Hits", "--limit", in_ripgrep=False, least=1, most=100, model=OFFERED)
+    ] = 10

@@ -41,7 +41,7 @@ class FileOrder:
         self._globs = globs
         self._has_tiers = context.defaults.frecency and len(paths) > 1
         self._worktrees = worktrees_in(context) if paths else []
-        scores = _scores(context, paths, mtimes)
+        scores = frecency_scores(context, paths, mtimes)
         self.scores = {paths[file]: score for file, score in scores.items()}
         self._ranked = self._rank(scores, mtimes) if scores else {}
         if counts:
@@ -150,7 +150,7 @@ def _find(paths: Sequence[str], path: str) -> int | None:
     return file if paths[file : file + 1] == [path] else None
 
 
-def _scores(
+def frecency_scores(
     context: SearchContext, paths: Sequence[str], mtimes: Sequence[float]
 ) -> dict[int, Score]:
     if not context.defaults.frecency or not paths:

@@ -13,6 +13,7 @@ COMMANDS = {
     "find": "find_file",
     "def": "definition",
     "outline": "outline",
+    "code": "search_code",
 }
 
 

@@ -16,14 +16,25 @@ from msgspec.structs import replace
 from ...cancel import Budget
 from ...errors import EngineError
 from ...options import GrepOptions
-from ..base import Candidates, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, SearchErrors
+from ..base import (
+    Candidates,
+    FileOrder,
+    FuzzyMatches,
+    Hits,
+    LeftOut,
+    Listing,
+    SearchErrors,
+    TermCounts,
+)
 from ..request import FuzzyQuery, Scope, Selection
+from ..terms import TermQuery
 from . import records
 from .left_out import why_left_out
 from .lines import Hit, read_lines
 from .paths import below, exact_errors, names, selection_flags
 from .process import RipgrepRun, grep_run
 from .rows import rows
+from .terms import count_terms
 
 _HELD_BYTES_PER_LINE = 2048
 _SCAN_REASON = "the kernel is missing or has failed, and ripgrep has no index"
@@ -186,6 +197,9 @@ class RipgrepEngine:
 
     def refresh(self) -> None:
         """It holds nothing between searches."""
+
+    def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
+        return count_terms(lambda each: self._search(each, selection, 0, budget), query, budget)
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         return why_left_out(absolute_path, selection)

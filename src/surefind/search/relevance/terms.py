@@ -14,7 +14,7 @@ def words(text: str) -> list[str]:
     """The lower-cased words of `text`. In Chinese, each pair of neighbouring characters is one."""
     found = []
     for word in _WORD.findall(text):
-        if word.isascii() or not _CJK_RUN.match(word):
+        if word.isascii() or not is_cjk(word):
             found.append(word.lower())
         else:
             found += [word[at : at + 2] for at in range(max(len(word) - 1, 1))]
@@ -34,3 +34,7 @@ def stem(word: str) -> str:
 
     # A stemmer keeps state while it works, so threads cannot share one.
     return str(snowballstemmer.stemmer("english").stemWord(word))
+
+
+def is_cjk(text: str) -> bool:
+    return _CJK_RUN.match(text) is not None

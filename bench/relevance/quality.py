@@ -1,0 +1,95 @@
+"""NDCG@10 on semble's benchmark, and what each signal adds to it."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from statistics import mean
+from unittest.mock import patch
+
+from msgspec.structs import replace
+
+from surefind import CancelToken, Config, Workspace
+from surefind.cancel import Budget
+from surefind.engine.base import TermCounts
+from surefind.engine.kernel import KernelEngine
+from surefind.engine.request import Selection
+from surefind.search.relevance import files, query
+from surefind.search.scope import resolve_scopes
+
+from .dataset import Place, Repository, by_language, ndcg
+
+# Each signal, and the weights that carry it.
+SIGNALS = {
+    "the words in the text": ["text"],
+    "the path": ["file_name", "whole_file_name", "folder", "exact_file_name"],
+    "the words in a heading": ["heading"],
+    "exact names": ["exact_text", "exact_heading", "exact_file_name"],
+    "words close together": ["same_line", "same_window"],
+    "the file's size": ["size"],
+    "source first": ["source"],
+}
+
+
+def score(repositories: list[Repository], is_whole: bool, indexed: bool = True) -> float:
+    """Of the hits that `search_code` gives."""
+    scores = {}
+    for repository in repositories:
+        with Workspace(repository.top, Config(enabled=indexed, frecency=False)) as workspace:
+            workspace.wait_ready()
+            each = []
+            for question in repository.questions:
+                result = workspace.search_code(
+                    question.query, None if is_whole else repository.folder
+                )
+                hits = [(hit.path, hit.start_line, hit.end_line) for hit in result.hits]
+                each.append(ndcg(hits, question.answers))
+        scores[repository.name] = mean(each)
+    return by_language(scores, repositories)
+
+
+def signals(repositories: list[Repository], is_whole: bool) -> dict[str, float]:
+    """The score of the order of files, with every signal and then without each."""
+    scores: dict[str, dict[str, float]] = defaultdict(dict)
+    for repository in repositories:
+        each = defaultdict(list)
+        for question in repository.questions:
+            for name, hits in _rankings(repository, question.query, is_whole):
+                each[name].append(ndcg(hits, question.answers))
+        for name, values in each.items():
+            scores[name][repository.name] = mean(values)
+    return {name: by_language(values, repositories) for name, values in scores.items()}
+
+
+def _rankings(
+    repository: Repository, text: str, is_whole: bool
+) -> Iterator[tuple[str, list[Place]]]:
+    top = str(repository.top.resolve())
+    paths = [] if is_whole or not repository.folder else [repository.folder]
+    selection = Selection(cwd=top, scopes=resolve_scopes(top, top, paths))
+
+    def ranker() -> Callable[[files.Weights], list[Place]]:
+        asked, budget = query.Query(text), Budget(None, CancelToken())
+        counts = _cached(KernelEngine(None).count_terms(files.term_query(asked), selection, budget))
+        unused = dict.fromkeys(range(len(counts.files)), 0.0)
+        return lambda weights: [
+            (each.file.path, 1, math.inf)
+            for each in files.FileScorer(asked, counts, weights).best(unused, 10)
+        ]
+
+    rank = ranker()
+    yield "all", rank(files.WEIGHTS)
+    for name, weights in SIGNALS.items():
+        yield name, rank(replace(files.WEIGHTS, **dict.fromkeys(weights, 0.0)))
+    with patch.object(query, "_forms", lambda _: ()):
+        yield "other forms of a word", ranker()(files.WEIGHTS)
+
+
+def _cached(counts: TermCounts) -> TermCounts:
+    known = {}
+
+    def find_lines(chosen):
+        new = [file for file in chosen if file not in known]
+        known.update(zip(new, counts.find_lines(new), strict=True))
+        return [known[file] for file in chosen]
+
+    return replace(counts, find_lines=find_lines)

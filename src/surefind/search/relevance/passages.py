@@ -1,0 +1,127 @@
+"""Choosing a file's best definitions or passages for a query."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from heapq import nlargest
+from itertools import zip_longest
+from typing import NamedTuple
+
+from ...engine.terms import TermLines
+from ...symbols import Entry
+from ..excerpts.source import SourceFile
+from .files import HEADING, FileScorer, term_score
+from .terms import words
+
+_USUAL_LINES = 30  # of a definition
+_REACH = 12  # of a passage, on each side of its best line
+_ANCHORS = 8
+# A passage's words add up to 1, and its name up to 2.
+_LINE_WEIGHT = 0.4
+_FRAME_WEIGHT = 1.0
+_CONTAINER_SHARE = 0.5  # of the score of a class's text, which is mostly its members'
+_LOOSE_SHARE = 0.6  # of the score of a passage between definitions, such as a list of imports
+_HEADING = re.compile(HEADING, re.ASCII)
+_NAME = re.compile(r"\w+")
+
+
+class Passage(NamedTuple):
+    score: float
+    lines: range  # with the comment above a definition
+    entry: Entry | None
+
+
+class FilePassages:
+    def __init__(self, scorer: FileScorer, source: SourceFile, lines: TermLines) -> None:
+        self.source = source
+        self._query, self._shares, self._lines = scorer.query, scorer.shares, lines
+        named = self._query.lines_named_in(source.path)
+        self._frames = [line for line in named if 0 < line <= len(source)]
+        self._worth = dict.fromkeys(self._frames, 2.0)  # of each line that has a term
+        for share, numbers in zip(self._shares, lines, strict=True):
+            for number in set(numbers):
+                self._worth[number] = self._worth.get(number, 0.0) + share
+        self._numbers = sorted(self._worth)
+        self.anchors = self._anchors()  # a large file is parsed only around these lines
+
+    def best(self, entries: Sequence[Entry], most: int) -> list[Passage]:
+        """At least one, best first. None overlaps another."""
+        entries = [entry for entry in entries if entry.is_outlined]
+        # Outer definitions come first, so the innermost around each frame is the one that stays.
+        in_frames = {line: it for it in entries for line in self._frames if line in _span(it)}
+        found = []
+        for entry, following in zip_longest(entries, entries[1:]):
+            if self._within(lines := _span(entry)):
+                has_members = following and following.start_line < entry.end_line
+                is_container = has_members and entry.kind not in ("function", "method")
+                score = self._score(lines) * (_CONTAINER_SHARE if is_container else 1.0)
+                score += self._name_score(entry.name)
+                score += _FRAME_WEIGHT * (entry in in_frames.values())
+                found.append(Passage(score, lines, entry))
+        share = _LOOSE_SHARE if entries else 1.0
+        for line in [it for it in self.anchors if not any(it in each.lines for each in found)]:
+            lines = self._paragraph(line)
+            score = self._score(lines) + self._heading_score(line)
+            score += _FRAME_WEIGHT * (line in self._frames)
+            found.append(Passage(share * score, lines, None))
+        chosen: list[Passage] = []
+        for passage in sorted(found, key=lambda it: (-it.score, len(it.lines), it.lines.start)):
+            lines = passage.lines
+            if all(lines.stop <= it.lines.start or it.lines.stop <= lines.start for it in chosen):
+                chosen.append(passage)
+        # If only its path has a term, its start stands for it.
+        return chosen[:most] or [Passage(0.0, self.source.span(1, _REACH) or range(1, 2), None)]
+
+    def best_lines(self, passage: Passage, most: int) -> list[int]:
+        return nlargest(most, self._within(passage.lines), key=self._worth.__getitem__)
+
+    def _anchors(self) -> list[int]:
+        """The most promising lines, no two of them close together."""
+        own = {line: worth + self._heading_score(line) for line, worth in self._worth.items()}
+        scores = {
+            line: own[line] + self._score(range(line - _REACH, line + _REACH))
+            for line in nlargest(10 * _ANCHORS, own, key=own.__getitem__)
+        }
+        anchors: list[int] = []
+        for line in sorted(scores, key=lambda line: (-scores[line], line)):
+            if all(abs(line - other) > _REACH // 2 for other in anchors):
+                anchors.append(line)
+        return sorted(anchors[:_ANCHORS])
+
+    def _paragraph(self, line: int) -> range:
+        first = last = line
+        while line - first < _REACH and self.source.line(first - 1).strip():
+            first -= 1
+        while last - line < _REACH and self.source.line(last + 1).strip():
+            last += 1
+        return range(first, last + 1)
+
+    def _score(self, lines: range) -> float:
+        length_ratio = max(len(lines) / _USUAL_LINES, 0.5)
+        score = _LINE_WEIGHT * min(max(map(self._worth.__getitem__, self._within(lines))), 1)
+        for share, numbers in zip(self._shares, self._lines, strict=True):
+            if count := bisect_left(numbers, lines.stop) - bisect_left(numbers, lines.start):
+                score += share * term_score(count, length_ratio)
+        return score
+
+    def _heading_score(self, line: int) -> float:
+        heading = _HEADING.match(self.source.line(line)[:200])
+        return self._name_score(_NAME.findall(heading[0])[-1]) if heading else 0.0
+
+    def _name_score(self, name: str) -> float:
+        """Highest for a name that has all the query's words and no others, and is in the query."""
+        by_form, exact, shares = self._query.by_form, self._query.by_name.get(name), self._shares
+        own = words(name)
+        known = [by_form[word] for word in own if word in by_form]
+        if not known:
+            return 0.0 if exact is None else shares[exact]
+        score = sum(shares[term] for term in set(known)) * (1 + len(known) / len(own)) / 2
+        return score if exact is None else score + shares[exact]
+
+    def _within(self, lines: range) -> list[int]:
+        numbers = self._numbers
+        return numbers[bisect_left(numbers, lines.start) : bisect_left(numbers, lines.stop)]
+
+
+def _span(entry: Entry) -> range:
+    return range(entry.comment_start_line or entry.start_line, entry.end_line + 1)
