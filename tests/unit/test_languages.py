@@ -222,6 +222,8 @@ def test_the_comment_above(name, text, expected, ending):
         ("c.rb", "a() do\nend\ndef b = c()", "b"),
         ("c.kt", "@A(b)\nannotation class C\n\nfun d() {}", "C d"),
         ("b.css", ".a,.b:is(c,d) {}", ".a,.b:is(c,d) .b:is(c,d)"),
+        ("d.kt", "class A { companion object { fun b() = 1 } }", "A A.Companion A.Companion.b"),
+        ("a.mm", "@implementation A\n- (void)b:(const std::vector<int> &)c {\n}\n@end", "A A.b:"),
         ("a.css", ":root { --ink: red }", ":root --ink"),
     ]
 )

@@ -1,6 +1,8 @@
 """Kotlin."""
 
-from ..entries import Role
+import re
+
+from ..entries import Entry, Role
 from ..language import Language
 from ..line_rules import (
     ANNOTATIONS,
@@ -92,6 +94,17 @@ def _trailing_lambda(code: Node, outer: str) -> Declaration | None:
     return string and labelled(callee, string, code, whole, only_known=outer in CALLABLE_KINDS)
 
 
+def _read(text: bytes) -> list[Entry]:
+    from ..syntax import Tree
+
+    tree = Tree(LANGUAGE, text)
+    if tree.root.has_error:
+        # The grammar wants a semicolon after a member, if the class ends on the same line.
+        ended = Tree(LANGUAGE, re.sub(rb"(?<=[^\s{;]) \}", b"; }", text))
+        tree = min(tree, ended, key=lambda each: each.error_bytes)
+    return tree.repaired().entries()
+
+
 _PREFIX = ANNOTATIONS + modifiers(
     "public private protected internal open abstract final override sealed data enum annotation"
     " inner value inline suspend operator infix tailrec actual expect companion"
@@ -115,6 +128,7 @@ LANGUAGE = Language(
         "class_parameter": _parameter,
         "annotated_lambda": _trailing_lambda,
     },
+    read=_read,
     line_rules=LineRules(
         (
             LineRule(

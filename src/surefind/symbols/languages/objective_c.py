@@ -1,16 +1,20 @@
 """Objective-C, as `skeleton` leaves it."""
 
 import re
+from collections.abc import Iterator
+from dataclasses import replace
 
 from ..entries import Entry, Role
 from ..language import Language
 from ..line_rules import (
+    ANGLES,
     PARENS,
     SLASH_INLINE,
     STAR_COMMENT,
     UNINDENTED,
     LineRule,
     LineRules,
+    compile_regex,
 )
 from ..nodes import (
     Declaration,
@@ -19,28 +23,20 @@ from ..nodes import (
     child_of_type,
     children_of_type,
     text_of,
-    type_names,
 )
 from .c import C_FUNCTION, C_RULES, NODE_RULES, name_in
 
+_CLASS = (
+    r"@(?P<word>interface|implementation|protocol)\s++(?P<name>\w++)(?!\s*+[;,])"
+    rf"(?:\s*+{ANGLES}(?=\s*+[:(]))?+\s*+(?:(?P<category>\([^()]*+\))|:\s*+(?P<superclass>\w++))?+"
+    r"\s*+(?P<protocols><[\w\s,]*+>)?+.*?(?:@end\b|(?=@interface\b|@implementation\b)|\Z)"
+)
 _ENUM_MACRO = rb"typedef\s+(?:NS|CF)_(?:\w*ENUM|OPTIONS)\s*\([^(),]*,\s*(\w+)\s*\)"
 # Apple's macros for availability and the like, which the grammar knows only in some places.
 _ATTRIBUTE_MACRO = (
     rb"(?<![\w#])(?<!define )(?:(?:NS|CF|API|UI|OBJC|FOUNDATION|UIKIT)_[A-Z_\d]+|__deprecated\w*"
     rb"|[A-Z_]*(?:DEPRECATED|AVAILABLE)[A-Z_]*)\b(?:\((?:[^()\n]|\([^()\n]*\))*\))?"
 )
-
-
-def _class(node: Node, _: str) -> Declaration:
-    protocols = children_of_type(node, "parameterized_arguments", "protocol_reference_list")
-    bases = [
-        node.child_by_field_name("superclass"),
-        *children_of_type(protocols[-1] if protocols else None),
-    ]
-    kind = "interface" if node.type == "protocol_declaration" else "class"
-    is_category = child_of_type(node, "(") is not None
-    name = child_of_type(node, "identifier")
-    return Declaration(name, "extension" if is_category else kind, bases=type_names(bases))
 
 
 def _method(node: Node, _: str) -> Declaration:
@@ -62,6 +58,21 @@ def _members(kind: str, role: Role) -> NodeRule:
     return rule
 
 
+def _classes(code: str, entries: list[Entry]) -> Iterator[Entry]:
+    """Also qualifies their members. `@end` tells where one ends, however its members parse."""
+    members = [entry for entry in entries if entry.kind in ("method", "property", "field")]
+    for block in compile_regex(_CLASS).finditer(code):
+        first = code.count("\n", 0, block.start()) + 1
+        last, name = first + block[0].rstrip().count("\n"), block["name"]
+        for member in members:
+            if first <= member.start_line <= last:
+                member.qualified_name = f"{name}.{member.qualified_name}"
+        if not block["category"]:
+            kind = "interface" if block["word"] == "protocol" else "class"
+            bases = re.findall(r"\w+", f"{block['superclass'] or ''} {block['protocols'] or ''}")
+            yield Entry(name, name, kind, first, last, first, bases=tuple(bases))
+
+
 def _read(text: bytes) -> list[Entry]:
     from ..sections import Section
 
@@ -69,13 +80,19 @@ def _read(text: bytes) -> list[Entry]:
         _ENUM_MACRO, lambda found: b"enum " + found[1] + b"\n" * found[0].count(b"\n"), text
     )
     text = re.sub(rb"\b\w+_(?:EXTERN|EXPORT)\b(?= \w)(?<!define )", b"extern", text)
-    return Section(LANGUAGE, re.sub(_ATTRIBUTE_MACRO, b"", text)).entries()
+    section = Section(_MEMBERS_ONLY, re.sub(_ATTRIBUTE_MACRO, b"", text))
+    entries = section.entries()
+    code = section.code.decode(errors="replace")
+    return [*_classes(code, entries), *entries]
 
 
+_METHOD = LineRule(
+    rf"{UNINDENTED}[-+]\s*+{PARENS}\s*+\w++", tail=r"[^;{}]*+;?+\s*+\{", kind="method"
+)
 OBJECTIVE_C_RULES = (
     LineRule(r"@(?:interface|implementation)\s++\w++(?!\s*+\()", kind="class"),
     LineRule(r"@protocol\s++\w++(?!\s*+[;,])", kind="interface"),
-    LineRule(rf"{UNINDENTED}[-+]\s*+{PARENS}\s*+\w++", tail=r"[^;{}]*+;?+\s*+\{", kind="method"),
+    _METHOD,
 )
 
 LANGUAGE = Language(
@@ -84,9 +101,6 @@ LANGUAGE = Language(
     grammar="tree_sitter_objc",
     node_rules={
         **NODE_RULES,
-        "class_interface": _class,
-        "class_implementation": _class,
-        "protocol_declaration": _class,
         "method_declaration": _method,
         "method_definition": _method,
         "property_declaration": _members("property", Role.VALUE),
@@ -94,4 +108,9 @@ LANGUAGE = Language(
     },
     read=_read,
     line_rules=LineRules((*OBJECTIVE_C_RULES, *C_RULES, C_FUNCTION), (STAR_COMMENT,), SLASH_INLINE),
+)
+# For the parse, after which the line rules must not add the classes a second time.
+_MEMBERS_ONLY = replace(
+    LANGUAGE,
+    line_rules=replace(LANGUAGE.line_rules, rules=(_METHOD, *C_RULES, C_FUNCTION)),
 )
