@@ -10,6 +10,7 @@ from pathlib import Path
 from . import (
     accelerator,
     annotation,
+    calls,
     changes,
     corpus,
     dsh,
@@ -23,6 +24,7 @@ from . import (
     speed,
     streams,
     subfolder,
+    sweeps,
     trees,
     upkeep,
 )
@@ -31,11 +33,13 @@ from .symbols import costs, lookups
 
 DOCS = Path(__file__).parent.parent / "docs"
 SAMPLED_NAMES = 36
+MAIN_PARTS = ("calls", "linux", "sweep", "dsh", "earlier")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description=__doc__)
     parser.add_argument("parts", nargs="*", help="the parts to run; all by default")
+    parser.add_argument("--main", action="store_true", help=f"run {', '.join(MAIN_PARTS)}")
     parser.add_argument("--home", type=Path, default=Path(".bench"), help="holds the corpus")
     parser.add_argument("--queries", type=Path, action="append", help="in place of queries.tsv")
     parser.add_argument("--seed", type=int, default=0, help="for the sampled names")
@@ -57,12 +61,14 @@ def main() -> None:
         return _speed_table(result)
 
     parts: dict[str, Callable[[], str]] = {
+        "calls": lambda: _table(calls.measure(home / "answers", options.verbose)),
         "linux": lambda: compare("linux"),
         "small": lambda: compare("small"),
         "annotation": lambda: _table(annotation.measure(linux)),
         "find_file": lambda: _table(find_file.measure(linux)),
         "service": lambda: _table(service.measure(linux)),
         "dsh": lambda: _table(dsh.measure(linux)),
+        "sweep": lambda: _table(sweeps.measure(linux)),
         "changes": lambda: _table(changes.measure(linux)),
         "scale": lambda: _table(scale.measure(home)),
         "symbols": lambda: _table(costs.measure(linux) | lookups.measure(linux)),
@@ -76,6 +82,8 @@ def main() -> None:
     }
     if options.earlier:
         parts["earlier"] = lambda: _table(release.measure(linux, options.earlier, asked("linux")))
+    if options.main:
+        options.parts += [name for name in MAIN_PARTS if name in parts]
     if unknown := set(options.parts) - set(parts):
         parser.error(f"no part is called {unknown.pop()}; choose from {', '.join(parts)}")
     corpus.prepare(home)

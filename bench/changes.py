@@ -1,4 +1,4 @@
-"""Searching a tree that is new, that changes, or that sends no events. It edits the corpus."""
+"""Searching a tree that is new, or that changes. It edits the corpus."""
 
 import os
 import random
@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from statistics import geometric_mean, median
 
-from surefind import Config, Workspace
+from surefind import Workspace
 
 from .corpus import git
 from .measuring import in_new_process, memory_mb, run_ripgrep, timed
@@ -27,18 +27,12 @@ def measure(tree: Path) -> dict[str, float]:
         edit = _edit_cost(workspace, rare)
         checkout, recovery, afterwards = _checkout(workspace, rare)
     first = median(in_new_process(_first_search, tree, name) for name in rare[:7])
-    with Workspace(tree, Config(freshness="sweep")) as workspace:
-        workspace.wait_ready()
-        sweep = geometric_mean(timed(workspace.grep, name)[0] for name in rare[:20])
-        scoped = geometric_mean(timed(workspace.grep, name, "net/ipv4")[0] for name in rare[:20])
     return {
         "added to a search by an edit just before it (ms)": edit,
         "first search of a new workspace / ripgrep's time": first / ripgrep,
         f"search after a checkout of {CHECKOUT_FILES:,} files / ripgrep's time": checkout / ripgrep,
         "time until that checkout is indexed (s)": recovery,
         "a rare search then / one before": afterwards,
-        "sweep mode, rare search: times faster than ripgrep": ripgrep / sweep,
-        "sweep mode, scoped to net/ipv4 / the whole tree": scoped / sweep,
         **in_new_process(_creep, tree, names),
     }
 

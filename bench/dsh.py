@@ -113,17 +113,17 @@ def latency(calls: list[Call]) -> tuple[float, float]:
 
 @contextmanager
 def peak_memory(host: int) -> Iterator[list[int]]:
-    """The largest proportional set size of the host with its children, at 5 looks a second."""
+    """The peak proportional set size of the host and all its descendants, parser workers too."""
     peak, done = [0], threading.Event()
 
     def watch() -> None:
-        program = Path(f"/proc/{host}/cmdline").read_bytes()
         while not done.wait(0.2):
             size = 0
             for pid in (host, *descendants(host)):
-                with suppress(OSError, TypeError):
-                    # Until a child has started its own program, its pages are the host's.
-                    if pid == host or Path(f"/proc/{pid}/cmdline").read_bytes() != program:
+                with suppress(OSError, TypeError, psutil.Error):
+                    process = psutil.Process(pid)
+                    # Until a child has started its own program, its pages are its parent's.
+                    if pid == host or process.cmdline() != psutil.Process(process.ppid()).cmdline():
                         rollup = Path(f"/proc/{pid}/smaps_rollup").read_text()
                         size += int(re.search(r"Pss:\s*(\d+)", rollup)[1]) << 10
             peak[0] = max(peak[0], size)

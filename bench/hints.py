@@ -28,7 +28,7 @@ def measure(tree: Path) -> dict[str, float]:
                     added.append(deep - plain)
                     unfinished += ran_out
     return {
-        "zeros": len(added),
+        "searches with no match": len(added),
         "added by deep hints, median (ms)": median(added),
         "added by deep hints, at most (ms)": max(added),
         "zeros whose hints ran out of time": unfinished,

@@ -28,13 +28,13 @@ def read_list(file: Path) -> list[Query]:
         ]
 
 
-def sources(tree: Path) -> list[str]:
-    return git(tree, "ls-files", "*.c").splitlines()
+def sources(tree: Path, glob: str = "*.c") -> list[str]:
+    return git(tree, "ls-files", glob).splitlines()
 
 
-def sample_names(tree: Path, count: int, seed: int = 0) -> list[str]:
+def sample_names(tree: Path, count: int, seed: int = 0, glob: str = "*.c") -> list[str]:
     """One identifier from each of some files, all its identifiers being equally likely."""
-    rng, files = random.Random(seed), sources(tree)
+    rng, files = random.Random(seed), sources(tree, glob)
     names: dict[str, None] = {}
     while len(names) < count:
         found = sorted(set(_NAME.findall((tree / rng.choice(files)).read_bytes())))

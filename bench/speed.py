@@ -18,6 +18,7 @@ from .measuring import in_new_process, memory_mb, ripgrep_answer, run_ripgrep, t
 from .queries import Query, class_of, sources
 
 ROUNDS = 3
+LONG_RUN_MS = 400  # a longer run of ripgrep varies little, and is made once
 USED_FILES = 50  # so that ranking has a history to work with
 
 
@@ -47,6 +48,7 @@ def ask(workspace: Workspace, query: Query) -> GrepResult | GlobResult | SearchR
 
 def measure(tree: Path, fff_home: Path, queries: Sequence[Query], verbose: bool = False) -> Speed:
     queries = [query for query in queries if (tree / (query.path or "")).exists()]
+    run_ripgrep(tree, Query("absent", "warm the page cache"))
     ripgrep = [None if query.kind == "fuzzy" else _time_ripgrep(tree, query) for query in queries]
     fff = _time_fff(tree, fff_home, queries)
     ours = in_new_process(_time_surefind, tree, queries)
@@ -84,7 +86,9 @@ def _digest(answer: list[str]) -> int:
 
 
 def _time_ripgrep(tree: Path, query: Query) -> tuple[float, int, int]:
-    runs = [timed(run_ripgrep, tree, query) for _ in range(ROUNDS)]
+    runs = [timed(run_ripgrep, tree, query)]
+    while len(runs) < ROUNDS and runs[0][0] < LONG_RUN_MS:
+        runs.append(timed(run_ripgrep, tree, query))
     answer = ripgrep_answer(query, runs[0][1])
     return median(ms for ms, _ in runs), len(answer), _digest(answer)
 
