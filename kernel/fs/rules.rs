@@ -1,7 +1,7 @@
 //! Ignore files, with ripgrep's precedence.
 //!
 //! The `ignore` crate matches each file's globs, but keeps the chain of files private to its
-//! walker. A resident tree needs the chain to judge one new entry, and to see when it changes.
+//! walker. A resident tree needs the chain to test one new entry, and to see when it changes.
 
 use std::fs;
 use std::io::{BufRead, Read};

@@ -103,7 +103,7 @@ fn open_attributes(path: &Path, flags: u32) -> io::Result<File> {
 }
 
 /// For a file that cannot be opened. Its stamp has no identity, so it equals none
-/// that was taken of an open file, and the index does not vouch for it.
+/// that was taken of an open file, and the file is always read whole.
 fn from_listing(standard: fs::Metadata) -> Metadata {
     let modified = modified_ns(&standard);
     let stamp = Stamp::new(standard.len(), modified, modified, u64::MAX, 1);

@@ -41,7 +41,7 @@ impl Recent {
         self.table[..1 << self.bits].fill(0);
     }
 
-    /// Says whether it was new.
+    /// Returns whether it was new.
     fn insert(&mut self, value: u32) -> bool {
         std::mem::replace(&mut self.table[place(value, self.bits) as usize], value) != value
     }

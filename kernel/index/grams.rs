@@ -4,7 +4,7 @@
 //! and punctuation, and a few for other bytes. A *gram* is four symbols with at most one gap.
 //! A *joint* is six symbols around a single gap. Grams find words; joints tell `irq_base` from
 //! the many texts that have `irq`, `base` and each of the grams between them somewhere. A gram
-//! whose gap is an underscore inside it counts again as such, since a short name like `f_op` has
+//! whose gap is an underscore inside it counts three times more, since a short name like `f_op` has
 //! little else to go on.
 //!
 //! A *wide* character takes three bytes, as those of Chinese, Japanese and Korean do. A word has
@@ -61,7 +61,7 @@ const WITHOUT_CASE: u32 = ONES * 0x3F;
 // A symbol leaves the top two bits of its byte free for these.
 const SECOND: u32 = 1 << 15;
 const THIRD: u32 = 1 << 23;
-const IN_CAPITALS: u32 = 1 << 6;
+const FOURTH: u32 = 1 << 6;
 const JOINT: u32 = 1 << 7;
 
 /// A one in each byte whose symbol is at least `least`.
@@ -76,19 +76,17 @@ pub fn gram_features(gram: u32) -> [Feature; GRAM_FEATURES] {
     let folded = gram & WITHOUT_CASE;
     let letters = at_least(folded, GAP + 1) ^ at_least(folded, FIRST_DIGIT);
     let flagged = gram >> 6 & ONES;
-    let capitals = flagged & letters;
     // A short word has few grams and no joint, so a gram inside a word counts twice. One in
-    // capitals counts again as such, which tells `TODO` from `todo`.
+    // capitals counts twice more as such, which tells `TODO` from `todo`.
     let is_word = letters == ONES;
-    let others = capitals ^ ONES;
-    let is_uppercase = (capitals == letters) & (others & others.wrapping_sub(1) == 0);
-    let has_inner_underscore = (flagged ^ capitals) & 0x0001_0100 != 0;
+    let has_inner_underscore = flagged & !letters & 0x0001_0100 != 0;
+    let is_special = (is_word & (flagged == ONES)) | has_inner_underscore;
     let only = |holds: bool, feature: Feature| if holds { feature } else { NO_FEATURE };
     [
         folded,
         only(is_word | has_inner_underscore, folded | SECOND),
-        only(is_uppercase, folded | IN_CAPITALS),
-        only(is_word & is_uppercase | has_inner_underscore, folded | THIRD),
+        only(is_special, folded | THIRD),
+        only(is_special, folded | FOURTH),
     ]
 }
 

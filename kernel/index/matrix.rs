@@ -73,7 +73,7 @@ impl Matrix {
         }
     }
 
-    /// Whether it has grown enough to repay `pack`.
+    /// Whether it has grown enough to be worth packing.
     pub fn is_loose(&self) -> bool {
         self.words - self.packed_words > self.packed_words / 32
     }

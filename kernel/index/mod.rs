@@ -151,7 +151,7 @@ impl Index {
         files.intersect_with(&admitted);
     }
 
-    /// Make one matrix's rows contiguous again, if one has grown much. Says whether it did.
+    /// Make one matrix's rows contiguous again, if one has grown much. Returns whether it did.
     pub fn pack_one(&mut self) -> bool {
         self.classes.iter_mut().for_each(|class| class.matrix.write_staged());
         let loose = self.classes.iter_mut().find(|class| class.matrix.is_loose());

@@ -133,8 +133,14 @@ fn row<'py>(py: Python<'py>, line: &Line) -> PyResult<Row<'py>> {
         }
         if is_ascii { at } else { chars }
     };
-    let spans =
-        PyTuple::new(py, line.spans.iter().map(|span| (column(span.start), column(span.end))))?;
+    let spans = PyTuple::new(
+        py,
+        line.spans
+            .as_deref()
+            .unwrap_or_default()
+            .iter()
+            .map(|span| (column(span.start), column(span.end))),
+    )?;
     let raw = matches!(decoded, std::borrow::Cow::Owned(_)).then(|| PyBytes::new(py, &line.text));
     Ok((line.number, PyString::new(py, &decoded), spans, raw))
 }

@@ -46,7 +46,7 @@ pub fn pick_at_most(
 /// Picks the resident files that the index cannot rule out.
 struct Picker<'t> {
     resident: Option<(&'t Tree, Candidates)>,
-    /// The only directories that lead to something to read, when that is known.
+    /// The only directories with something to read below them, when that is known.
     relevant_dirs: Option<FixedBitSet>,
     files: Vec<Candidate>,
     most: usize,
@@ -79,7 +79,7 @@ impl<'t> Visitor<'t> for Picker<'t> {
     }
 }
 
-/// None if most directories would lead somewhere.
+/// None if most directories would have a candidate below them.
 fn relevant_dirs(
     tree: &Tree,
     selection: &Selection,
@@ -95,7 +95,7 @@ fn relevant_dirs(
     let reach = tops.map(|id| tree.dir(id).visibility).fold(reach, Visibility::max);
     let files = candidates.files.ones().map(|id| &tree.catalog.files[id]);
     let parent_dirs = files.filter(|file| file.visibility <= reach).map(|file| file.dir);
-    // The index says nothing of ignored files.
+    // Ignored files are not indexed.
     let ignored = (reach == Visibility::Ignored).then(|| tree.dirs_with_ignored_files.ones());
     let ends = parent_dirs.chain(ignored.into_iter().flatten().map(|id| id as u32));
     let most = tree.dirs.len() / 2;

@@ -1,4 +1,4 @@
-//! Where the global ignore rules say something else to a search than they said to the tree.
+//! Finding the directories in which the global ignore rules depend on the working directory.
 //!
 //! ripgrep matches them with each path as the caller wrote it, and the tree with the path from
 //! its root. So `.vscode/*` names another folder once the working directory is not the root.

@@ -30,7 +30,7 @@ pub struct Filter {
     skipped_names: Vec<Vec<u8>>,
 }
 
-/// What the glob says of a directory's files, apart from their names.
+/// Whether the globs admit a directory's files, their names aside.
 pub type DirMemo = Option<bool>;
 
 /// File types by their names in ripgrep 15.0, and by the globs that another version gives them.

@@ -69,7 +69,7 @@ pub struct GrepResult {
     pub hits: Vec<Hit>,
     pub report: Report,
     pub files_read: usize,
-    /// How many files the index could say nothing of.
+    /// How many of the selected files are not indexed.
     pub unindexed: usize,
     pub used_index: bool,
     pub walked_live: bool,
@@ -89,7 +89,7 @@ pub struct Grep {
 
 impl Grep {
     /// The files that match, sorted by path. It holds about `keep` lines on the way, which
-    /// spares a small result a second reading. A pattern that does not compile matches nothing.
+    /// saves a small result from being read twice. A pattern that does not compile matches nothing.
     pub fn find(&self, tree: Option<&RwLock<Tree>>, keep: usize, stop: &Stop) -> GrepResult {
         let (mut found, dirs) = self.pick(tree.map(RwLock::read).as_deref(), usize::MAX);
         if keep > 0 && found.hits.len() <= MAX_FILES_IN_ORDER {

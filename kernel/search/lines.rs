@@ -20,7 +20,29 @@ pub struct Line {
     pub offset: u64,
     /// Without its ending.
     pub text: Vec<u8>,
-    pub spans: Vec<Range<usize>>,
+    /// None until they are needed. Most held lines are only counted, or written out as rows.
+    pub spans: Option<Vec<Range<usize>>>,
+}
+
+impl Line {
+    pub fn with_spans(&self, matcher: &Compiled) -> Self {
+        let find = || find_spans(matcher, &self.text, 0, MAX_SPANS);
+        Self {
+            spans: Some(self.spans.clone().unwrap_or_else(find)),
+            text: self.text.clone(),
+            ..*self
+        }
+    }
+}
+
+/// The first `most` matches from `start` on, counted from there.
+fn find_spans(matcher: &Compiled, text: &[u8], start: usize, most: usize) -> Vec<Range<usize>> {
+    let mut spans = Vec::new();
+    let _ = matcher.find_iter_at(text, start, |span| {
+        spans.push(span.start() - start..span.end() - start);
+        spans.len() < most
+    });
+    spans
 }
 
 /// Which of a file's matching lines to hold.
@@ -79,11 +101,11 @@ impl<'a> Collector<'a> {
             number,
             offset: offset + u64::from(self.base.offset),
             text: without_ending(text).to_vec(),
-            spans: Vec::new(),
+            spans: None,
         }
     }
 
-    /// Says whether to read on.
+    /// Returns whether to read on.
     fn add_context(&mut self, line: Line, is_match: bool) -> bool {
         let number = line.number;
         if number > self.wanted.after_line {
@@ -107,12 +129,7 @@ impl<'a> Collector<'a> {
         } else {
             (found.bytes().strip_suffix(b"\n").unwrap_or(found.bytes()), 0)
         };
-        let (mut spans, most) = (Vec::new(), MAX_SPANS * found.lines().count());
-        let _ = self.matcher.find_iter_at(text, start, |span| {
-            spans.push(span.start() - start..span.end() - start);
-            spans.len() < most
-        });
-        spans
+        find_spans(self.matcher, text, start, MAX_SPANS * found.lines().count())
     }
 }
 
@@ -149,7 +166,7 @@ impl Sink for Collector<'_> {
             let mut line = self.line(first, found.absolute_byte_offset(), found.bytes());
             let end = line.text.len();
             let spans = self.spans(searcher, found).into_iter().filter(|span| span.start <= end);
-            line.spans = spans.map(|span| span.start..span.end.min(end)).collect();
+            line.spans = Some(spans.map(|span| span.start..span.end.min(end)).collect());
             let is_context = self.wanted.allowed_lines == Some(self.scanned.count);
             return Ok(self.read_on(is_context) && self.add_context(line, true));
         }
@@ -162,15 +179,18 @@ impl Sink for Collector<'_> {
                 self.scanned.skipped += 1;
             } else if self.scanned.lines.len() < self.wanted.take {
                 let mut line = self.line(number, found.absolute_byte_offset() + start as u64, text);
-                let clip = |at: usize| at.saturating_sub(start).min(line.text.len());
-                let is_open = !text.ends_with(b"\n");
-                let spans = spans.get_or_insert_with(|| self.spans(searcher, found));
-                let behind = spans.partition_point(|span| span.end <= start && span.start != start);
-                line.spans = (spans[behind..].iter())
-                    .take_while(|span| span.start < end || is_open)
-                    .take(MAX_SPANS)
-                    .map(|span| clip(span.start)..clip(span.end))
-                    .collect();
+                // Only then does the held text have all that the regex can see.
+                let can_wait = !searcher.multi_line() && !text.ends_with(b"\r\n");
+                if !(can_wait && self.wanted.count_all) {
+                    let clip = |at: usize| at.saturating_sub(start).min(line.text.len());
+                    let is_open = !text.ends_with(b"\n");
+                    let spans = spans.get_or_insert_with(|| self.spans(searcher, found));
+                    let behind =
+                        spans.partition_point(|span| span.end <= start && span.start != start);
+                    let own = spans[behind..].iter().take_while(|span| span.start < end || is_open);
+                    let clipped = own.take(MAX_SPANS).map(|span| clip(span.start)..clip(span.end));
+                    line.spans = Some(clipped.collect());
+                }
                 self.scanned.lines.push(line);
             }
             start = end;

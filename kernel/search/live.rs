@@ -103,7 +103,7 @@ impl Selection {
     }
 
     /// What a directory's links lead to. Like ripgrep, this reports a broken link or a loop
-    /// before any rule or glob has had its say.
+    /// before any rule or glob is applied.
     fn links(&self, dir: &Place, report: &mut Report) -> io::Result<Vec<Item>> {
         let mut items = Vec::new();
         for entry in fs::read_dir(as_path(&self.canonical_path(dir)))? {

@@ -15,12 +15,16 @@ impl Grep {
     ) -> (Vec<Scanned>, Report) {
         let Self { pattern, selection } = self;
         let (mut results, mut jobs, mut report) = (Vec::new(), Vec::new(), Report::default());
+        let Some(Ok(matcher)) = (!ranges.is_empty()).then(|| pattern.matcher(1)) else {
+            return (results, report);
+        };
         for (index, (hit, after_line, take)) in ranges.into_iter().enumerate() {
             let skipped = hit.lines().partition_point(|line| line.number <= after_line);
             let held = &hit.lines()[skipped..];
             let mut scanned = Scanned { skipped: skipped as u64, ..Scanned::default() };
             if held.len() >= take || hit.lines().len() as u64 == hit.count {
-                scanned.lines = held[..held.len().min(take)].to_vec();
+                scanned.lines =
+                    held.iter().take(take).map(|line| line.with_spans(&matcher)).collect();
                 scanned.stat = hit.held.as_ref().and_then(|held| held.stat);
             } else {
                 let max_count = pattern.options.max_count;

@@ -16,7 +16,7 @@ use crate::search::matcher::{Compiled, LinePrefilter};
 
 /// Up to this many files are searched in less time than a prefilter takes to build.
 const MAX_PLAIN_FILES: usize = 8;
-/// Past this many files, ripgrep's matcher repays its build for a regex with no literals.
+/// Past this many files, ripgrep's matcher is worth building for a regex with no literals.
 const MAX_LIGHT_FILES: usize = 256;
 const MAX_RECENT: usize = 16;
 

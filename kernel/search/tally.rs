@@ -1,4 +1,4 @@
-//! Counting what the index holds of a selection, for those who must say how much was searched.
+//! Counting what the index holds of a selection, for ripgrep's statistics.
 
 use crate::search::selection::{Folder, Selection};
 use crate::search::walk::Visitor;

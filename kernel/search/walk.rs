@@ -54,7 +54,7 @@ impl Selection {
                 left.files.push((place, left.next_order()));
             } else if let Some((tree, id)) = resident {
                 let top = tree.dir(id);
-                // Deeper scopes are small enough to walk sooner than the whole tree is sifted.
+                // A deeper scope is walked in less time than the whole tree's suffixes are tested.
                 if relevant_dirs.is_none() && !top.path.contains(&b'/') {
                     relevant_dirs = self.relevant_dirs(tree);
                 }
@@ -76,7 +76,7 @@ impl Selection {
         left
     }
 
-    /// The only directories that lead to a name which fits the globs, if that is worth knowing.
+    /// The only directories with a name below them that fits the globs, if that is worth knowing.
     fn relevant_dirs(&self, tree: &Tree) -> Option<FixedBitSet> {
         let names = self.filter.names_anywhere()?;
         let fitting = (0..).zip(&tree.suffixes).filter(|(_, files)| names.may_match_among(files));
@@ -106,7 +106,7 @@ impl<'t> Walk<'_, 't> {
         Folder { scope: self.scope, rest: rest.unwrap_or_default() }
     }
 
-    /// With a `cwd_ignores`, the tree's verdicts may not hold here or below.
+    /// With `cwd_ignores`, the stored verdicts may be wrong here or below.
     fn descend(
         &self,
         id: u32,

@@ -1,4 +1,4 @@
-//! What is known of each resident file: its stamp, and whether the index speaks for it.
+//! What is known of each resident file: its stamp, and whether it is indexed.
 //!
 //! A file is ruled out of a search only while it is in `indexed`. Any change takes it out.
 

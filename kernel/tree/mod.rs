@@ -1,4 +1,4 @@
-//! The resident directories, and what the ignore rules say of each entry.
+//! The resident directories, and whether each entry is ignored.
 //!
 //! A directory is listed or not. A search walks an unlisted one live, so unlisting is always safe.
 

@@ -14,7 +14,7 @@ use crate::tree::{Contents, Entry, ListedEntry, ROOT, Tree};
 /// Looking up more names than this, one by one, is slower than listing their directory.
 const MAX_LOOKUPS: usize = 16;
 
-/// Says by its name whether a file that is already known must be compared with the disk.
+/// Whether a file that is already known must be compared with the disk, by its name.
 pub type NameTest<'a> = &'a (dyn Fn(&[u8]) -> bool + Sync);
 
 pub struct Request {

@@ -52,3 +52,12 @@ def test_the_first_of_the_names_that_start_together_is_the_match(tmp_path, open_
 def test_a_crlf_anchor_never_matches_inside_a_line_ending(tmp_path, open_workspace):
     workspace = open_workspace(write(tmp_path, {f"f{n}": b"a delta\r\n" for n in range(24)}))
     assert not check_grep(workspace, r".(?i:delta)\s(?R:$)").total
+
+
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("pattern", [r"beta\s?", r"\bé?b|a$", "(?i)BET|x", "$"])
+def test_held_lines_get_the_spans_of_lines_read_again(tmp_path, open_workspace, pattern, ending):
+    workspace = open_workspace(write(tmp_path, {"f": f"éb beta{ending}beta beta".encode()}))
+    held, read_again = (workspace.grep(pattern, context=lines).matches for lines in (0, 1))
+    assert [match.spans for match in held] == [match.spans for match in read_again]
+    assert any(match.spans for match in held)
