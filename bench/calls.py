@@ -5,12 +5,16 @@ not repeat a call. Only the pipe to dsh is left out, as is dsh's parsing of ripg
 """
 
 import json
+import multiprocessing
 import sys
 import time
 from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from itertools import chain, repeat
 from pathlib import Path
 from statistics import geometric_mean, median
+from threading import Lock
 from typing import Any
 
 from surefind import CancelToken
@@ -20,12 +24,14 @@ from surefind.service.call import Call
 from surefind.service.pool import Pool
 from surefind.service.wire import to_json
 
-from .answers.questions import HALVES, load
+from .answers.questions import GROUPS, HALVES, load
 from .measuring import in_new_process, ripgrep_answer, run_ripgrep, timed
 from .queries import Query
 
 Arguments = dict[str, Any]
+Timings = list[tuple[float, int]]  # each call's milliseconds and matching lines
 
+FILTERS = {"skipTests", "exclude"}  # the built-in has none, so ripgrep finds more
 SETTLE_SECONDS = 30
 RIPGREP_ROUNDS = 3
 DSH_DEFAULTS = {
@@ -41,20 +47,21 @@ DSH_DEFAULTS = {
 
 def measure(home: Path, verbose: bool = False) -> dict[str, float]:
     """`home` holds the checkouts that the questions are about."""
-    waits = {"just indexed": 0, f"{SETTLE_SECONDS} s after the first search": SETTLE_SECONDS}
-    theirs: list[float] = []
-    ours: dict[str, list[float]] = {state: [] for state in waits}
-    for root, calls in first_greps(home).items():
-        expected = [_time_ripgrep(root, arguments) for arguments in calls]
-        theirs += [ms for ms, _ in expected]
-        for state, wait in waits.items():
-            found = in_new_process(_time_surefind, root, calls, wait)
-            ours[state] += [ms for ms, _ in found]
-            for arguments, (ms, total), (peer, lines) in zip(calls, found, expected, strict=True):
-                if total > lines or (total < lines and not arguments.get("skipTests")):
-                    raise SystemExit(f"surefind and ripgrep disagree about {arguments}")
-                if verbose:
-                    print(f"{ms:7.1f} {peer:7.1f} {total:6} {state}", arguments, file=sys.stderr)
+    greps = first_greps(home)
+    calls = [(root, arguments) for root in greps for arguments in greps[root]]
+    expected = [_time_ripgrep(*call) for call in calls]
+    theirs = [ms for ms, _ in expected]
+    states = {
+        "just indexed": [in_new_process(_time_at_once, *each) for each in greps.items()],
+        f"{SETTLE_SECONDS} s after the first search": _time_all_settled(greps),
+    }
+    ours = {state: [ms for ms, _ in chain(*timings)] for state, timings in states.items()}
+    for state, timings in states.items():
+        for call, (ms, total), (peer, lines) in zip(calls, chain(*timings), expected, strict=True):
+            if total > lines or (total < lines and not FILTERS & call[1].keys()):
+                raise SystemExit(f"surefind and ripgrep disagree about {call}")
+            if verbose:
+                print(f"{ms:7.1f} {peer:7.1f} {total:6} {state}", call[1], file=sys.stderr)
     figures = {"calls": len(theirs), "ripgrep: median (ms)": median(theirs)}
     for state, times in ours.items():
         ratios = [peer / ms for ms, peer in zip(times, theirs, strict=True)]
@@ -69,7 +76,8 @@ def measure(home: Path, verbose: bool = False) -> dict[str, float]:
 def first_greps(home: Path) -> dict[Path, list[Arguments]]:
     """By repository, with no pattern twice."""
     greps: dict[Path, dict[str, Arguments]] = {}
-    for question in (question for half in HALVES for question in load(home, half)):
+    halves = (load(home, group, half) for group in GROUPS for half in HALVES)
+    for question in chain.from_iterable(halves):
         for call in (call for turn in question.calls.values() for call in turn):
             if call["tool"] == "grep":
                 arguments = call["arguments"]
@@ -98,13 +106,29 @@ def ask(call: Call, root: Path, arguments: Arguments) -> bytes:
     return to_json(grep(call, {**builtin, "additions": additions, **host}))
 
 
-def _time_surefind(root: Path, calls: list[Arguments], wait: float) -> list[tuple[float, int]]:
-    with indexed(root) as call:
-        if wait:
-            ask(call, root, {"pattern": "TODO"})
-            time.sleep(wait)
-        answers = [timed(ask, call, root, arguments) for arguments in calls]
+def _time_calls(call: Call, root: Path, calls: list[Arguments]) -> Timings:
+    answers = [timed(ask, call, root, arguments) for arguments in calls]
     return [(ms, json.loads(answer)["meta"]["total"]) for ms, answer in answers]
+
+
+def _time_at_once(root: Path, calls: list[Arguments]) -> Timings:
+    with indexed(root) as call:
+        return _time_calls(call, root, calls)
+
+
+def _time_settled(root: Path, calls: list[Arguments], turn: Lock) -> Timings:
+    with indexed(root) as call:
+        ask(call, root, {"pattern": "TODO"})
+        time.sleep(SETTLE_SECONDS)
+        with turn:
+            return _time_calls(call, root, calls)
+
+
+def _time_all_settled(greps: dict[Path, list[Arguments]]) -> list[Timings]:
+    """Each tree has its own process. They wait together, and are then timed in turn."""
+    spawn = multiprocessing.get_context("spawn")
+    with spawn.Manager() as manager, ProcessPoolExecutor(len(greps), spawn) as pool:
+        return list(pool.map(_time_settled, greps, greps.values(), repeat(manager.Lock())))
 
 
 def _time_ripgrep(root: Path, arguments: Arguments) -> tuple[float, int]:

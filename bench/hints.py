@@ -31,5 +31,5 @@ def measure(tree: Path) -> dict[str, float]:
         "searches with no match": len(added),
         "added by deep hints, median (ms)": median(added),
         "added by deep hints, at most (ms)": max(added),
-        "zeros whose hints ran out of time": unfinished,
+        "those whose hints ran out of time": unfinished,
     }

@@ -15,7 +15,7 @@ def path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormat
 
     With no `paths` that is relative to `cwd`, with no leading `./`.
     """
-    if cwd == root and not paths and not WINDOWS:
+    if cwd == root and not WINDOWS and all(map(_is_plain, paths)):
         return str
     cwd = real_path(cwd)
 
@@ -40,3 +40,8 @@ def path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormat
         return os.path.join(start, rest) if rest else start or "."
 
     return format_path
+
+
+def _is_plain(path: str) -> bool:
+    """Whether it is written as results name it: relative, with no `.`, `..` or extra slash."""
+    return {"", ".", ".."}.isdisjoint(path.split("/"))

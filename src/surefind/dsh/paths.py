@@ -24,6 +24,8 @@ def displayed(path: str, cwd: str) -> str:
 def dsh_path_formatter(root: str, cwd: str, path: str | None) -> PathFormatter:
     """Map a workspace's path to the one that the built-in would show for the same call."""
     as_ripgrep = path_formatter(root, cwd, [path] if path else [])
+    if as_ripgrep is str:
+        return str
     if path and not os.path.isdir(openable(from_directory(cwd, path))):
         return lambda shown: displayed(as_ripgrep(shown), cwd)
 

@@ -14,19 +14,8 @@ from ..output.rows import match_row
 from ..path_format import PathFormatter
 
 _ROWS = RowFormat(start=b"Line ", after_path=None, after_number=b": ")
-# In UTF-8, all that `one_line` escapes has one of these, apart from the line feeds between rows.
-_MAY_BREAK = (
-    b"\b",
-    b"\v",
-    b"\f",
-    b"\r",
-    b"\x1b",
-    b"\x1c",
-    b"\x1d",
-    b"\x1e",
-    b"\xc2\x85",
-    b"\xe2\x80",
-)
+# In UTF-8, all that `one_line` escapes, apart from the line feeds between rows.
+_BREAKS = [each.encode() for each in "\b\v\f\r\x1b\x1c\x1d\x1e\x85\u2028\u2029"]
 
 
 def write_spill(
@@ -81,6 +70,7 @@ def _fitting(rows: bytes, most_lines: int, most_bytes: int) -> Iterator[bytes]:
 
 
 def _escaped(rows: bytes) -> bytes:
-    if not any(map(rows.__contains__, _MAY_BREAK)):
-        return rows
-    return "\n".join(map(one_line, rows.decode(errors="replace").split("\n"))).encode()
+    for each in _BREAKS:
+        if each[-1] in rows:  # looking for one byte is many times faster than for several
+            rows = rows.replace(each, one_line(each.decode()).encode())
+    return rows

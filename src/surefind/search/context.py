@@ -46,7 +46,7 @@ class SearchContext:
         deadline = None if allowed is None else time.monotonic() + allowed / 1000
         self.budget = Budget(deadline, cancel or CancelToken())
         self.resident: TreeFacts | None = None  # set by `run`
-        self.is_absent_elsewhere = False  # hints have looked in all that a zero left out
+        self.is_absent_elsewhere = False  # nothing matched, nor in the files that were left out
         self.warnings: list[str] = []
         self.bad_paths: list[tuple[str, int]] = []  # named paths that were passed over, by errno
         self.unjudged: dict[str, Reason] = {}  # files that a filter could neither keep nor drop

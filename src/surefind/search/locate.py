@@ -23,12 +23,12 @@ def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_b
     if "" in paths:
         raise UsageError("path must not be empty; leave it out to search the whole tree")
     if skip_bad and len(paths) > 1:
-        faults = {path: _fault(from_directory(context.cwd, path)) for path in paths}
+        errnos = {path: _errno_of(from_directory(context.cwd, path)) for path in paths}
         # With no path left to search, the first one's error gives advice.
-        if usable := [path for path, code in faults.items() if not code]:
+        if usable := [path for path, code in errnos.items() if not code]:
             paths = usable
             context.bad_paths = [
-                (_shown(context, path), code) for path, code in faults.items() if code
+                (_display_path(context, path), code) for path, code in errnos.items() if code
             ]
     try:
         context.scopes = resolve_scopes(root, context.cwd, paths)
@@ -39,12 +39,12 @@ def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_b
     raise context.run(lambda: explain_missing_path(context, context.cwd, missing))
 
 
-def _shown(context: SearchContext, path: str) -> str:
+def _display_path(context: SearchContext, path: str) -> str:
     absolute = os.path.normpath(from_directory(context.cwd, path))
     return relative_to(context.root, absolute) or with_slashes(absolute)
 
 
-def _fault(path: str) -> int:
+def _errno_of(path: str) -> int:
     try:
         mode = os.stat(openable(path)).st_mode
     except OSError as error:

@@ -51,11 +51,11 @@ def exact_errors(scope: Scope, errors: list[tuple[str, int]]) -> Iterator[tuple[
     """Each error's path below the scope, and its errno."""
     lossy_scope = replace(scope, argument_path=_lossy(scope.argument_path))
     for printed, number in errors:
-        for exact in _exact_spellings(scope.canonical_path, below(lossy_scope, printed)):
+        for exact in _exact_paths(scope.canonical_path, below(lossy_scope, printed)):
             yield exact, number
 
 
-def _exact_spellings(top: str, below: str) -> list[str]:
+def _exact_paths(top: str, below: str) -> list[str]:
     """Messages lose the bytes of a name that are not UTF-8, so look those names up."""
     found = [""]
     for part in below.split("/"):

@@ -36,7 +36,10 @@ def language_of(path: str, first_line: bytes = b"") -> Language | None:
 
 def needs_first_line(path: str) -> bool:
     """Whether `language_of` may say something else once it has the file's first line."""
+    suffix = path[path.rfind(".") :]
+    if suffix in _by("shared_suffixes"):
+        return True
+    if suffix in _by("suffixes"):
+        return False
     name = os.path.basename(path)
-    if "." not in name:
-        return name not in _by("filenames")
-    return name[name.rfind(".") :] in _by("shared_suffixes")
+    return "." not in name and name not in _by("filenames")
