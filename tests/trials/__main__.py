@@ -24,19 +24,24 @@ from .hosts import TRIALS
 from .model import Model, offered
 
 GREP = r".*surefind_*grep"
-LONG_ROWS = [f"long{number:03} {'straw ' * 60}end{number:03}" for number in range(150)]
-SHORT_ROWS = [f"s{number:04}" for number in range(2500)]
+LONG_ROWS = [f"long{number:03}" for number in range(150)]
+ROWS = [f"row{number:04}" for number in range(1100)]
 FILES = {
     "read.txt": "text\n",
     "found.py": "needle = 1\nthimble = 'in a haystack'\n",
-    "short.txt": "\n".join(SHORT_ROWS),
-    **{f"long/{part}.txt": "\n".join(LONG_ROWS[part::15]) for part in range(15)},
+    "rows.txt": "".join(f"{row} {'hay ' * 9}\n" for row in ROWS),
+    **{f"many/{row[3:]}": f"s{row}\n" for row in ROWS},
+    **{
+        f"long/{part}.txt": "".join(f"{row} {'straw ' * 61}\n" for row in LONG_ROWS[part::15])
+        for part in range(15)
+    },
 }
 # Each is more than one page. Hosts limit a text's bytes, and some its lines too.
 PAGED = {
     "long rows": ({"pattern": "straw", "limit": 100}, LONG_ROWS),
     "long rows with no limit": ({"pattern": "^long"}, LONG_ROWS),
-    "short rows": ({"pattern": "^s[0-9]+$", "limit": 2400}, SHORT_ROWS),
+    "rows up to the text limit": ({"pattern": "^row", "limit": 1000}, ROWS),
+    "rows of three short lines": ({"pattern": "^srow", "limit": 1000}, ROWS),
 }
 
 
@@ -47,18 +52,22 @@ def script(steps, texts):
     texts["one match"] = [(yield GREP, {"pattern": "thimble"})]
     for name, (arguments, _) in PAGED.items():
         texts[name] = pages = [(yield GREP, arguments)]
-        while cursor := re.search(r'cursor\W+"([\w.:=-]+)', pages[-1]):
+        while cursor := re.search(r'with cursor "(\S+)"', pages[-1]):
             pages.append((yield GREP, arguments | {"cursor": cursor[1]}))
 
 
 def paging_results(texts):
+    """A page is uncut if it has its last line, and as many rows as its first line claims."""
     for name, (_, rows) in PAGED.items():
         pages = texts.get(name, [])
-        counts = [sum(row in page for row in rows) for page in pages]
-        missing = sum(not any(row in page for page in pages) for row in rows)
+        found = [re.findall(r"(?m)^Line \d+: s?(\w+)", page) for page in pages]
+        claimed = [re.search(r"(?s)Found ([\d,]+).*\(Searched from", page) for page in pages]
+        counts = list(map(len, found))
+        is_uncut = [header and int(header[1].replace(",", "")) for header in claimed] == counts
+        is_whole = sorted(row for page in found for row in page) == rows
         longest = max((len(page.encode()) for page in pages), default=0)
-        claim = f"{name} arrive whole, and once each: pages of {counts}, {longest:,} bytes at most"
-        yield claim, len(pages) > 1 and not missing and sum(counts) == len(rows)
+        claim = f"{name} arrive once each, in uncut pages of {counts}, up to {longest:,} bytes"
+        yield claim, len(pages) > 1 and is_uncut and is_whole
 
 
 def enter_private_network():
@@ -132,7 +141,7 @@ def attempt(label, folder, with_rg):
         "the hook records a read": "read.txt" in recorded,
         "the hook records a write": "written.txt" in recorded,
         "the doctor sees it used": any(f"{name}: installed, and used" in str(c) for c in checks),
-        "uninstalling leaves nothing": removed == "surefind is installed in no host\n",
+        "uninstalling leaves nothing": not re.search(": (edit|remove|move) ", removed),
     }
     if with_rg and trial.rg_runs:
         narrowed = sum(line.startswith("narrowed") for line in runs)

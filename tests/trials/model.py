@@ -4,6 +4,7 @@ import json
 import re
 import threading
 import time
+from collections import Counter
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # A host may not wait for its servers, so the last call is repeated until the next tool is offered.
@@ -21,7 +22,7 @@ class Model(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.script = None
         self.requests = []
-        self._seen = set()
+        self._seen = Counter()
         self._next = self._last = None
         threading.Thread(target=self.serve_forever, daemon=True).start()
 
@@ -29,8 +30,8 @@ class Model(ThreadingHTTPServer):
         if not request.get("tools"):  # a title or a summary
             return None
         self.requests.append(request)
-        new = [text for text in dict.fromkeys(_strings(request)) if text not in self._seen]
-        self._seen.update(new)
+        strings = Counter(_strings(request))
+        new, self._seen = strings - self._seen, strings
         try:
             self._next = self._next or self.script.send("\n".join(new) if self._last else None)
         except StopIteration:
