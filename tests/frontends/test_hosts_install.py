@@ -8,6 +8,7 @@ import re
 import shutil
 import subprocess
 import sys
+from contextlib import closing
 from functools import partial
 from pathlib import Path
 from unittest.mock import ANY
@@ -23,6 +24,8 @@ from surefind.frecency import list_history
 from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
+from surefind.service.local import LocalService
+from surefind.service.methods import METHODS
 
 LAUNCH = programs.launch()
 SERVE = [*LAUNCH, "mcp", "--text-only"]
@@ -417,3 +420,14 @@ def test_the_doctor_starts_the_server_and_names_each_fault(home):
 def test_a_flag_for_another_host_is_refused(home, arguments):
     with pytest.raises(SystemExit, match="2"):
         main(["install", *arguments])
+
+
+def test_a_page_of_short_lines_ends_before_opencode_would_cut_it(tmp_path):
+    write(tmp_path, {"a": "".join(f"s{number}\n.\n.\n" for number in range(1000))})
+    call = {"cwd": str(tmp_path), "pattern": "s", "limit": 1000, "context": 1, "text": True}
+    with closing(LocalService(METHODS, {"enabled": False})) as service:
+        first = service.request("grep", call)
+        second = service.request("grep", call | {"cursor": first["nextCursor"]})
+    assert 1900 < first["text"].count("\n") < 2000
+    rows = re.findall(r"(?m)^Line \d+: s(\d+)", f"{first['text']}\n{second['text']}")
+    assert rows == list(map(str, range(1000)))

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from msgspec.structs import replace
 
 from ..results import Count, Definition, DefinitionResult, Excerpt
-from .escaping import byte_size, one_line, quoted
-from .layout import MAX_LINE_BYTES, compose, empty_header, fit, found, notes_of, plural
+from .escaping import one_line, quoted
+from .layout import MAX_LINE_BYTES, compose, empty_header, fit, found, notes_of, plural, text_size
 from .model import place
 from .outline import symbol_rows
 from .rows import gap_row, rows_by_file, source_row
@@ -25,7 +25,8 @@ def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
             result = replace(result, **{field: items[:count]})
             return _text(result)
 
-        if byte_size(text := fit(len(items), render, max_bytes, least)) <= max_bytes:
+        text = fit(len(items), render, max_bytes, least)
+        if text_size(text, max_bytes) <= max_bytes:
             return text
     longest = max((each.text.count("\n") + 1 for each in result.definitions), default=0)
     return fit(longest, lambda lines: _text(result, lines), max_bytes)

@@ -10,6 +10,9 @@ from ..results import Coverage, GitStatus, PagedResult, Result
 from .escaping import byte_size, head, listed, one_line, quoted, safe_path
 
 MAX_LINE_BYTES = 2000
+# opencode cuts a text at 2,000 lines, however short. A larger `max_bytes` allows more of them.
+_MAX_LINES = 1990
+_LEAST_BYTES_PER_LINE = 21
 _NAMED_SKIPS = 5
 _CUT = "(Cut to fit {} bytes: {} lines are left out. Narrow the call to see them.)"
 _UNFINISHED = (
@@ -30,9 +33,15 @@ def compose(header: str, rows: Iterable[str], notes: Iterable[str]) -> str:
     return "\n\n".join(filter(None, (header, "\n".join(rows), "\n".join(notes))))
 
 
+def text_size(text: str, max_bytes: int) -> int:
+    """Its bytes, or its lines' share of `max_bytes` if those reach their limit first."""
+    max_lines = max(_MAX_LINES, max_bytes // _LEAST_BYTES_PER_LINE)
+    return max(byte_size(text), text.count("\n") * max_bytes // max_lines)
+
+
 def fit(count: int, render: Callable[[int], str], max_bytes: int, least: int = 1) -> str:
     """The text of as many of `count` items as fit, which is the last one rendered."""
-    while (size := byte_size(text := render(count))) > max_bytes and count > least:
+    while (size := text_size(text := render(count), max_bytes)) > max_bytes and count > least:
         count = max(least, min(count - 1, count * max_bytes // size))
     return text
 
