@@ -11,6 +11,7 @@ import subprocess
 import sys
 import threading
 import time
+from pathlib import Path
 
 import pytest
 import tomlkit
@@ -258,6 +259,21 @@ def test_a_failure_halfway_undoes_the_earlier_changes(home, monkeypatch, capsys)
     assert main(["install", "pi", "--rg"]) == 2
     assert "mcp.json cannot be changed: No space left" in capsys.readouterr().err
     assert files(home, with_backups=True) == before
+
+
+def test_a_failed_write_in_place_leaves_the_backup(home, monkeypatch, capsys):
+    path = settings_file(home, "gemini")
+    original = path.read_bytes()
+    os.link(path, home / "dotfile")
+    real_open = Path.open
+
+    def read_only_open(self, mode="r", *args, **options):
+        return real_open(self, "rb" if mode == "r+b" else mode, *args, **options)
+
+    monkeypatch.setattr(Path, "open", read_only_open)
+    assert main(["install", "gemini"]) == 2
+    assert "restore its backup" in capsys.readouterr().err
+    assert [backup.read_bytes() for backup in editing.backups(path)] == [original]
 
 
 def test_two_installers_at_once_keep_the_hosts_ripgrep(home):

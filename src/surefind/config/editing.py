@@ -34,6 +34,10 @@ class _ConflictError(PathError):
     """A file changed between the plan and the write."""
 
 
+class _HalfWrittenError(PathError):
+    """A write in place failed, so nothing is undone: that would remove the backup."""
+
+
 def apply(
     plan: Callable[[], list[Change]], dry_run: bool = False, lock: Path | None = None
 ) -> list[Change]:
@@ -143,6 +147,8 @@ def _make_all(changes: list[Change]) -> list[Change]:
             except OSError as error:
                 raise PathError(f"{change.path} cannot be changed: {error.strerror}") from None
             made.append(change)
+    except _HalfWrittenError:
+        raise
     except BaseException:
         with suppress(OSError, PathError):  # stop there, so that the file's backup stays
             for change in reversed(made):
@@ -178,11 +184,20 @@ def _write(path: Path, old: bytes | None, new: bytes | None, like: Path | None) 
         if old is None:
             temporary.replace(target)
         elif not (has_owner and target.stat().st_nlink == 1 and _replaced(target, temporary)):
-            with target.open("r+b") as in_place:
-                in_place.write(new)
-                in_place.truncate()
+            temporary.unlink()  # its room on the disk may be needed
+            _overwrite(target, new)
     finally:
         temporary.unlink(missing_ok=True)
+
+
+def _overwrite(target: Path, content: bytes) -> None:
+    file = target.open("r+b")
+    try:
+        with file:
+            file.write(content)
+            file.truncate()
+    except BaseException as error:
+        raise _HalfWrittenError(f"{target} is half written ({error}); restore its backup") from None
 
 
 def _replaced(target: Path, temporary: Path) -> bool:
