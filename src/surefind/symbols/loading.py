@@ -52,10 +52,10 @@ class OutlineLoader:
 
     def cached(self, absolute: str, need: WholeFile) -> Outline | None:
         outline = self.cache.get(absolute)
-        if outline and need.is_met_by(outline) and outline.version == hash(stamp_at(absolute)):
-            self.cache.touch(absolute)
-            return outline
-        return None
+        if not (outline and need.is_met_by(outline)):
+            return None
+        self.cache.touch(absolute)
+        return outline if outline.version == hash(need.stamp or stamp_at(absolute)) else None
 
     def load(
         self, files: Iterable[tuple[str, WholeFile]], budget: Budget, allowance: Allowance

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from ..annotator import PageFile
 from ..results import Match
+from ..system.stamps import Stamp
 from .cache import Outline
 from .entries import NoOutlineError
 
@@ -19,6 +20,7 @@ class WholeFile:
     max_read_bytes = MAX_FILE_BYTES
     max_parsed_bytes = MAX_FILE_BYTES
     names: tuple[str, ...] = ()
+    stamp: Stamp | None = None  # if the search has just taken it
 
     def is_met_by(self, outline: Outline) -> bool:
         return outline.whole is not None
@@ -31,6 +33,7 @@ class WholeFile:
 class MatchedLines(WholeFile):
     def __init__(self, file: PageFile, max_parsed_bytes: int) -> None:
         self._file = file
+        self.stamp = file.stamp
         self.max_parsed_bytes = max_parsed_bytes
 
     def is_met_by(self, outline: Outline) -> bool:

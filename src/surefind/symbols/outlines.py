@@ -13,7 +13,7 @@ from .marking import mark_definitions
 from .needs import MAX_FILE_BYTES, LinesWithNames, MatchedLines, WholeFile
 from .worker_client import ParserWorker
 
-WORKER = ParserWorker(idle_seconds=60)
+WORKER = ParserWorker(idle_seconds=300)
 # A process cannot raise its priority again, so work that nobody waits for has its own.
 BACKGROUND_WORKER = ParserWorker(idle_seconds=3, low_priority=True)
 
