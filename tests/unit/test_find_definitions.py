@@ -130,6 +130,8 @@ def test_names_as_each_language_writes_them(tree, either_way):
         "V::operator()": "a.cc:2",
         "V::operator<": "a.cc:3",
         "V::operator <": "a.cc:3",
+        ".side-panel": "a.css:1",
+        "Why Node.js (and how)": "a.md:3",
         "adds a line": "a.test.ts:1",
         "job/done": "a.test.ts:3",
         "roll-out": "bin/deploy:2",

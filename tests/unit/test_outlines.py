@@ -12,6 +12,8 @@ from surefind.symbols import DefinitionMarks, Symbols
 from surefind.symbols.languages import all_languages
 
 UNLIMITED = Budget(None, CancelToken())
+# Each has several definitions side by side, so a match is in none of them.
+SHARED_LINES = {"static final int MOST = 4, LEAST = 1;"}
 
 
 def save(tmp_path, name, ending="\n"):
@@ -50,7 +52,14 @@ def test_outline(tmp_path, name, ending):
 def test_a_lone_match_is_in_the_innermost_of_the_outline(tmp_path, name):
     path, lines, expected = save(tmp_path, name)
     for match in one_at_a_time(Symbols, path, lines):
-        around = [None, *(row for row in expected if row[2] <= match.line_number <= row[3])]
+        line, symbol = match.line_number, match.symbol
+        if symbol and line < symbol.start_line:
+            assert symbol.comment_start_line <= line <= symbol.comment_end_line
+            assert described(symbol) in expected
+            continue
+        around = [None, *(row for row in expected if row[2] <= line <= row[3])]
+        if match.line.strip() in SHARED_LINES:
+            around = [row for row in around if not row or row[2] < line]
         assert described(match.symbol) == around[-1], match.line
 
 

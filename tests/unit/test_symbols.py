@@ -55,8 +55,8 @@ def settled(path, text):
 @pytest.mark.parametrize(
     ("name", "text", "around", "marks"),
     [
-        ("a.c", C, [None, *["first"] * 4, None, *["pair"] * 3], [2, 7]),
-        ("a.py", PYTHON, [None, "Box", "Box.size", "Box.size", None, None], [2, 3]),
+        ("a.c", C, [*["first"] * 5, None, *["pair"] * 3], [2, 7]),
+        ("a.py", PYTHON, ["Box", "Box", "Box.size", "Box.size", None, None], [2, 3]),
     ],
     ids=["c", "python"],
 )
@@ -173,6 +173,25 @@ def test_little_of_a_large_c_file_is_parsed(tmp_path, open_workspace, monkeypatc
         [match] = workspace.grep(rf"return x{n};", symbols=True).matches
         assert match.symbol == Symbol(f"f{n}", f"f{n}", "function", 5 * n + 1, 5 * n + 4)
     assert len(workspace.outline("a.c").symbols) == 1000
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "around"),
+    [
+        ("a.js", "function a(){needle()}function b(){}function c(){}", None),
+        ("a.js", "class K { a(){needle()} b(){} }", "K"),
+        ("a.js", "class K { a(){needle()} }", "K.a"),
+        ("a.js", "function a() {\n  needle() } function b() {\n}", None),
+        ("a.go", "package a\n\n// Finds a needle.\nfunc Find() {}\n", "Find"),
+        ("a.py", "class K:\n    x = 1\n\n    # A needle.\n    def a(self): pass\n", "K.a"),
+        ("a.c", "/* A needle. */\n\nint a(void) {}\n", None),
+        ("deploy", "#!/usr/bin/env python3\ndef a():\n    needle()\n", "a"),
+    ],
+)
+def test_what_a_line_is_in(tmp_path, open_workspace, name, text, around):
+    workspace = open_workspace(write(tmp_path / "tree", {name: text}), enabled=False)
+    [match] = workspace.grep("needle", symbols=True).matches
+    assert (match.symbol and match.symbol.qualified_name) == around
 
 
 @pytest.mark.parametrize("seed", range(8))

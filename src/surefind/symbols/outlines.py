@@ -2,6 +2,7 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 
 from ..annotator import PageFile
 from ..cancel import Budget, CancelToken
@@ -121,17 +122,37 @@ def set_is_definition(matches: Sequence[Match], entries: list[Entry]) -> None:
 
 
 def set_symbols(matches: Sequence[Match], entries: list[Entry]) -> None:
-    """Gives each match the innermost entry that has its line."""
+    """Gives each match the innermost entry that has its line, in its code or its comment."""
     lines = [match.line_number for match in matches]
     first, last = lines[0], lines[-1]
     around: dict[int, list[Entry]] = {}
     for entry in entries:
-        start = entry.start_line
+        start = entry.comment_start_line or entry.start_line
         if entry.end_line >= first and start <= last and entry.is_outlined:
             for index in range(bisect_left(lines, start), bisect_right(lines, entry.end_line)):
                 around.setdefault(index, []).append(entry)
     for index, nested in around.items():
-        matches[index].symbol = nested[-1].symbol()
+        innermost = _innermost(nested) if len(nested) > 1 else nested[0]
+        matches[index].symbol = innermost.symbol() if innermost else None
+
+
+def _innermost(entries: list[Entry]) -> Entry | None:
+    """Where definitions share a line, as in minified code, only what is around them all."""
+    for at, (entry, following) in enumerate(pairwise(entries)):
+        if _is_beside(entry, following):
+            # The last one is inside whatever holds them all.
+            outer = [each for each in entries[:at] if not _is_beside(each, entries[-1])]
+            return outer[-1] if outer else None
+    return entries[-1]
+
+
+def _is_beside(entry: Entry, later: Entry) -> bool:
+    prefixes = f"{entry.qualified_name}.", f"{entry.qualified_name}::"
+    return (
+        entry.end_line == later.start_line
+        and "typedef" not in (entry.kind, later.kind)
+        and not later.qualified_name.startswith(prefixes)
+    )
 
 
 def _entries(outline: Outline | NoOutlineError) -> list[Entry] | NoOutlineError:
