@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import filterfalse
 
 from ...cancel import Budget
 from ...results import Excerpt, Symbol
@@ -12,7 +13,7 @@ from .source import SourceFile, without_strings
 _LONGEST_HELPER_LINES = 25
 _PARSED_BYTES = 100_000  # a larger file gives helpers only if its outline is cached
 _COMMENT_LINES = 4  # a longer comment is left out
-_USE = re.compile(r"(\w*(?<!\.\.)\.|->)?(?<![\w$])([^\W\d][\w$]*)(\(?)")
+_USE = re.compile(r"(\w*+(?<!\.\.)\.|->)?(?<![\w$])([^\W\d][\w$]*+)(\(?)")
 _DISTINCTIVE = re.compile(r"[a-z0-9][A-Z]|[A-Z]{2}|_\w")
 _OWN_MEMBER = ("self.", "this.", "cls.")
 _FUNCTIONS = ("function", "method")
@@ -23,12 +24,13 @@ _NO_HELPERS = frozenset(("class", "interface", "struct", "trait", "module", "imp
 def names_used(source: SourceFile, numbers: Iterable[int]) -> dict[str, bool]:
     """In order, with whether each is only ever a member of some other object."""
     names: dict[str, bool] = {}
-    for line in map(source.line, numbers):
-        for owner, name, call in () if is_mention(line) else _USE.findall(without_strings(line)):
-            if call or is_distinctive(name):
-                # A receiver of a letter or two is how Go says `self`.
-                is_foreign = len(owner) not in (0, 2, 3) and owner not in _OWN_MEMBER
-                names[name] = names.get(name, True) and is_foreign
+    lines = filterfalse(is_mention, map(source.line, dict.fromkeys(numbers)))
+    code = "\n".join(map(str.strip, map(without_strings, lines)))
+    for owner, name, call in dict.fromkeys(_USE.findall(code)):
+        if call or is_distinctive(name):
+            # A receiver of a letter or two is how Go says `self`.
+            is_foreign = len(owner) not in (0, 2, 3) and owner not in _OWN_MEMBER
+            names[name] = names.get(name, True) and is_foreign
     return names
 
 

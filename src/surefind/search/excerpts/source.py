@@ -3,7 +3,7 @@
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
-from itertools import groupby
+from itertools import filterfalse, groupby
 
 from ...output.escaping import clip_line
 from ...results import Excerpt, Symbol
@@ -14,7 +14,9 @@ _ROW_BYTES = 6  # what a row adds to its line
 _LONGEST_ROW = 300  # a longer line is data, and was not asked for
 _STATEMENT_LINES = 12
 _BLOCK_LINES = 400  # no budget holds more, so a block is not followed further
-_STRING_OR_COMMENT = re.compile(r""""(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|\s(?://|#)\s.*""")
+_STRING_OR_COMMENT = re.compile(
+    r""""[^"\\]*+(?:\\.[^"\\]*+)*+"|'[^'\\]*+(?:\\.[^'\\]*+)*+'|\s(?://|#)\s.*"""
+)
 _FIELD = re.compile(r"\{[^{}]*\}")
 _LONGEST_CODE = 1000
 _GOES_ON = ("\\", "&&", "||", "=", "+", "?", "=>")
@@ -24,9 +26,10 @@ _CLOSERS = (")", "]", "}", "end")
 
 def without_strings(line: str) -> str:
     """Nor a comment at its end. What a string interpolates stays."""
-    return _STRING_OR_COMMENT.sub(
-        lambda found: "".join(_FIELD.findall(found[0])), line[:_LONGEST_CODE]
-    )
+    line = line[:_LONGEST_CODE]
+    if '"' in line or "'" in line or "#" in line or "//" in line:
+        return _STRING_OR_COMMENT.sub(lambda found: "".join(_FIELD.findall(found[0])), line)
+    return line
 
 
 class SourceFile:
@@ -44,7 +47,10 @@ class SourceFile:
         except OSError:
             text = ""
         self.size = len(text)
-        self._lines = ["", *text.removesuffix("\n").split("\n")] if text else [""]
+        self._lines = text.split("\n")
+        if not self._lines[-1]:
+            self._lines.pop()
+        self._lines.insert(0, "")
 
     def __len__(self) -> int:
         return len(self._lines) - 1
@@ -53,15 +59,18 @@ class SourceFile:
         self._lines = [""]
 
     def line(self, number: int) -> str:
-        return self._lines[number].removesuffix("\r") if 0 < number <= len(self) else ""
+        return self._lines[number].removesuffix("\r") if 0 < number < len(self._lines) else ""
 
     def span(self, first: int, last: int) -> range:
-        return range(max(first, 1), min(last, len(self)) + 1)
+        return range(max(first, 1), min(last + 1, len(self._lines)))
 
     def cost(self, numbers: Iterable[int]) -> int:
         """About how many bytes these lines would add to the answer."""
-        lines, shown = self._lines, self.shown
-        return sum(min(len(lines[n]), _LONGEST_ROW) + _ROW_BYTES for n in numbers if n not in shown)
+        new = filterfalse(self.shown.__contains__, numbers)
+        sizes = list(map(len, map(self._lines.__getitem__, new)))
+        if sizes and max(sizes) > _LONGEST_ROW:
+            sizes = [min(size, _LONGEST_ROW) for size in sizes]
+        return sum(sizes) + _ROW_BYTES * len(sizes)
 
     def excerpts(self, numbers: Iterable[int], symbol: Symbol | None) -> Iterator[Excerpt]:
         for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
@@ -96,11 +105,11 @@ class SourceFile:
     def _block(self, start: int, stop: int) -> range:
         depth, last = self._indent(start), start
         for number in range(start + 1, min(stop, start + _BLOCK_LINES)):
-            if text := self._lines[number].lstrip():
+            line = self._lines[number]
+            if text := line.lstrip():
+                indent = len(line) - len(text)
                 # A closing line at the same depth may open more, as `} else {` and `) {` do.
-                if self._indent(number) <= depth and not text.startswith(_CLOSERS):
-                    break
-                if self._indent(number) < depth:
+                if indent < depth or (indent == depth and not text.startswith(_CLOSERS)):
                     break
                 last = number
         return range(start, last + 1)
@@ -108,8 +117,12 @@ class SourceFile:
     def _parent(self, number: int, first: int) -> int | None:
         depth = self._indent(number)
         for above in range(number - 1, max(first, number - _BLOCK_LINES) - 1, -1):
-            text = self._lines[above].lstrip()
-            if text and self._indent(above) < depth and not text.startswith(")"):
+            line = self._lines[above]
+            if (
+                (text := line.lstrip())
+                and len(line) - len(text) < depth
+                and not text.startswith(")")
+            ):
                 return above
         return None
 
