@@ -29,6 +29,7 @@ from . import (
     upkeep,
 )
 from .chart import draw, figure
+from .relevance import speed as code_speed
 from .symbols import costs, lookups
 
 DOCS = Path(__file__).parent.parent / "docs"
@@ -74,6 +75,7 @@ def main() -> None:
         "symbols": lambda: _table(costs.measure(linux) | lookups.measure(linux)),
         "ripgreps": lambda: _table(accelerator.measure_versions(linux)),
         "hints": lambda: _table(hints.measure(linux)),
+        "code": lambda: _table(code_speed.measure(linux)),
         "streams": lambda: _table(streams.measure(linux)),
         "trees": lambda: _table(trees.measure(home / "small")),
         "selections": lambda: _table(selectivity.measure(linux, home) | subfolder.measure(linux)),

@@ -21,7 +21,8 @@ from .dataset import Place, Repository, by_language, ndcg
 # Each signal, and the weights that carry it.
 SIGNALS = {
     "the words in the text": ["text"],
-    "the path": ["file_name", "whole_file_name", "folder", "exact_file_name"],
+    "the words in the file's name": ["file_name"],
+    "the words in its folders": ["folder"],
     "the words in a heading": ["heading"],
     "exact names": ["exact_text", "exact_heading", "exact_file_name"],
     "words close together": ["same_line", "same_window"],

@@ -171,7 +171,7 @@ class Workspace:
         """The definitions or passages that best answer some words, a question or a bug report."""
         options = CodeOptions.among(locals())
         context = self._located(options, cwd, cancel, "python")
-        return context.run(lambda: search_code(context, options, context.budget))
+        return context.run(lambda: search_code(context, options))
 
     def definition(
         self,

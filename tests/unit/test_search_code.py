@@ -274,3 +274,36 @@ def test_it_can_be_awaited(tmp_path):
             return await workspace.search_code("retry upload")
 
     assert paths(asyncio.run(search()))[0] == "src/transfer.py"
+
+
+def word_hints(result):
+    return [hint.message for hint in result.hints if hint.kind == "words"]
+
+
+@pytest.mark.parametrize("deep_hints", [False, True])
+def test_a_grep_of_words_that_finds_nothing_offers_the_best_hits(
+    tmp_path, open_workspace, deep_hints
+):
+    workspace = open_workspace(write(tmp_path, FILES), hint_budget_ms=20_000)
+
+    def offered(pattern, **options):
+        return word_hints(workspace.grep(pattern, deep_hints=deep_hints, **options))
+
+    for pattern in ("upload retries", "uploads.*retry"):
+        (message,) = offered(pattern)
+        assert "best fits `src/transfer.py:4-9` (function retry_upload), " in message
+        assert message.count("`") == 2 * 3
+    assert "`transfer.py:4-9`" in offered("upload retries", cwd="src")[0]
+    assert "src/" not in offered("upload retries", exclude="src")[0]
+    assert "src/account.py" in offered("登录密码")[0]
+    # One word, a regex, weak hits, no words, and text that is there in another case.
+    for pattern in ("uploading", "upload (retries)", "quarantine upload", "x y", "DISK IS FULL"):
+        assert offered(pattern) == []
+
+
+def test_a_look_up_of_words_or_of_part_of_a_name_offers_the_best_hits(tmp_path, open_workspace):
+    workspace = open_workspace(write(tmp_path, FILES), hint_budget_ms=20_000)
+    for name in ("retry upload", "uploadRetry", "retry"):
+        (message,) = word_hints(workspace.definition(name))
+        assert "best fits `src/transfer.py:4-9` (function retry_upload)" in message
+    assert word_hints(workspace.definition("sleep")) == []  # it comes from a library

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 
-from ..cancel import Budget
 from ..engine.base import TermCounts
 from ..engine.request import Selection
 from ..options import CodeOptions
@@ -22,9 +21,9 @@ _COUNTING_SHARE = 0.8  # of a time budget, so that what was counted can still be
 _NAMED_MISSING = 8
 
 
-def search_code(context: SearchContext, options: CodeOptions, budget: Budget) -> CodeResult:
+def search_code(context: SearchContext, options: CodeOptions) -> CodeResult:
     """Call it within `context.run`."""
-    query = Query(options.query)
+    query, budget = Query(options.query), context.budget
     selection = Selection(cwd=context.cwd, scopes=context.scopes, globs=globs_of(options))
     seconds = budget.seconds_left()
     counting = budget if seconds is None else budget.at_most(_COUNTING_SHARE * seconds)
@@ -44,7 +43,7 @@ def search_code(context: SearchContext, options: CodeOptions, budget: Budget) ->
     missing = missing_terms(query, counts) if is_whole else []
     weak = bool(best) and is_weak(query, counts, best[0].file, missing)
     room = 0 if weak else context.defaults.max_excerpt_bytes  # weak hits are not worth the text
-    hits = hits_in(context, scorer, best, options.limit, room, budget)
+    hits = hits_in(context, scorer, best, options.limit, room)
     result = CodeResult(
         hits=hits,
         total=len(hits),

@@ -7,7 +7,6 @@ from itertools import accumulate
 from typing import NamedTuple
 
 from ..annotator import PageFile
-from ..cancel import Budget
 from ..results import CodeHit, Match
 from ..symbols import OUT_OF_TIME, SYMBOLS, Allowance, NoOutlineError, as_searched, read_lines
 from ..system.reading import open_regular
@@ -38,11 +37,10 @@ def hits_in(
     files: list[RankedFile],
     limit: int,
     room: int,
-    budget: Budget,
 ) -> list[CodeHit]:
     """Best first. The first few share `room` bytes of source."""
     hits, left = [], room
-    best = nlargest(limit, _passages(context, scorer, files, budget), key=lambda it: it.score)
+    best = nlargest(limit, _passages(context, scorer, files), key=lambda it: it.score)
     for rank, (score, file, passage) in enumerate(best):
         source, entry, lines = file.source, passage.entry, passage.lines
         symbol = entry.symbol() if entry else None
@@ -72,7 +70,7 @@ def hits_in(
 
 
 def _passages(
-    context: SearchContext, scorer: FileScorer, files: list[RankedFile], budget: Budget
+    context: SearchContext, scorer: FileScorer, files: list[RankedFile]
 ) -> Iterator[_ScoredPassage]:
     """Only these files are parsed: definitions choose among a file's lines, not among files."""
     each = [
@@ -80,7 +78,7 @@ def _passages(
         for _, file, lines in files
     ]
     pages = [_page(file) for file in each if len(file.source)]
-    outlines = SYMBOLS.entries_around(pages, budget.at_most(_PARSING_SECONDS), Allowance())
+    outlines = SYMBOLS.entries_around(pages, context.budget.at_most(_PARSING_SECONDS), Allowance())
     for (score, _, _), file in zip(files, each, strict=True):
         entries = outlines.get(file.source.absolute, [])
         if isinstance(entries, NoOutlineError):

@@ -9,6 +9,7 @@ from ...results import Definition, DefinitionResult, Hint
 from ...symbols import Role, language_at
 from ..context import SearchContext
 from ..file_kinds import holds_code, is_test
+from ..hints.by_words import is_explained, name_word_hints
 from ..hints.no_results import name_hints
 from ..hints.probe import hint_budget
 from ..parse_ahead import parse_ahead
@@ -112,6 +113,8 @@ def _why_none(
     if options.deep_hints:
         longer = [] if paths else hints.longer_names(context.aside(), name.bare)
         advice += longer or name_hints(context, name.bare, options.path, is_used=bool(paths))
+    if not is_explained(advice):
+        advice += name_word_hints(context, name.bare, options.path, is_used=bool(paths))
     return advice
 
 

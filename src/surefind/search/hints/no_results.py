@@ -8,6 +8,7 @@ from ...engine.base import Hits
 from ...options import GlobOptions, GrepOptions, SearchOptions
 from ...results import Hint
 from ..context import SearchContext
+from .by_words import grep_word_hints, is_explained
 from .encodings import encoding_hints, wide_text_hints
 from .globs import glob_rewrite_hints
 from .left_out import binary_hints, place_hints, reason, why_left_out
@@ -47,10 +48,11 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
     if is_negated:
         return []
     if not options.deep_hints:
-        return rewrite_hints(probe)
+        return rewrite_hints(probe) or grep_word_hints(context, options)
     if unfiltered.files_read in _WORTH_SKIPPING and not unfiltered.scan_reason:
         probe.skip_searched_files()
-    return _elsewhere(probe)
+    hints = _elsewhere(probe)
+    return hints if is_explained(hints) else hints + grep_word_hints(context, options)
 
 
 def name_hints(

@@ -19,18 +19,17 @@ from .terms import words
 class Weights(msgspec.Struct, frozen=True):
     """What each signal adds to a file's score at full strength. `bench/relevance` tests them."""
 
-    text: float = 2.5  # BM25 of the query's words
-    heading: float = 1.6  # words on a line that seems to define something
-    file_name: float = 1.6  # words in the file's name
-    whole_file_name: float = 2.8  # how much of the file's name they make up
-    folder: float = 3.8
-    exact_text: float = 2.1  # identifiers, as they were written
-    exact_heading: float = 3.8
-    exact_file_name: float = 4.5
+    text: float = 2.7  # BM25 of the query's words
+    heading: float = 1.3  # words on a line that seems to define something
+    file_name: float = 6.5  # words in the file's name, the more so if it has no others
+    folder: float = 5.0
+    exact_text: float = 2.0  # identifiers, as they were written
+    exact_heading: float = 4.6
+    exact_file_name: float = 6.0
     same_line: float = 2.2  # words on one line
-    same_window: float = 2.3  # BM25 of the best 30 lines
-    size: float = 3.0  # BM25 favours short files, but the answer is seldom in a stub
-    source: float = 4.5  # not a test, a document, data, or a generated or vendored file
+    same_window: float = 2.7  # BM25 of the best 30 lines
+    size: float = 3.6  # BM25 favours short files, but the answer is seldom in a stub
+    source: float = 5.0  # not a test, a document, data, or a generated or vendored file
     # The benchmark has no case of these three.
     quote: float = 6.0  # quoted text
     frame: float = 3.0  # the query names the file, as a stack trace does
@@ -116,22 +115,25 @@ class FileScorer:
 
     def _by_counts(self, file: CountedFile, frecency: float) -> float:
         weights, length_ratio = self._weights, file.size / self._average_bytes
-        score, words_in_name = 0.0, 0
+        score, in_file_name = 0.0, []
         for term, count, in_heading, in_name, in_folder in file.terms:
             kind, in_text = self.query.terms[term].kind, term_score(count, length_ratio)
             if kind == "word":
-                in_path = weights.file_name if in_name else weights.folder * in_folder
-                worth = weights.text * in_text + weights.heading * in_heading + in_path
-                words_in_name += in_name
+                worth = weights.text * in_text + weights.heading * in_heading
+                if in_name:
+                    in_file_name.append(self.shares[term])
+                elif in_folder:
+                    worth += weights.folder
             elif kind == "name":
                 worth = weights.exact_text * in_text + weights.exact_heading * in_heading
                 worth += weights.exact_file_name * in_name
             else:
                 worth = weights.quote if kind == "quote" and count else 0.0
             score += self.shares[term] * worth
-        if words_in_name:
+        if in_file_name:
             name = words(file.path.rpartition("/")[2].partition(".")[0])
-            score += weights.whole_file_name * words_in_name / max(len(name), words_in_name)
+            part_of_name = len(in_file_name) / max(len(name), len(in_file_name))
+            score += weights.file_name * part_of_name * math.sqrt(sum(in_file_name))
         if self.query.lines_named_in(file.path):
             score += weights.frame
         size = min(max(file.size, _SMALL_BYTES), _LARGE_BYTES)
