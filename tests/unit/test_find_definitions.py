@@ -329,7 +329,7 @@ def test_defined_at_says_when_it_gave_up(tree, monkeypatch):
 def test_part_of_a_name_gets_the_whole_name(tmp_path, open_workspace):
     write(tmp_path, {"a.py": "def get_language_variant(): pass\nprint(get_language_other)\n"})
     workspace = open_workspace(tmp_path, hint_budget_ms=60_000)
-    [hint] = workspace.definition("get_language", deep_hints=True).hints
+    hint, _best_hits = workspace.definition("get_language", deep_hints=True).hints
     assert "`get_language_variant`" in hint.message and "other" not in hint.message
     assert workspace.definition(**hint.arguments).total == 1
 
