@@ -14,7 +14,6 @@ from surefind import Config, Workspace
 
 from .accuracy import CORPORA, judged_definitions
 
-SAMPLED = 1000
 DOUBLES = "tests/doubles.py"
 KOTLIN_LOCALS = re.compile(r"for \(.* in |when \(val \w+|\{ [\w, ()]* ->")
 
@@ -27,7 +26,7 @@ def is_mistagged(name: str, line: str, path: str) -> bool:
     return is_c and name.isupper() and line.lstrip().startswith(f"{name}(")
 
 
-def recall(judged: dict[str, list[tuple[str, int]]], root: Path) -> tuple[int, list[str]]:
+def recall(judged: dict[str, list[tuple[str, int]]], root: Path, most: int) -> tuple[int, list[str]]:
     """How many definitions were looked up, and those that were not found."""
     wanted = []
     for number, (source, definitions) in enumerate(sorted(judged.items())):
@@ -40,7 +39,7 @@ def recall(judged: dict[str, list[tuple[str, int]]], root: Path) -> tuple[int, l
             for name, line in definitions
             if name.strip() and not is_mistagged(name, lines[line - 1], source)
         ]
-    wanted = random.Random(0).sample(wanted, min(SAMPLED, len(wanted)))
+    wanted = random.Random(0).sample(wanted, min(most, len(wanted)))
     (root / DOUBLES).parent.mkdir()
     names = sorted({name for name, *_ in wanted if name.isidentifier()})
     (root / DOUBLES).write_text("".join(f"def {name}():\n    return fake\n" for name in names))
@@ -61,11 +60,12 @@ def main() -> None:
     parser.add_argument("linux", type=Path)
     parser.add_argument("--only", nargs="+", choices=CORPORA, default=[*CORPORA])
     parser.add_argument("--errors", action="store_true", help="list what was not found")
+    parser.add_argument("--sample", type=int, default=1000, help="definitions in each language")
     args = parser.parse_args()
     for label in args.only:
         judged = judged_definitions(label, args.directory.resolve(), args.linux)
         with tempfile.TemporaryDirectory() as root:
-            total, missed = recall(judged, Path(root))
+            total, missed = recall(judged, Path(root), args.sample)
         share = f"{1 - len(missed) / total:.3f} of {total:,}" if total else "no judge"
         print(f"{label}: {share}", *(missed if args.errors else ()), sep="\n  ", flush=True)
 
