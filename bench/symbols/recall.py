@@ -26,7 +26,9 @@ def is_mistagged(name: str, line: str, path: str) -> bool:
     return is_c and name.isupper() and line.lstrip().startswith(f"{name}(")
 
 
-def recall(judged: dict[str, list[tuple[str, int]]], root: Path, most: int) -> tuple[int, list[str]]:
+def recall(
+    judged: dict[str, list[tuple[str, int]]], root: Path, most: int
+) -> tuple[int, list[str]]:
     """How many definitions were looked up, and those that were not found."""
     wanted = []
     for number, (source, definitions) in enumerate(sorted(judged.items())):

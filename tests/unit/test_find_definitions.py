@@ -155,6 +155,7 @@ def test_enumerators_and_lesser_variables(tree, either_way):
 @pytest.mark.parametrize(
     ("name", "text", "found", "absent"),
     [
+        ("a.h", "typedef struct {\n} A, FAR_PTR B,\n  C, FAR_PTR d;\n", "B:1 d:1", "FAR_PTR"),
         ("a.ts", "enum Way {\n  Up,\n  Down = 2,\n  Left\n}\n", "Up:2 Down:3 Left:4", ""),
         ("a.js", "export const { a, b: c, d = e, ...f } = g;\n", "a:1 c:1 d:1 f:1", "b e"),
         ("a.js", "const [a, [b]] = c;\nconst { d } = require('d');\n", "a:1 b:1", "d"),

@@ -122,6 +122,13 @@ def test_without_a_parse_only_symbols_are_lost(tmp_path, reason):
         Symbols().outline(str(path), budget)
 
 
+def test_prose_is_parsed_after_code_and_loses_its_headings_quietly(tmp_path, monkeypatch):
+    monkeypatch.setattr(outlines, "_PAGE_BYTES", 1000)
+    prose, code = (page_of(settled(tmp_path / name, PYTHON), PYTHON) for name in ("a.md", "b.py"))
+    assert Symbols().annotate(prose + code, UNLIMITED) == []
+    assert (set(enclosing(prose)), enclosing(code)[1]) == ({None}, "Box")
+
+
 def test_lines_of_an_older_version_get_no_symbols(tmp_path):
     path = settled(tmp_path / "a.c", "\n" + C)
     [warning] = Symbols().annotate(page := page_of(path, C), UNLIMITED)

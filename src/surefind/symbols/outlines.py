@@ -9,6 +9,7 @@ from ..cancel import Budget, CancelToken
 from ..results import Match, Symbol
 from .cache import Outline, OutlineCache
 from .entries import Entry, NoOutlineError, Role
+from .languages import language_of
 from .loading import NO_GRAMMAR, Allowance, OutlineLoader
 from .marking import mark_definitions
 from .needs import MAX_FILE_BYTES, LinesWithNames, MatchedLines, WholeFile
@@ -92,7 +93,7 @@ class Symbols:
 
     def annotate(self, page: Sequence[PageFile], budget: Budget) -> list[str]:
         """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""
-        files = [file for file in page if file.matches]
+        files = sorted((file for file in page if file.matches), key=_is_prose)
         around = self.entries_around(files, budget, Allowance(_PAGE_BYTES), _PAGE_BYTES)
         failures: dict[str, list[str]] = {}
         for file in files:
@@ -100,11 +101,17 @@ class Symbols:
             if isinstance(entries, list):
                 set_symbols(file.matches, entries)
                 set_is_definition(file.matches, entries)
-            elif entries.reason != NO_GRAMMAR:
+            elif entries.reason != NO_GRAMMAR and not _is_prose(file):
                 failures.setdefault(entries.reason, []).append(file.matches[0].path)
                 if file.offsets:
                     mark_definitions(file.absolute, file.matches, file.offsets)
         return [f"no symbols for {listed(paths)}: {why}" for why, paths in failures.items()]
+
+
+def _is_prose(file: PageFile) -> bool:
+    """It has only headings, so it is parsed last, and to lose them is worth no warning."""
+    language = language_of(file.absolute)
+    return language is not None and not language.line_rules.rules
 
 
 def listed(paths: Sequence[str]) -> str:

@@ -56,6 +56,9 @@ _ATTRIBUTE_MACRO = re.compile(
 _ENUM = re.compile(rb"enum\b[^;{}()]*\{[^{};]*\}")
 # As in `Flood UMETA(DisplayName = "In"),` and `int size GUARDED_BY(lock);`.
 _ENUMERATOR_MACRO = re.compile(rb"(?<=\w)(?:[ \t]+%b(?:%b)?)+(?=\s*[,=}])" % (_MACRO, _PARENS))
+# As in `} Page, FAR_POINTER PagePointer;`.
+_DECLARATORS = re.compile(rb"\}[\w\s*]++,[\w\s,*]++;")
+_DECLARATOR_MACRO = re.compile(rb"(?<=,)\s+%b(?= +\w)" % _MACRO)
 _FIELD_MACRO = re.compile(rb" \w*GUARDED_BY\w*%b" % _PARENS)
 _MACRO_CALL = re.compile(
     rb"\n([ \t]*)((?:static |const |extern )*)(%b)[ \t]*(%b)?(?=[ \t\r]*[\n;]|\s*\{)(\s*[{:,=;(])?"
@@ -75,6 +78,7 @@ def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
     code = _ANNOTATION.sub(lambda found: _blank(found[0]).strip(b" "), _without_bodies(code))
     if not code.islower():
         code = _ENUM.sub(lambda enum: _ENUMERATOR_MACRO.sub(_only_lines, enum[0]), code)
+        code = _DECLARATORS.sub(lambda names: _DECLARATOR_MACRO.sub(_only_lines, names[0]), code)
         code = _FIELD_MACRO.sub(_only_lines, code) if b"GUARDED_BY" in code else code
         code = _MACRO_CALL.sub(_plain_call, b"\n" + code)
         code = _ATTRIBUTE_MACRO.sub(_without_attribute, code)[1:]
