@@ -10,14 +10,28 @@ from .questions import GROUPS, HALVES, Question, load
 
 
 def missing_lines(question: Question, texts: list[str]) -> list[tuple[str, int]]:
-    """A line is there if an answer names its file, and has a row with its number and its text."""
+    """A line is there if an answer names its file, and has a row with its number and its text.
+
+    For the line that only names a function, a heading with that name and range is as good.
+    """
     missing = []
     for path, number in question.lines:
         line = (question.root / path).read_text("utf-8").split("\n")[number - 1].strip()
         row = re.compile(rf"^(Line )?{number}( \[def\])?[:-]\s*{re.escape(line[:200])}", re.M)
-        if line and not any(path in text and row.search(text) for text in texts):
+        if line and not any(
+            path in text and (row.search(text) or _has_heading(text, number, line))
+            for text in texts
+        ):
             missing.append((path, number))
     return missing
+
+
+def _has_heading(text: str, number: int, line: str) -> bool:
+    return any(
+        int(first) <= number <= int(last)
+        and re.search(rf"\b(def|func|function)\b.*\b{name}\(", line)
+        for name, first, last in re.findall(r"^In (?:\S+\.)?(\w+) (\d+)-(\d+)$", text, re.M)
+    )
 
 
 def main() -> None:

@@ -38,7 +38,7 @@ class SearchDefaults(_Table, frozen=True, kw_only=True):
     hints: bool
     time_budget_ms: int | None
     hint_budget_ms: int
-    max_excerpt_bytes: int = 5000
+    max_excerpt_bytes: int = 4000
 
 
 class ServiceLimits(_Table, frozen=True, kw_only=True):
@@ -57,7 +57,7 @@ class Config(IndexConfig, frozen=True, kw_only=True):
     hints: bool = True
     time_budget_ms: Positive | None = None  # None lets a search run to its end
     hint_budget_ms: Positive = 200
-    max_excerpt_bytes: Natural = 5000  # of source that an answer adds to its matches
+    max_excerpt_bytes: Natural = 4000  # of source that an answer adds to its matches
 
     def part(self, kind: type[Part]) -> Part:
         return kind(**{name: getattr(self, name) for name in kind.__struct_fields__})

@@ -13,11 +13,13 @@ from .parts import take_blocks, take_lines
 from .source import SourceFile, SourceFiles
 
 _MOST_GROUPS = 12
-_MANY_CALLERS = 4
+_MOST_EXPANDED = 5
+_MANY_CALLERS = 3
 _LEAST_SCORE = 0.2  # as a share of the best
 _NAMESAKE_WEIGHT = 0.3  # of each further definition of one name, such as another platform's
 # The most of the budget that each may take, in the order in which they are served.
 _FIRST_SHARE, _BLOCKS_SHARE, _LATER_SHARE, _HELPERS_SHARE = 0.6, 0.25, 0.35, 0.2
+_LEAST_SHARE = 0.1  # any less would show only a signature
 _GROUPS_WITH_HELPERS = 2
 
 
@@ -54,7 +56,7 @@ def excerpts_of(
     has_callers = (
         len(relevance.branches) == 1 and named and len(groups) - len(named) >= _MANY_CALLERS
     )
-    best = (named if has_callers else groups)[:_MOST_GROUPS]
+    best = (named if has_callers else groups)[:_MOST_EXPANDED]
     best = [group for group in best if group.score >= _LEAST_SCORE * best[0].score]
     sources = _MatchedFiles(context, matches, are_listed)
     left = room
@@ -81,9 +83,10 @@ def excerpts_of(
             group.lines |= lines
             allowed, left = allowed - cost, left - cost
     for group in best[1:]:
-        if (spare := left - room * _HELPERS_SHARE / 2) > 0:
+        if (spare := left - room * _HELPERS_SHARE / 2) > room * _LEAST_SHARE:
             left -= expand(group, min(spare, room * _LATER_SHARE))
-    left -= expand(best[0], left)
+    if best[0].is_named:
+        left -= expand(best[0], left)
 
     excerpts = [
         excerpt

@@ -8,6 +8,7 @@ from .source import SourceFile
 _WINDOWS = (3, 8, 20)  # lines on each side of a match whose block is too long
 _LOOSE_LINES = 30  # how far a block is followed where no definition bounds it
 _SHORT_BLOCK_LINES = 8
+_RECORD_KINDS = ("class", "struct", "interface", "type")
 _STEP_LINES = 8
 _SIGNATURE_LINES = 8
 
@@ -53,6 +54,10 @@ def _parts(
     whole = source.span(symbol.first_line, symbol.end_line)
     if len(whole) < room and source.cost(whole) <= room:
         yield whole
+        return
+    is_named = symbol.start_line in anchors
+    if symbol.kind in _RECORD_KINDS and not is_named:  # its other fields are beside the point
+        yield from map(source.statement, anchors)
         return
     yield source.statement(symbol.start_line)[:_SIGNATURE_LINES]
     body = source.span(symbol.start_line + 1, symbol.end_line)

@@ -2,8 +2,9 @@
 
 import math
 import re
-from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import groupby
+from operator import attrgetter
 
 from ...results import Match, Symbol
 from ..file_kinds import FileKind, kind_of
@@ -18,6 +19,8 @@ _KIND_WEIGHTS = {
     FileKind.GENERATED: 0.1,
     FileKind.VENDORED: 0.15,
 }
+FUNCTION_KINDS = frozenset(("function", "method", "callback", "test"))
+DATA_WEIGHT = 0.6  # of a type or a constant, whose matching line often says all
 _USUAL_LINES = 60
 _MENTION_WEIGHT = 0.3  # of a comment or an import, which only mentions a name
 _MENTION = re.compile(
@@ -39,7 +42,7 @@ def kind_weight(path: str) -> float:
 class MatchRelevance:
     """A branch weighs more the fewer lines it matches."""
 
-    def __init__(self, branches: Sequence[Branch], line_counts: Mapping[Branch, int]) -> None:
+    def __init__(self, branches: Sequence[Branch], line_counts: Mapping[Branch, float]) -> None:
         total = sum(line_counts.values())
         self.branches = branches
         # The second term keeps a lone branch from weighing next to nothing.
@@ -48,8 +51,13 @@ class MatchRelevance:
 
     @classmethod
     def among(cls, branches: Sequence[Branch], matches: Iterable[Match]) -> "MatchRelevance":
-        lines = (match.line.lower() for match in matches)
-        return cls(branches, Counter(b for line in lines for b in branches if b.may_match(line)))
+        """Lines in tests and generated files do little to make a branch common."""
+        counts: dict[Branch, float] = dict.fromkeys(branches, 0.0)
+        for path, own in groupby(matches, attrgetter("path")):
+            lines, weight = [match.line.lower() for match in own], kind_weight(path)
+            for branch in branches:
+                counts[branch] += weight * math.sqrt(sum(map(branch.may_match, lines)))
+        return cls(branches, counts)
 
     def of_line(self, match: Match) -> float:
         line = match.line.lower()
@@ -73,7 +81,10 @@ class MatchRelevance:
         elif symbol:
             name = symbol.name.lower()
             score += sum(self.weights[b] for b in counts if b.literals and b.may_match(name))
-        return score * kind_weight(matches[0].path)
+        is_logic = symbol is not None and (
+            symbol.kind in FUNCTION_KINDS or bool(self.naming(symbol))
+        )
+        return score * kind_weight(matches[0].path) * (1 if is_logic else DATA_WEIGHT)
 
     def naming(self, symbol: Symbol) -> Branch | None:
         """The branch that is the symbol's name."""
