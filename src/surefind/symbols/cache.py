@@ -9,7 +9,7 @@ import msgspec
 from ..system.forking import Guard
 from .entries import Entry
 
-_CAPACITY_BYTES = 8 << 20
+_CAPACITY_BYTES = 6 << 20
 _FILE_OVERHEAD_BYTES = 500
 _PART_OVERHEAD_BYTES = 150
 # One answer asks for the same file's entries several times. Callers must not change them.

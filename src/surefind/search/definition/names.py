@@ -10,6 +10,8 @@ _GO_RECEIVER = re.compile(r"\(\*?(\w+)(?:\[.*\])?\)(?=\.)")
 # Parameters or type arguments with no others inside them.
 _ARGUMENTS = re.compile(r"(?<=[\w?!])(?<!operator)(?:\([^()]*\)|<[^<>]*>|\[[^][]*\])|::<[^<>]*>")
 _SPACE_IN_OPERATOR = re.compile(r"(?<=\boperator) +(?=\W)")
+_OBJC_METHOD = re.compile(r"[-+]\[(\w+) ([\w:]+)\]")
+_SELECTOR_REST = re.compile(r"(?<=\w):(?:\w+:)*\Z")  # a method is named by its first part
 _ARITY = re.compile(r"(?<=[\w?!])/\d+\Z")  # as in Elixir's `map/2`
 
 
@@ -38,6 +40,7 @@ def qualified_name(text: str) -> Name | None:
     """Without parameters and type arguments. None if it is not a path of identifiers."""
     text = _ARITY.sub("", _GO_RECEIVER.sub(r"\1", text.removeprefix("::").removeprefix("\\")))
     text = _SPACE_IN_OPERATOR.sub("", text)
+    text = _SELECTOR_REST.sub("", _OBJC_METHOD.sub(r"\1.\2", text))
     while (shorter := _ARGUMENTS.sub("", text)) != text:
         text = shorter
     *owners, bare = parts = _SEPARATOR.split(text)
