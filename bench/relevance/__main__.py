@@ -27,8 +27,9 @@ def main() -> None:
         os.environ["SUREFIND_HOME"] = state
         ours = quality.score(chosen, is_whole=False)
         print(f"search_code: {ours:.3f}, which is {ours / published:.3f} of that", flush=True)
-        print(f"without the index: {quality.score(chosen, is_whole=False, indexed=False):.3f}")
         print(f"on whole repositories: {quality.score(chosen, is_whole=True):.3f}", flush=True)
+        unindexed = quality.score(chosen, is_whole=False, indexed=False)
+        print(f"without the index: {unindexed:.3f}", flush=True)
     if options.signals:
         parts, whole = (quality.signals(chosen, is_whole) for is_whole in (False, True))
         print(f"the order of files: {parts['all']:.3f}; on whole repositories {whole['all']:.3f}")

@@ -196,6 +196,11 @@ def test_odd_characters_in_a_query_are_only_text(workspace):
     assert paths(result)[0] == "src/transfer.py"
 
 
+def test_a_name_may_be_one_letter(tmp_path, open_workspace):
+    write(tmp_path, {"a.py": "def other():\n    return g()\n", "b.py": "def g():\n    pass\n"})
+    assert places(open_workspace(tmp_path).search_code("g"))[0] == ("b.py", "g")
+
+
 def test_a_write_is_seen_at_once(tmp_path, workspace):
     write(tmp_path, {"src/views.py": "def quarantine_file(): pass\n"})
     assert places(workspace.search_code("quarantine")) == [("src/views.py", "quarantine_file")]

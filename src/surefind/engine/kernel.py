@@ -1,6 +1,7 @@
 """The kernel as an engine. With no tree, it walks every scope live."""
 
 import os
+from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
@@ -208,8 +209,13 @@ class KernelEngine:
 
         def find_lines(files: Sequence[int]) -> list[TermLines]:
             # A spent budget leaves the files found, so only cancelling stops this.
-            lines, outcome = found.lines(files, MAX_OCCURRENCES, (None, budget.cancel.check))
-            failures.add(*outcome[:3])
+            lines: list[TermLines] = []
+            for file in files:  # one at a time, since a list of numbers is ten times an array
+                (by_term,), outcome = found.lines(
+                    [file], MAX_OCCURRENCES, (None, budget.cancel.check)
+                )
+                failures.add(*outcome[:3])
+                lines.append([array("I", numbers) for numbers in by_term])
             return lines
 
         return TermCounts(

@@ -35,4 +35,6 @@ class CountedFile(NamedTuple):
     terms: list[tuple[int, int, bool, bool, bool]]
 
 
-TermLines = list[list[int]]  # for each term, the line of each occurrence in a file, in order
+TermLines = Sequence[
+    Sequence[int]
+]  # for each term, the line of each occurrence in a file, in order

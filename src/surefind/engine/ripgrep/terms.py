@@ -31,7 +31,7 @@ def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
     files = [_counted(path, hits[path], patterns) for path in sorted(hits)]
 
     def find_lines(chosen: Sequence[int]) -> list[TermLines]:
-        lines: list[TermLines] = [[[] for _ in searches] for _ in chosen]
+        lines: list[list[list[int]]] = [[[] for _ in searches] for _ in chosen]
         for term, options in enumerate(searches):
             own = {
                 at: hit
@@ -42,7 +42,7 @@ def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
             read = read_lines(options, list(own.values()), failures, budget.cancel, ranges)
             for at, part in zip(own, read, strict=True):
                 lines[at][term] = [match.line_number for match in part.matches]
-        return lines
+        return [*lines]
 
     return TermCounts(
         engine="ripgrep",

@@ -59,7 +59,7 @@ def _best(context: SearchContext, options: CodeOptions) -> list[CodeHit]:
     aside.budget = context.budget.at_most(_BUDGET * context.defaults.hint_budget_ms / 1000)
     try:
         result = search_code(aside, options)
-    except UsageError:  # it has no word of two letters
+    except UsageError:  # it has only single letters
         return []
     return [] if result.is_weak or "time-budget" in result.coverage.reasons else result.hits
 

@@ -58,6 +58,7 @@ _READ_LIMIT_BYTES = 96 << 20  # about a tenth of a second's reading
 _SHORTLIST_FILES = 400
 _REREAD_FILES = 30  # to see where their terms are
 _WINDOW_LINES = 30
+_LARGE_TREE_FILES = 5000
 _SMALL_BYTES, _LARGE_BYTES = 100, 100_000  # between which `size` grows
 
 
@@ -87,6 +88,8 @@ class FileScorer:
         self.query = query
         self._counts, self._weights = counts, weights
         self._average_bytes = counts.text_bytes / counts.text_files if counts.text_bytes else 1
+        # Among very many files, some have a query's word in their path by chance.
+        self._path_trust = min(1.0, _LARGE_TREE_FILES / max(counts.text_files, 1)) ** 0.3
         in_paths = {term for file in counts.files for term, *_ in file.terms}
         rarity = [
             idf(matching, counts.text_files) if matching or term in in_paths else 0.0
@@ -123,17 +126,18 @@ class FileScorer:
                 if in_name:
                     in_file_name.append(self.shares[term])
                 elif in_folder:
-                    worth += weights.folder
+                    worth += weights.folder * self._path_trust
             elif kind == "name":
                 worth = weights.exact_text * in_text + weights.exact_heading * in_heading
-                worth += weights.exact_file_name * in_name
+                worth += weights.exact_file_name * in_name * self._path_trust
             else:
                 worth = weights.quote if kind == "quote" and count else 0.0
             score += self.shares[term] * worth
         if in_file_name:
             name = words(file.path.rpartition("/")[2].partition(".")[0])
             part_of_name = len(in_file_name) / max(len(name), len(in_file_name))
-            score += weights.file_name * part_of_name * math.sqrt(sum(in_file_name))
+            fit = part_of_name * math.sqrt(sum(in_file_name))
+            score += weights.file_name * fit * self._path_trust
         if self.query.lines_named_in(file.path):
             score += weights.frame
         size = min(max(file.size, _SMALL_BYTES), _LARGE_BYTES)

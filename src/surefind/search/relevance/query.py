@@ -37,7 +37,7 @@ _FILE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ADDRESS = re.compile(r"\b(?:0x[\da-f]+|(?=[a-f]*\d)[\da-f]{7,})\b", re.IGNORECASE | re.ASCII)
-_IDENTIFIER = re.compile(r"\b[A-Za-z_]\w+", re.ASCII)
+_IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*", re.ASCII)
 
 
 class QueryTerm(NamedTuple):
@@ -102,11 +102,11 @@ def _names(text: str) -> Iterator[str]:
     is_alone = len(text.split()) == 1
     for found in _IDENTIFIER.finditer(text):
         name, before = found[0], text[max(found.start() - 2, 0) : found.start()]
-        is_capitalised = name[0].isupper() and name.lower() not in _STOP_WORDS
+        is_capitalised = name[0].isupper() and len(name) > 1 and name.lower() not in _STOP_WORDS
         if (
             is_alone
             or len(words(name)) > 1
-            or before.endswith(("`", "'", '"'))
+            or before.endswith(("`", " '", '"'))
             or (is_capitalised and before != ". ")
         ):
             yield name
