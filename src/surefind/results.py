@@ -227,6 +227,7 @@ class CodeHit(Record, kw_only=True):
 
 class CodeResult(Result, kw_only=True):
     hits: list[CodeHit]  # best first
+    excerpts: list[Excerpt] = []  # from the hits' files: the next best source, and helpers
     missing: list[str] = []  # the query's words that are in no file
     is_weak: bool = False  # even the best hit's file lacks the query's rarer words
     engine: EngineName

@@ -283,5 +283,5 @@ class CodeOptions(FileChoiceOptions, frozen=True, kw_only=True):
         ),
     ]
     limit: Annotated[
-        int, Option("Hits", "--limit", in_ripgrep=False, least=1, most=100, model=OFFERED)
+        int, Option("Hits", "--limit", in_ripgrep=False, least=1, most=100, model=ForModel(6))
     ] = 10

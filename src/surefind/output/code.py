@@ -5,21 +5,27 @@ from collections.abc import Iterator
 from ..results import CodeHit, CodeResult
 from .escaping import one_line, quoted
 from .layout import MAX_LINE_BYTES, compose, empty_header, fit, notes_of, plural
-from .rows import source_row
+from .rows import gap_row, rows_by_file, source_row
 from .terminal import Printer, escape
 
 
 def render_code(result: CodeResult, max_bytes: int) -> str:
-    """Past `max_bytes`, the last hits go."""
+    """Past `max_bytes`, the other source goes, and then the last hits."""
     if not result.hits:
         return compose(empty_header("No code found", result.coverage), [], notes_of(result))
 
     def render(count: int) -> str:
-        hits = plural(count, "weak hit" if result.is_weak else "hit")
+        hits = plural(min(count, len(result.hits)), "weak hit" if result.is_weak else "hit")
         rows = [row for hit in result.hits[:count] for row in ("", *_rows(hit))]
+        if (
+            others := result.excerpts[: count - len(result.hits)]
+            if count > len(result.hits)
+            else []
+        ):
+            rows += ["", "Also in these files:", *rows_by_file([], others, MAX_LINE_BYTES)]
         return compose(f"Found {hits}, best first", rows[1:], notes_of(result))
 
-    return fit(len(result.hits), render, max_bytes)
+    return fit(len(result.hits) + len(result.excerpts), render, max_bytes)
 
 
 def code_rows(result: CodeResult, printer: Printer) -> Iterator[str]:
@@ -34,7 +40,11 @@ def code_rows(result: CodeResult, printer: Printer) -> Iterator[str]:
 def _rows(hit: CodeHit) -> Iterator[str]:
     name = f" ({hit.symbol.kind} {one_line(hit.symbol.qualified_name)})" if hit.symbol else ""
     yield f"{quoted(hit.path)}:{hit.start_line}-{hit.end_line}{name}"
-    yield from (source_row(number, line, MAX_LINE_BYTES) for number, line in _numbered(hit))
+    following = [*hit.line_numbers[1:], hit.end_line + 1]
+    for (number, line), after in zip(_numbered(hit), following, strict=True):
+        yield source_row(number, line, MAX_LINE_BYTES)
+        if after > number + 1 and len(following) > 1:
+            yield gap_row(after - number - 1)
 
 
 def _numbered(hit: CodeHit) -> Iterator[tuple[int, str]]:

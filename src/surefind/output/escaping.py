@@ -11,7 +11,7 @@ _MISLEADING_PATH = re.compile(
     rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$
     | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\sfound | In\s.*\d$ | Defined\sat\s
          | Unfinished\ssearch | \d+-(?:\s|$) | …\s
-         | By\sfolder: | Callers\soutside\s | Used\sabove,\s )""",
+         | By\sfolder: | Callers\soutside\s | Used\sabove,\s | Also\sin\s )""",
     re.VERBOSE,
 )
 

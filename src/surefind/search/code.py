@@ -43,9 +43,10 @@ def search_code(context: SearchContext, options: CodeOptions) -> CodeResult:
     missing = missing_terms(query, counts) if is_whole else []
     weak = bool(best) and is_weak(query, counts, best[0].file, missing)
     room = 0 if weak else context.defaults.max_excerpt_bytes  # weak hits are not worth the text
-    hits = hits_in(context, scorer, best, options.limit, room)
+    hits, excerpts = hits_in(context, scorer, best, options.limit, room)
     result = CodeResult(
         hits=hits,
+        excerpts=excerpts,
         total=len(hits),
         missing=[query.terms[term].text for term in missing],
         is_weak=weak,

@@ -4,31 +4,24 @@ from collections.abc import Iterator
 from contextlib import suppress
 from heapq import nlargest
 from itertools import accumulate
-from typing import NamedTuple
+from math import inf
 
 from ..annotator import PageFile
-from ..results import CodeHit, Match
+from ..results import CodeHit, Excerpt, Match
 from ..symbols import OUT_OF_TIME, SYMBOLS, Allowance, NoOutlineError, as_searched, read_lines
 from ..system.reading import open_regular
 from .context import SearchContext
-from .excerpts.parts import take_lines
+from .excerpts.passages import RankedPassage, choose_lines
 from .excerpts.source import SourceFile
 from .relevance.files import FileScorer, RankedFile
-from .relevance.passages import FilePassages, Passage
+from .relevance.passages import FilePassages
 
 _PARSING_SECONDS = 5.0
 _HITS_PER_FILE = 3
 # What a file's later hit loses against its first: the one, and up to the other for being worse.
 _REPEAT_COST, _WORSE_PASSAGE_COST = 2.5, 6.0
-_FIRST_SHARE, _LATER_SHARE = 0.6, 0.3  # of the room for excerpts
-_HITS_WITH_ROOM = 4  # the others have only their first and best lines
+_PASSAGES_PER_FILE = 5  # those that are not hits can still be shown
 _LINE_CHARS = 300
-
-
-class _ScoredPassage(NamedTuple):
-    score: float
-    file: FilePassages
-    passage: Passage
 
 
 def hits_in(
@@ -37,41 +30,42 @@ def hits_in(
     files: list[RankedFile],
     limit: int,
     room: int,
-) -> list[CodeHit]:
-    """Best first. The first few share `room` bytes of source."""
-    hits, left = [], room
-    best = nlargest(limit, _passages(context, scorer, files), key=lambda it: it.score)
-    for rank, (score, file, passage) in enumerate(best):
-        source, entry, lines = file.source, passage.entry, passage.lines
-        symbol = entry.symbol() if entry else None
-        anchors = file.best_lines(passage, 6)
-        numbers = {entry.name_line if entry else lines.start, *anchors[:2]}
-        if rank < _HITS_WITH_ROOM and len(source):
-            allowed = min(left, int(room * (_LATER_SHARE if rank else _FIRST_SHARE)))
-            if symbol:
-                taken, cost = take_lines(source, symbol, [*anchors, symbol.start_line], allowed)
-            else:
-                cost = source.cost(lines)
-                taken, cost = (set(lines), cost) if cost <= allowed else (set(), 0)
-            numbers |= taken
-            left -= cost
+) -> tuple[list[CodeHit], list[Excerpt]]:
+    """Best first, and other source of their files. The two share `room` bytes."""
+    passages = list(_passages(context, scorer, files))
+    best = nlargest(
+        limit, (each for each in passages if each.score > -inf), key=lambda it: it.score
+    )
+    with_hits = {each.file for each in best}
+    passages = [each for each in passages if each.file in with_hits]
+    excerpts = choose_lines(passages, room, context.budget)
+    excerpts[:0] = (
+        excerpt
+        for each in passages
+        if each not in best
+        for excerpt in each.file.source.excerpts(each.lines, each.symbol)
+    )
+    hits = []
+    for each in best:
+        source, entry, lines = each.file.source, each.passage.entry, each.passage.lines
+        numbers = each.lines or {*each.file.best_lines(each.passage, 1)} or {lines.start}
         hits.append(
             CodeHit(
                 path=source.path,
                 start_line=entry.start_line if entry else lines.start,
                 end_line=lines[-1],
-                symbol=symbol,
+                symbol=each.symbol,
                 text="\n".join(_line(source, number) for number in sorted(numbers)),
                 line_numbers=sorted(numbers),
-                score=round(score, 3),
+                score=round(each.score, 3),
             )
         )
-    return hits
+    return hits, excerpts
 
 
 def _passages(
     context: SearchContext, scorer: FileScorer, files: list[RankedFile]
-) -> Iterator[_ScoredPassage]:
+) -> Iterator[RankedPassage]:
     """Only these files are parsed: definitions choose among a file's lines, not among files."""
     each = [
         FilePassages(scorer, SourceFile(file.path, context.absolute(file.path)), lines)
@@ -85,11 +79,13 @@ def _passages(
             if entries.reason == OUT_OF_TIME:
                 context.warn([f"some hits are passages, not definitions: {entries.reason}"])
             entries = []
-        first, *later = file.best(entries, _HITS_PER_FILE)
-        yield _ScoredPassage(score, file, first)
-        for passage in later:
+        first, *later = file.best(entries, _PASSAGES_PER_FILE)
+        yield RankedPassage(score, score, file, first)
+        for rank, passage in enumerate(later, 1):
             cost = _REPEAT_COST + _WORSE_PASSAGE_COST * (1 - passage.score / first.score)
-            yield _ScoredPassage(score - cost, file, passage)
+            yield RankedPassage(
+                score - cost if rank < _HITS_PER_FILE else -inf, score, file, passage
+            )
 
 
 def _page(file: FilePassages) -> PageFile:

@@ -6,7 +6,7 @@ from itertools import filterfalse
 
 from ...cancel import Budget
 from ...results import Excerpt, Symbol
-from ...symbols import SYMBOLS, Allowance, NoOutlineError, Role
+from ...symbols import SYMBOLS, Allowance, Entry, NoOutlineError, Role
 from ..relevance.matches import is_mention
 from .source import SourceFile, without_strings
 
@@ -27,6 +27,8 @@ def names_used(source: SourceFile, numbers: Iterable[int]) -> dict[str, bool]:
     lines = filterfalse(is_mention, map(source.line, dict.fromkeys(numbers)))
     code = "\n".join(map(str.strip, map(without_strings, lines)))
     for owner, name, call in dict.fromkeys(_USE.findall(code)):
+        if is_distinctive(owner):  # as in LIMITS.get(name)
+            names[owner[:-1]] = False
         if call or is_distinctive(name):
             # A receiver of a letter or two is how Go says `self`.
             is_foreign = len(owner) not in (0, 2, 3) and owner not in _OWN_MEMBER
@@ -40,25 +42,32 @@ def is_distinctive(name: str) -> bool:
 
 
 def helpers_in_file(source: SourceFile, names: dict[str, bool], budget: Budget) -> list[Symbol]:
-    """Constants first, and each kind in the order of `names`."""
+    """Constants first, then each function with its own constants, in the order of `names`."""
     allowance = Allowance(_PARSED_BYTES if source.size <= _PARSED_BYTES else 0)
     entries = SYMBOLS.entries_of([source.absolute], budget, allowance)[source.absolute]
     if isinstance(entries, NoOutlineError):
         return []
-    by_name: dict[str, list[Symbol]] = {}
+    by_name: dict[str, list[Entry]] = {}
     function_end = 0  # what a function defines is its own affair
     for entry in entries:
-        if entry.start_line < function_end:
-            continue
-        function_end = entry.end_line if entry.kind in _FUNCTIONS else 0
-        if names.get(entry.name) is False and entry.role in (
-            Role.DEFINITION,
-            Role.VALUE,
-            Role.MEMBER,
-        ):
-            by_name.setdefault(entry.name, []).append(entry.symbol())
-    found = [by_name[name][0] for name in names if len(by_name.get(name, ())) == 1]
-    return sorted(filter(is_small, found), key=helper_rank)
+        if entry.start_line >= function_end:
+            function_end = entry.end_line if entry.kind in _FUNCTIONS else 0
+            if entry.role in (Role.DEFINITION, Role.VALUE, Role.MEMBER):
+                by_name.setdefault(entry.name, []).append(entry)
+
+    def defined(used: dict[str, bool]) -> list[Symbol]:
+        own = (by_name.get(name, []) for name, is_foreign in used.items() if not is_foreign)
+        return sorted(
+            filter(is_small, (it[0].symbol() for it in own if len(it) == 1)), key=helper_rank
+        )
+
+    found = []
+    for symbol in defined(names):
+        found.append(symbol)
+        if symbol.kind in _FUNCTIONS:
+            used = names_used(source, source.span(symbol.start_line, symbol.end_line))
+            found += [each for each in defined(used) if each.kind in _VALUES]
+    return found
 
 
 def helper_rank(symbol: Symbol) -> int:
@@ -73,10 +82,9 @@ def is_small(symbol: Symbol) -> bool:
 
 def take_helpers(helpers: Iterable[tuple[SourceFile, Symbol]], room: int) -> Iterator[Excerpt]:
     for source, symbol in helpers:
-        has_short_comment = symbol.start_line - symbol.first_line <= _COMMENT_LINES
-        lines = source.span(
-            symbol.first_line if has_short_comment else symbol.start_line, symbol.end_line
-        )
+        lines = source.span(symbol.first_line, symbol.end_line)
+        if symbol.start_line - symbol.first_line > _COMMENT_LINES or source.cost(lines) > room // 2:
+            lines = source.span(symbol.start_line, symbol.end_line)
         if source.shown.isdisjoint(lines) and (cost := source.cost(lines)) <= room:
             room -= cost
             source.shown.update(lines)

@@ -1,16 +1,18 @@
 """Choosing a file's best definitions or passages for a query."""
 
+import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from heapq import nlargest
-from itertools import zip_longest
+from itertools import compress, zip_longest
 from typing import NamedTuple
 
 from ...engine.terms import TermLines
 from ...symbols import Entry
 from ..excerpts.source import SourceFile
 from .files import HEADING, FileScorer, term_score
+from .matches import DATA_WEIGHT, FUNCTION_KINDS
 from .terms import words
 
 _USUAL_LINES = 30  # of a definition
@@ -34,7 +36,8 @@ class Passage(NamedTuple):
 class FilePassages:
     def __init__(self, scorer: FileScorer, source: SourceFile, lines: TermLines) -> None:
         self.source = source
-        self._query, self._shares, self._lines = scorer.query, scorer.shares, lines
+        self._query, self._lines = scorer.query, lines
+        self._shares = _local_shares(scorer.shares, lines)
         named = self._query.lines_named_in(source.path)
         self._frames = [line for line in named if 0 < line <= len(source)]
         self._worth = dict.fromkeys(self._frames, 2.0)  # of each line that has a term
@@ -56,6 +59,8 @@ class FilePassages:
                 is_container = has_members and entry.kind not in ("function", "method")
                 score = self._score(lines) * (_CONTAINER_SHARE if is_container else 1.0)
                 score += self._name_score(entry.name)
+                if entry.kind not in FUNCTION_KINDS and entry.name not in self._query.by_name:
+                    score *= DATA_WEIGHT
                 score += _FRAME_WEIGHT * (entry in in_frames.values())
                 found.append(Passage(score, lines, entry))
         share = _LOOSE_SHARE if entries else 1.0
@@ -121,6 +126,13 @@ class FilePassages:
     def _within(self, lines: range) -> list[int]:
         numbers = self._numbers
         return numbers[bisect_left(numbers, lines.start) : bisect_left(numbers, lines.stop)]
+
+
+def _local_shares(shares: Sequence[float], lines: TermLines) -> list[float]:
+    """A word that is all over a file does not tell its passages apart. Their sum stays the same."""
+    local = [share / math.log(3 + len(own)) for share, own in zip(shares, lines, strict=True)]
+    scale = sum(compress(shares, lines)) / (sum(compress(local, lines)) or 1)
+    return [share * scale for share in local]
 
 
 def _span(entry: Entry) -> range:
