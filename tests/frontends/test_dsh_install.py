@@ -242,7 +242,9 @@ def test_a_home_with_any_name_is_installed_in_and_checked(home):
     assert check(str(home)) == [(False, f"no profile in {home}")]
 
 
-def test_the_desktop_profile_is_found_in_a_home_with_spaces_and_chinese(made_by_dsh, tmp_path):
+def test_the_desktop_profile_is_found_in_a_home_with_spaces_and_chinese(
+    made_by_dsh, tmp_path, monkeypatch
+):
     user = tmp_path / "张 三"
     home = shutil.copytree(made_by_dsh, user / ".dsh")
     (home / "profiles/web").rename(home / "profiles/desktop")  # the app starts from that template
@@ -256,6 +258,8 @@ def test_the_desktop_profile_is_found_in_a_home_with_spaces_and_chinese(made_by_
     )
     with Dsh(home, write(user / "项目 a", {"a.py": "def needle():\n"})) as dsh:
         offered = dsh.run(search := call("grep", pattern="needle"))
+    monkeypatch.setenv("SUREFIND_HOME", str(home / "surefind"))
+    assert "in dsh, used once, last on" in check(str(home))[0][1]
     assert "find_file" in offered and "def needle" in search.text
     assert [sys.executable, "-P", "-m", "surefind", "serve", "--stdio"] in dsh.spawned
 

@@ -7,7 +7,6 @@ scale. So the size is the count, the modification time is the last use, and writ
 import math
 import os
 import re
-import statistics
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -73,6 +72,8 @@ def count(host: str, tool: str, seconds: float) -> None:
 
 def read_usage() -> list[ToolUsage]:
     """By host, and then with the most used tool first."""
+    import statistics  # slow to load, and no search needs it
+
     rows = []
     for path in _folder().glob("?*.?*") if os.access(_folder(), os.R_OK) else ():
         with suppress(OSError, statistics.StatisticsError), path.open("rb") as file:
