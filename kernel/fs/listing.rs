@@ -18,7 +18,8 @@ pub struct Item {
 pub struct Listing {
     pub items: Vec<Item>,
     pub has_links: bool,
-    has_rules: bool,
+    /// Some entry has the name of an ignore file or a repository.
+    pub has_rules: bool,
 }
 
 impl Listing {

@@ -51,6 +51,11 @@ pub fn stat_fields(_: &Metadata) -> Option<StatFields> {
     None
 }
 
+/// Windows does not always restamp a directory that gains an entry.
+pub fn restamps_directories(_: &Path) -> bool {
+    false
+}
+
 pub fn metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {
     let opened = open_attributes(path.as_ref(), 0);
     opened.map_or_else(|_| fs::metadata(path).map(from_listing), |file| file_metadata(&file))

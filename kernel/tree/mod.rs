@@ -64,6 +64,20 @@ pub struct Dir {
     depth: u32,
     pub visibility: Visibility,
     pub contents: Option<Contents>,
+    pub stamp: DirStamp,
+}
+
+/// Lets a sweep tell, without listing a directory, that it has the same entries.
+#[derive(Clone, Copy, PartialEq)]
+pub enum DirStamp {
+    Unknown,
+    /// Its file system may leave the stamp as it is.
+    Unreliable,
+    /// Taken just before it was listed, and old enough to change with its next entry.
+    Settled {
+        stamp: Stamp,
+        has_rules: bool,
+    },
 }
 
 /// An entry as just read from the disk.
@@ -202,7 +216,7 @@ impl Tree {
     pub fn memory_bytes(&self) -> usize {
         // A directory's share covers its path, kept twice, and its place in the tables.
         let per_file = size_of::<Entry>() + size_of::<crate::tree::catalog::File>();
-        let tables = self.catalog.files.len() * per_file + self.dirs.len() * 288;
+        let tables = self.catalog.files.len() * per_file + self.dirs.len() * 320;
         tables + self.name_bytes + self.catalog.index.memory_bytes()
     }
 
@@ -344,7 +358,14 @@ impl Tree {
     fn add_dir(&mut self, path: Vec<u8>, parent: u32, depth: u32) -> u32 {
         let path: Box<[u8]> = path.into();
         let visibility = Visibility::Ignored;
-        let dir = Dir { path: path.clone(), parent, depth, visibility, contents: None };
+        let dir = Dir {
+            path: path.clone(),
+            parent,
+            depth,
+            visibility,
+            contents: None,
+            stamp: DirStamp::Unknown,
+        };
         let id = self.dirs.insert(dir) as u32;
         self.by_path.insert(path, id);
         self.dirs_with_ignored_files.grow(id as usize + 1);
@@ -355,6 +376,7 @@ impl Tree {
 
     fn take_contents(&mut self, id: u32) -> Option<Contents> {
         let contents = self.dirs[id as usize].contents.take()?;
+        self.dirs[id as usize].stamp = DirStamp::Unknown;
         self.name_bytes -= contents.names.len();
         self.suffixes[id as usize] = SuffixFilter::default();
         self.dirs_with_ignored_files.remove(id as usize);

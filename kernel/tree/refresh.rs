@@ -2,14 +2,17 @@
 
 use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use parking_lot::RwLock;
 
 use crate::fs::listing::{Item, Listing};
-use crate::fs::platform::{Stamp, as_path, below, join, symlink_metadata};
+use crate::fs::platform::{
+    Stamp, as_path, below, epoch_ns, has_settled, join, restamps_directories, symlink_metadata,
+};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Sources, affects_rules};
 use crate::parallel::{self, Stop};
-use crate::tree::{Contents, Entry, ListedEntry, ROOT, Tree};
+use crate::tree::{Contents, DirStamp, Entry, ListedEntry, ROOT, Tree};
 
 /// Looking up more names than this, one by one, is slower than listing their directory.
 const MAX_LOOKUPS: usize = 16;
@@ -34,20 +37,32 @@ enum Update {
         rules_changed: bool,
     },
     Rules(Option<Arc<Layer>>),
+    DirStamp(DirStamp),
     Unreadable,
 }
 
 pub fn refresh(tree: &RwLock<Tree>, requests: Vec<Request>, is_wanted: NameTest, stop: &Stop) {
     let updates = parallel::filter_map(requests, stop, |request| {
-        let update = examine(&tree.read(), &request, is_wanted)?;
-        Some((request.dir, update))
+        let tree = tree.read();
+        let id = tree.find_dir(&request.dir)?;
+        let old_stamp = tree.dir(id).stamp;
+        let mut stamp = DirStamp::Unknown;
+        if request.touched.is_none() {
+            stamp = stamp_of_dir(&tree.absolute(id), old_stamp);
+            if stamp == old_stamp && is_unchanged(&tree, id, is_wanted) {
+                return None;
+            }
+        }
+        let update = examine(&tree, id, &request, is_wanted, &mut stamp);
+        let restamp = (update.is_some() || stamp != old_stamp).then_some(Update::DirStamp(stamp));
+        Some(update.into_iter().chain(restamp).map(move |update| (request.dir.clone(), update)))
     });
+    let updates = updates.into_iter().flatten().collect();
     apply(tree, updates);
 }
 
 /// Compare `dirs` with the disk, and of those `above` them only the rules.
 ///
-/// Each directory is listed again, since not every file system restamps one whose entries change.
 /// A file that is not wanted keeps its old stamp, so the next sweep that wants it sees its change.
 pub fn sweep(
     tree: &RwLock<Tree>,
@@ -105,8 +120,44 @@ fn has_sources(contents: &Contents, sources: &Sources) -> bool {
     contents.layer.as_ref().map_or(&Sources::default(), |layer| &layer.sources) == sources
 }
 
-fn examine(tree: &Tree, request: &Request, is_wanted: NameTest) -> Option<Update> {
-    let id = tree.find_dir(&request.dir)?;
+/// It keeps `has_rules` from the old one, until the directory is listed.
+fn stamp_of_dir(path: &[u8], old: DirStamp) -> DirStamp {
+    if old == DirStamp::Unreliable {
+        return old;
+    }
+    let now = epoch_ns(SystemTime::now());
+    let Ok(metadata) = symlink_metadata(as_path(path)) else { return DirStamp::Unknown };
+    let stamp = Stamp::of(&metadata);
+    match old {
+        DirStamp::Settled { stamp: known, .. } if known == stamp => old,
+        _ if !restamps_directories(as_path(path)) => DirStamp::Unreliable,
+        _ if has_settled(&metadata, now) => DirStamp::Settled { stamp, has_rules: false },
+        _ => DirStamp::Unknown,
+    }
+}
+
+/// For a directory with the stamp that it had: whether its rules and wanted files are as they were.
+fn is_unchanged(tree: &Tree, id: u32, is_wanted: NameTest) -> bool {
+    let dir = tree.dir(id);
+    let (DirStamp::Settled { has_rules, .. }, Some(old)) = (dir.stamp, &dir.contents) else {
+        return false;
+    };
+    let path = tree.absolute(id);
+    let has_its_stamp = |entry: &Entry| {
+        symlink_metadata(as_path(&join(&path, old.name(entry))))
+            .is_ok_and(|now| Stamp::of(&now) == tree.catalog.files[entry.id as usize].stamp)
+    };
+    let mut files = old.entries.iter().filter(|entry| !entry.is_dir && is_wanted(old.name(entry)));
+    (!has_rules || has_sources(old, &Sources::read(as_path(&path)))) && files.all(has_its_stamp)
+}
+
+fn examine(
+    tree: &Tree,
+    id: u32,
+    request: &Request,
+    is_wanted: NameTest,
+    stamp: &mut DirStamp,
+) -> Option<Update> {
     let (path, old) = (tree.absolute(id), tree.dir(id).contents.as_ref());
     let touched = request.touched.as_ref();
     if let Some(touched) = touched {
@@ -126,6 +177,9 @@ fn examine(tree: &Tree, request: &Request, is_wanted: NameTest) -> Option<Update
         None => item.is_dir || is_wanted(&item.name),
     });
     let Ok(listing) = listing else { return Some(Update::Unreadable) };
+    if let DirStamp::Settled { has_rules, .. } = stamp {
+        *has_rules = listing.has_rules;
+    }
     let sources = listing.sources(&path);
     let same_rules = old.filter(|old| has_sources(old, &sources));
     let mut is_same = same_rules.is_some_and(|old| old.entries.len() == listing.items.len());
@@ -229,6 +283,7 @@ fn apply(tree: &RwLock<Tree>, mut updates: Vec<(Vec<u8>, Update)>) {
                 tree.set_layer(id, layer);
                 changed_rules.push(path);
             }
+            Update::DirStamp(stamp) => tree.dirs[id as usize].stamp = stamp,
             Update::Unreadable => tree.unlist(id),
         }
     }

@@ -2,6 +2,7 @@
 
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
@@ -53,6 +54,30 @@ def test_new_files_and_rules_count_whatever_is_selected(root, workspace):
     assert len(paths(check_grep(workspace, "old text", include="*.rs"))) == 4
     write(root, {".ignore": "src/\n"})
     assert paths(check_grep(workspace, "text", include="*.rs")) == ["a.rs", "d.rs", "new/c.rs"]
+
+
+CHANGES = {
+    "a file is added": lambda src: write(src, {"c.rs": "old text\n"}),
+    "a file is renamed": lambda src: (src / "b.c").rename(src / "c.rs"),
+    "a file is deleted": lambda src: (src / "b.rs").unlink(),
+    "a file is rewritten": lambda src: write(src, {"b.rs": "new text\n"}),
+    "an empty ignore file gets a rule": lambda src: write(src, {".ignore": "deep/\n"}),
+    "a folder is renamed": lambda src: (src / "deep").rename(src / "deeper"),
+}
+
+
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_folder_that_has_long_had_its_stamp_is_still_seen_to_change(root, workspace, change):
+    src = write(root / "src", {".ignore": "", "deep/d.rs": "old text\n"})
+    workspace.grep("text")
+    workspace.wait_ready()
+    time.sleep(0.06)  # until then, a folder is listed whatever its stamp
+    before = paths(workspace.grep("old text", include="*.rs"))
+    times = src.stat().st_atime_ns, src.stat().st_mtime_ns
+    CHANGES[change](src)
+    if src.stat().st_mtime_ns != times[1]:
+        os.utime(src, ns=times)  # as rsync does
+    assert paths(check_grep(workspace, "old text", include="*.rs")) != before
 
 
 def test_a_glob_sorts_by_the_times_of_now(root, workspace):
