@@ -86,6 +86,8 @@ class Lookup:
             if not self._lack_a_good_one:
                 lines_left = min(lines_left, effort_once_found.lines)
                 allowance.bytes_left = min(allowance.bytes_left, effort_once_found.parsed_bytes)
+                if len(pending) - start > lines_left:
+                    break  # they could not all be counted anyway
         rest = unlikely + pending[start:]
         # With a good definition, the rest are only worth parsing if that completes the answer.
         affordable = max(allowance.bytes_left, 0) // _LEAST_FILE_BYTES
