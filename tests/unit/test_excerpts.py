@@ -51,6 +51,12 @@ def test_a_function_comes_whole_with_its_comment_and_constants(answer, encoding,
     )
 
 
+def test_a_helper_brings_its_own_constants(answer):
+    helper = "SIZES = {1: 2}\n\n\ndef size_of(n):\n    return SIZES.get(n)\n"
+    code = f"{helper}\n\ndef f():\n    hit(size_of(1))\n"
+    assert "a.py\n1- SIZES = {1: 2}\nIn size_of 4-5\n" in answer({"a.py": code}, "hit.size")
+
+
 def test_the_named_definition_is_served_before_a_denser_one(answer):
     dense = "def setup():\n" + "    load_config(timeout)\n" * 3 + filler(8)
     text = answer({"a.py": dense, "z.py": CONFIG}, "load_config|timeout", max_excerpt_bytes=260)

@@ -46,6 +46,14 @@ def test_a_definition_comes_with_its_helpers_and_callers(workspace):
     ]
 
 
+def test_a_variable_is_no_caller_of_a_method_but_an_argument_is(tmp_path, open_workspace):
+    code = "class A:\n    def check(self):\n        pass\n\n\ndef tick():\n    pass\n"
+    user = "def f(a):\n    check = 1\n    later(\n        a.check,\n        tick,\n    )\n"
+    workspace = open_workspace(write(tmp_path, {"a.py": code, "b.py": user}))
+    callers = workspace.definition("check|tick", related=True).callers
+    assert [match.line_number for match in callers] == [4, 5]
+
+
 def test_the_library_gives_what_it_gave_unless_asked(workspace):
     result = workspace.definition("upload")
     assert [each.path for each in result.definitions] == ["app/net.py", "tests/test_net.py"]

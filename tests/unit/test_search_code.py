@@ -93,7 +93,7 @@ def test_a_short_definition_is_given_whole_and_source_comes_first(workspace):
         f"Found {result.total} hits, best first\n\nsrc/transfer.py:4-9 (function retry_upload)\n"
         "3- # Gives up after the last attempt.\n4- def retry_upload(file, attempts=3):\n"
     )
-    assert render_code(result, 400).startswith("Found 1 hit, best first")
+    assert render_code(result, 330).startswith("Found 1 hit, best first")
 
 
 def test_without_a_parser_a_hit_is_a_paragraph(tmp_path, open_workspace):

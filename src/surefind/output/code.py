@@ -17,11 +17,7 @@ def render_code(result: CodeResult, max_bytes: int) -> str:
     def render(count: int) -> str:
         hits = plural(min(count, len(result.hits)), "weak hit" if result.is_weak else "hit")
         rows = [row for hit in result.hits[:count] for row in ("", *_rows(hit))]
-        if (
-            others := result.excerpts[: count - len(result.hits)]
-            if count > len(result.hits)
-            else []
-        ):
+        if others := result.excerpts[: max(count - len(result.hits), 0)]:
             rows += ["", "Also in these files:", *rows_by_file([], others, MAX_LINE_BYTES)]
         return compose(f"Found {hits}, best first", rows[1:], notes_of(result))
 

@@ -47,12 +47,16 @@ def callers_of(
         read += zip(hits.paths, _read(hits), strict=True)
         files, size = files[size:], min(2 * size, _LARGEST_BATCH)
     pages: list[PageFile] = []
+    as_method = re.compile(rf"(?:\.|->|::){name}\b|\b{name}[(<]")
     for path, lines in read:
         uses = _uses(name, context.absolute(path), lines)
         aliases = {new for m in lines.matches for old, new in renamings(m.line) if old == name}
         for alias in aliases:
             uses += _alias_uses(context, path, alias, budget)
         uses = [use for use in uses if (path, use[0].line_number) not in printed]
+        if definition.symbol.kind == "method" and not path.endswith(".rb"):
+            # A bare name that is not called is a variable; only Ruby calls without brackets.
+            uses = [use for use in uses if as_method.search(use[0].line)]
         uses.sort(key=lambda use: use[1])
         if uses:
             matches, offsets = zip(*uses, strict=True)
@@ -74,7 +78,7 @@ def callers_of(
 def _uses(name: str, absolute: str, lines: Lines) -> list[tuple[Match, int]]:
     """Each with its offset."""
     # Alone on a line it is in a list of imports, and between other words it is in prose.
-    listed = re.compile(rf"\s*(?:type )?(?:\w+ as )?{name}(?: as \w+)?,?\s*")
+    listed = re.compile(rf"(?:\t| {{0,4}})(?:type )?(?:\w+ as )?{name}(?: as \w+)?,?\s*")
     in_prose = re.compile(
         rf"`[\w.~]*{name}|[a-z] {name} (?!(?:if|for|in|is|and|or|else|as)\b)[a-z]+ [a-z]"
     )
