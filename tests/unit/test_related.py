@@ -54,6 +54,12 @@ def test_a_variable_is_no_caller_of_a_method_but_an_argument_is(tmp_path, open_w
     assert [match.line_number for match in callers] == [4, 5]
 
 
+def test_a_huge_changelog_leaves_a_found_name_complete(tmp_path, open_workspace):
+    files = {"a.py": "def load():\n    pass\n", "CHANGELOG.md": "load is faster\n" * 150_000}
+    result = open_workspace(write(tmp_path, files)).definition("load")
+    assert (result.total, result.coverage.complete, result.warnings) == (1, True, [])
+
+
 def test_the_library_gives_what_it_gave_unless_asked(workspace):
     result = workspace.definition("upload")
     assert [each.path for each in result.definitions] == ["app/net.py", "tests/test_net.py"]

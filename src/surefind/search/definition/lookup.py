@@ -24,6 +24,7 @@ from ...symbols import (
     written_forms,
 )
 from ..context import SearchContext
+from ..file_kinds import holds_code
 from .located import Located
 from .order import is_good, likely_first
 
@@ -120,6 +121,8 @@ class Lookup:
                 self._add(file, absolute, entries)
             elif entries.reason == OUT_OF_TIME:
                 self.unread.append(paths[file])
+            elif self.found and not holds_code(paths[file]):
+                continue  # prose could only add a heading, and it is parsed last
             elif entries.reason != NO_GRAMMAR:
                 self.failures[paths[file]] = entries.reason
                 for _, page in self._with_lines([file]):
