@@ -121,6 +121,14 @@ def test_a_server_stays_the_users_after_they_give_it_our_command(home):
         assert server_of("gemini") == words
 
 
+@pytest.mark.parametrize("content", ["", "[", "{}"])
+def test_a_damaged_record_does_not_stop_an_uninstall(home, content):
+    main(["install", "codex"])
+    HOSTS["codex"](False).record.write_text(content)
+    assert main(["uninstall", "codex"]) == 0
+    assert files(home) == {}
+
+
 @pytest.mark.parametrize("host", ["opencode", "pi"])
 def test_a_plugin_that_the_user_wrote_or_edited_stays(home, host):
     [plugin] = HOSTS[host](False).others

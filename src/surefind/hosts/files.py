@@ -47,10 +47,9 @@ class Settings:
     def install(self, ours: set[str]) -> list[Change]:
         with naming(self.path):
             old = read(self.path)
-            text = (old or b"").decode()
-            new = self._with(text, ours)
+            new = self._with((old or b"").decode(), ours).encode()
         by_hand = f"merge this into it yourself:\n{self._with('', ours).rstrip()}"
-        return [] if new == text else editing.rewrite(self.path, old, new.encode(), by_hand)
+        return editing.rewrite(self.path, old, new, by_hand)
 
     def uninstall(self, ours: set[str]) -> list[Change]:
         with naming(self.path):

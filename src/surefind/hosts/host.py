@@ -5,6 +5,7 @@ import os
 import shlex
 import shutil
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -62,8 +63,8 @@ class Host:
     def ours(self) -> set[str]:
         """The signatures of the entries that the installer may change."""
         if (record := read(self.record)) is not None:
-            with naming(self.record):
-                return msgspec.json.decode(record, type=set[str])
+            with suppress(ValueError, msgspec.ValidationError):  # a damaged one is as good as none
+                return msgspec.convert(json.loads(record), set[str])
         # Release 9fadcef kept no record, but it always wrote both the server and the hook.
         found = {signature for file in self._files() for signature in file.candidates()}
         with naming(self.settings.path):
