@@ -115,8 +115,8 @@ class Lookup:
         paths, context = self._hits.paths, self._context
         by_absolute = {context.absolute(paths[file]): file for file in files}
         parsed = SYMBOLS.entries_named(self._names, by_absolute, context.budget, allowance)
-        for absolute, entries in parsed.items():
-            file = by_absolute[absolute]
+        for absolute, file in by_absolute.items():
+            entries = parsed[absolute]
             if isinstance(entries, list):
                 self._add(file, absolute, entries)
             elif entries.reason == OUT_OF_TIME:
