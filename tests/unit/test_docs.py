@@ -7,13 +7,31 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import RIPGREP, commit_all, write
-from support.service import stops_its_service  # noqa: F401
+from support import RIPGREP, commit_all, native, write
+from support.service import stops_its_service, surefind  # noqa: F401
 
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
 # Installing and testing are what CI itself does; the installers have their own tests.
-RUN_ELSEWHERE = re.compile(r"make |pip install|surefind install ")
+RUN_ELSEWHERE = re.compile(r"make |pip install|surefind install\b")
+CONFIG = """\
+RETRY_LIMIT = 3
+
+
+# Reads the settings.
+def load_config(path):
+    for attempt in range(RETRY_LIMIT):
+        text = read(path)  # TODO: stop at the first success
+    return text
+"""
+MAIN = """\
+from config import load_config
+
+
+def start(args):
+    config = load_config(args.path)
+    serve(config)
+"""
 
 
 def blocks(page, language):
@@ -24,10 +42,16 @@ def blocks(page, language):
 
 @pytest.fixture
 def project(tmp_path):
-    code = "def load_config(path):\n    pass  # TODO\n"
-    return commit_all(
-        write(tmp_path, {"src/config.py": code, "README.md": "", "id_ed25519.pub": ""})
-    )
+    files = {"src/config.py": CONFIG, "src/main.py": MAIN, "README.md": "", "id_ed25519.pub": ""}
+    return commit_all(write(tmp_path, files))
+
+
+@pytest.mark.parametrize("name", ["README.md", "README.zh.md"])
+def test_the_answer_is_a_real_one(project, name):
+    (example,) = blocks(PROJECT / name, "console")
+    command, _, answer = example.removeprefix("$ surefind ").partition("\n")
+    done = surefind(*command.split(), "--set", "frecency=false", cwd=project)
+    assert done.stdout == native(answer)
 
 
 @pytest.mark.parametrize("name", ["README.md", "README.zh.md", "docs/python.md"])
