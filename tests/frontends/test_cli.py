@@ -365,7 +365,8 @@ def test_a_warm_search_imports_next_to_nothing(tree):
         names = subprocess.check_output([sys.executable, "-c", script], cwd=tree, text=True).split()
         return {name for name in names if not name.startswith("surefind")}
 
-    allowed = loaded_by("import json, socket" + (", ctypes.wintypes, msvcrt" if WINDOWS else ""))
+    for_pipes = ", ctypes.wintypes, msvcrt, threading" if WINDOWS else ""
+    allowed = loaded_by(f"import json, socket{for_pipes}")
     assert loaded_by("from surefind.cli import main; main(['grep', '-q', 'hay'])") <= allowed
 
 

@@ -119,3 +119,10 @@ def test_only_the_seam_asks_for_the_platform():
     # A name in backticks is prose.
     code = {module: re.sub(r"`.*?`", "", text) for module, text in SOURCES.items()}
     assert {part_of(module) for module in code if PLATFORM_TEST.search(code[module])} == {"system"}
+
+
+def test_no_private_module_of_python_or_a_library_is_imported():
+    private = re.compile(
+        r"^\s*(?:import|from) (?:\w+\.)*_(?!_future__)|\bsys\._[a-z]", re.MULTILINE
+    )
+    assert [module for module, source in SOURCES.items() if private.search(source)] == []

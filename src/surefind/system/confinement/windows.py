@@ -1,13 +1,12 @@
 """Confinement as a process's access token shows it."""
 
-import _winapi
 import ctypes
 import os
 import sys
 
 assert sys.platform == "win32"
 
-from ..win32 import Pointer, advapi32, check, sid_text  # noqa: E402
+from ..win32 import Pointer, advapi32, check, kernel32, sid_text  # noqa: E402
 
 _PROCESS_QUERY_LIMITED_INFORMATION = 0x1000
 _TOKEN_QUERY = 0x8
@@ -23,21 +22,19 @@ class _SidAndAttributes(ctypes.Structure):
 class Token:
     def __init__(self, pid: int) -> None:
         self._handle = Pointer()
-        process = _winapi.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)
+        process = kernel32.OpenProcess(_PROCESS_QUERY_LIMITED_INFORMATION, False, pid)
+        check(process)
         try:
-            check(
-                advapi32.OpenProcessToken(
-                    Pointer(process), _TOKEN_QUERY, ctypes.byref(self._handle)
-                )
-            )
+            token = ctypes.byref(self._handle)
+            check(advapi32.OpenProcessToken(Pointer(process), _TOKEN_QUERY, token))
         finally:
-            _winapi.CloseHandle(process)
+            kernel32.CloseHandle(Pointer(process))
 
     def __enter__(self) -> "Token":
         return self
 
     def __exit__(self, *_: object) -> None:
-        _winapi.CloseHandle(self._handle.value or 0)
+        kernel32.CloseHandle(self._handle)
 
     def user(self) -> str:
         return self._sid(_USER)

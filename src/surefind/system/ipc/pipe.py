@@ -1,24 +1,23 @@
 """Windows named pipes. An entry is a file with its pipe's name, which is too random to squat."""
 
-import _thread
-import _winapi
 import ctypes
 import os
 import sys
+import threading
 
 assert sys.platform == "win32"
 
+from .. import win32  # noqa: E402
 from ..confinement.windows import Token, credentials  # noqa: E402
-from ..win32 import Pointer, advapi32, check, kernel32, sid_text  # noqa: E402
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
+from ..win32 import Overlapped, Pointer, advapi32, check, kernel32, sid_text  # noqa: E402
 
 SUFFIX = ".pipe"
 PREFIX = "\\\\.\\pipe\\surefind-"
-_OPEN_ALWAYS, _ERROR_SHARING_VIOLATION = 4, 32
+_GENERIC_READ, _GENERIC_WRITE = 0x80000000, 0x40000000
+_OPEN_EXISTING, _OPEN_ALWAYS = 3, 4
+_ERROR_SHARING_VIOLATION, _ERROR_SEM_TIMEOUT, _ERROR_PIPE_BUSY = 32, 121, 231
 _BUSY_MS = 5000
+_READ_BYTES = 1 << 18
 # SECURITY_SQOS_PRESENT | SECURITY_IDENTIFICATION: the server cannot act as its client.
 _IDENTIFY_ONLY = 0x110000
 _SE_KERNEL_OBJECT, _OWNER_SECURITY_INFORMATION = 6, 1
@@ -33,23 +32,24 @@ class Channel:
     def __init__(self, handle: int, is_server: bool = False) -> None:
         self._handle = handle
         self._is_server = is_server
-        self._timeout_ms = _winapi.INFINITE
-        self._pending: dict[str, _winapi.Overlapped] = {}
-        self._lock = _thread.allocate_lock()
+        self._timeout_ms = win32.INFINITE
+        self._pending: dict[str, Overlapped] = {}
+        self._buffer = ctypes.create_string_buffer(_READ_BYTES)
+        self._lock = threading.Lock()
         self._ended = False
 
     def settimeout(self, seconds: float | None) -> None:
-        self._timeout_ms = _winapi.INFINITE if seconds is None else int(seconds * 1000)
+        self._timeout_ms = win32.INFINITE if seconds is None else int(seconds * 1000)
 
     def recv(self, size: int) -> bytes:
         try:
-            read, _ = self._complete("read", lambda: _winapi.ReadFile(self._handle, size, True)[0])
+            count = self._complete("ReadFile", self._buffer, min(size, _READ_BYTES))
         except BrokenPipeError:
             return b""
-        return read.getbuffer() or b""
+        return ctypes.string_at(self._buffer, count)
 
     def send(self, data: bytes) -> int:
-        return self._complete("write", lambda: _winapi.WriteFile(self._handle, data, True)[0])[1]
+        return self._complete("WriteFile", bytes(data), len(data))
 
     def sendall(self, data: bytes) -> None:
         while data:
@@ -81,24 +81,32 @@ class Channel:
 
     def close(self) -> None:
         self.interrupt()
-        if handle := self._handle:
-            self._handle = 0
-            _winapi.CloseHandle(handle)
+        with self._lock:
+            while self._pending:
+                self._pending.popitem()[1].close()
+            if handle := self._handle:
+                self._handle = 0
+                kernel32.CloseHandle(Pointer(handle))
 
-    def _complete(
-        self, kind: str, begin: "Callable[[], _winapi.Overlapped]"
-    ) -> "tuple[_winapi.Overlapped, int]":
+    def _complete(self, call: str, buffer: object, size: int) -> int:
         with self._lock:
             if self._ended:
                 raise BrokenPipeError
-            operation = self._pending[kind] = self._pending.get(kind) or begin()
-        if _winapi.WaitForMultipleObjects([operation.event], False, self._timeout_ms):
-            raise TimeoutError
-        del self._pending[kind]
-        count, error = operation.GetOverlappedResult(True)
-        if error:  # it was cancelled
+            if call not in self._pending:
+                function = getattr(kernel32, call)
+                self._pending[call] = Overlapped(self._handle, function, buffer, size, None)
+            operation = self._pending[call]
+        timed_out = kernel32.WaitForSingleObject(operation.event, self._timeout_ms)
+        with self._lock:
+            if call not in self._pending:  # another thread has closed the channel
+                raise BrokenPipeError
+            if timed_out:
+                raise TimeoutError
+            count = operation.result()
+            self._pending.pop(call).close()
+        if count is None:
             raise BrokenPipeError
-        return operation, count
+        return count
 
 
 def default_directory() -> str:
@@ -133,16 +141,15 @@ def connect(entry: str) -> Channel | None:
 
 
 def _open(name: str) -> int:
-    access = _winapi.GENERIC_READ | _winapi.GENERIC_WRITE
-    flags = _winapi.FILE_FLAG_OVERLAPPED | _IDENTIFY_ONLY
+    access = ctypes.c_uint32(_GENERIC_READ | _GENERIC_WRITE)
+    flags = win32.FILE_FLAG_OVERLAPPED | _IDENTIFY_ONLY
     while True:
-        try:
-            return _winapi.CreateFile(name, access, 0, 0, _winapi.OPEN_EXISTING, flags, 0)
-        except OSError as error:
-            if error.winerror != _winapi.ERROR_PIPE_BUSY:
-                raise
+        handle: int = kernel32.CreateFileW(name, access, 0, None, _OPEN_EXISTING, flags, None)
+        if handle != win32.INVALID_HANDLE:
+            return handle
+        check(ctypes.get_last_error() == _ERROR_PIPE_BUSY)
         if not kernel32.WaitNamedPipeW(name, _BUSY_MS):
-            if ctypes.get_last_error() == _winapi.ERROR_SEM_TIMEOUT:
+            if ctypes.get_last_error() == _ERROR_SEM_TIMEOUT:
                 raise TimeoutError(f"the process behind {name} accepts no more clients")
             raise FileNotFoundError(name)
 
@@ -152,9 +159,9 @@ def try_lock(directory: str) -> int | None:
     import msvcrt
 
     # An open file that is shared with nobody is the lock.
-    path, access = os.path.join(directory, "start.lock"), ctypes.c_uint32(_winapi.GENERIC_WRITE)
-    handle = kernel32.CreateFileW(path, access, 0, None, _OPEN_ALWAYS, 0, None)
-    if handle == -1 and ctypes.get_last_error() == _ERROR_SHARING_VIOLATION:
+    path = os.path.join(directory, "start.lock")
+    handle = kernel32.CreateFileW(path, _GENERIC_WRITE, 0, None, _OPEN_ALWAYS, 0, None)
+    if handle == win32.INVALID_HANDLE and ctypes.get_last_error() == _ERROR_SHARING_VIOLATION:
         return None
-    check(handle != -1)
+    check(handle != win32.INVALID_HANDLE)
     return msvcrt.open_osfhandle(handle, os.O_NOINHERIT)

@@ -1,6 +1,5 @@
 """A listening named pipe that only this user can open, and only from this machine."""
 
-import _winapi
 import ctypes
 import os
 import sys
@@ -8,12 +7,14 @@ import time
 
 assert sys.platform == "win32"
 
+from .. import win32  # noqa: E402
 from ..confinement.windows import Token, credentials  # noqa: E402
-from ..win32 import Pointer, advapi32, check, kernel32  # noqa: E402
+from ..win32 import Overlapped, Pointer, advapi32, check, kernel32  # noqa: E402
 from .pipe import PREFIX, Channel  # noqa: E402
 
 _POLL_SECONDS = 2.0  # the entry's removal is not announced
-_PIPE_REJECT_REMOTE_CLIENTS = 0x8
+_PIPE_ACCESS_DUPLEX, _PIPE_REJECT_REMOTE_CLIENTS, _PIPE_UNLIMITED_INSTANCES = 0x3, 0x8, 255
+_FILE_FLAG_FIRST_PIPE_INSTANCE = 0x80000
 _BUFFER_BYTES = 1 << 16
 _REPLACE_ATTEMPTS = 100
 
@@ -29,7 +30,7 @@ class Listener:
         self._security = _owner_only()
         self._wakeup = kernel32.CreateEventW(None, False, False, None)
         check(self._wakeup)
-        self._handle, self._connecting = self._listen(_winapi.FILE_FLAG_FIRST_PIPE_INSTANCE)
+        self._handle, self._connecting = self._listen(_FILE_FLAG_FIRST_PIPE_INSTANCE)
         draft = f"{entry}.{os.getpid()}"
         with open(draft, "wb") as file:
             file.write(self._name.encode())
@@ -44,12 +45,15 @@ class Listener:
 
     def accept(self, timeout: float) -> Channel | None:
         if self._connecting:
-            events = [self._connecting.event, self._wakeup]
+            events = (Pointer * 2)(self._connecting.event.value, self._wakeup)
             wait_ms = int(min(timeout, _POLL_SECONDS) * 1000)
-            if _winapi.WaitForMultipleObjects(events, False, wait_ms):
+            if kernel32.WaitForMultipleObjects(2, events, False, wait_ms):
                 return None
         # The next instance comes first, since the name goes with the last one.
-        connected, (self._handle, self._connecting) = self._handle, self._listen()
+        connected, connecting = self._handle, self._connecting
+        self._handle, self._connecting = self._listen()
+        if connecting:
+            connecting.close()
         return Channel(connected, is_server=True)
 
     def admits(self, channel: Channel) -> bool:
@@ -59,19 +63,20 @@ class Listener:
     def wake(self) -> None:
         kernel32.SetEvent(Pointer(self._wakeup))
 
-    def _listen(self, flags: int = 0) -> "tuple[int, _winapi.Overlapped | None]":
-        handle = _winapi.CreateNamedPipe(
+    def _listen(self, flags: int = 0) -> tuple[int, Overlapped | None]:
+        handle = kernel32.CreateNamedPipeW(
             self._name,
-            _winapi.PIPE_ACCESS_DUPLEX | _winapi.FILE_FLAG_OVERLAPPED | flags,
+            _PIPE_ACCESS_DUPLEX | win32.FILE_FLAG_OVERLAPPED | flags,
             _PIPE_REJECT_REMOTE_CLIENTS,
-            _winapi.PIPE_UNLIMITED_INSTANCES,
+            _PIPE_UNLIMITED_INSTANCES,
             _BUFFER_BYTES,
             _BUFFER_BYTES,
             0,
-            ctypes.addressof(self._security),
+            ctypes.byref(self._security),
         )
+        check(handle != win32.INVALID_HANDLE)
         try:
-            return handle, _winapi.ConnectNamedPipe(handle, overlapped=True)
+            return handle, Overlapped(handle, kernel32.ConnectNamedPipe)
         except BrokenPipeError:  # a client has already come and gone
             return handle, None
 
