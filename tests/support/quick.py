@@ -1,10 +1,12 @@
 """`pytest --quick` runs only the tests that start no process.
 
 No list or mark says which those are. A test is stopped and skipped at the moment that it tries to
-start one. The parser's worker does not count, since one serves the whole run.
+start one. The parser's worker does not count, since one serves the whole run. Nor does a start
+in a background thread, since the test would wait for that thread in vain.
 """
 
 import sys
+import threading
 
 import pytest
 
@@ -18,7 +20,12 @@ class _Quick:
         sys.addaudithook(self.audit)
 
     def audit(self, event, arguments):
-        if event in _STARTS and self.is_testing and "surefind.symbols" not in repr(arguments[1:2]):
+        if (
+            event in _STARTS
+            and self.is_testing
+            and threading.current_thread() is threading.main_thread()
+            and "surefind.symbols" not in repr(arguments[1:2])
+        ):
             self.has_started = True
             pytest.skip(_REASON)
 
@@ -32,7 +39,7 @@ class _Quick:
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item):
-        """The attempt may have been in another thread, or been caught."""
+        """The test may have caught the skip."""
         report = yield
         if self.has_started and (report.when == "call" or report.failed):
             report.outcome, report.longrepr = "skipped", (str(item.path), 0, _REASON)

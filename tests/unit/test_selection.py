@@ -54,14 +54,12 @@ def test_macos_runs_no_test_that_needs_linux(tmp_path):
 
 def test_quick_stops_each_test_that_starts_a_process(tmp_path):
     source = """
-import subprocess, sys, threading
+import subprocess, sys
 def start(): subprocess.run([sys.executable, "-c", "open('started', 'w')"])
 def test_directly(): start()
-def test_in_a_thread():
-    thread = threading.Thread(target=start)
-    thread.start()
-    thread.join()
-    assert False
+def test_catching_the_skip():
+    try: start()
+    except BaseException: assert False
 def test_passing(): pass
 def test_failing(): assert False
 """
