@@ -64,6 +64,7 @@ windows-wheel: wine | install
 		$(PIP) wheel $(BUILD) --wheel-dir target/windows-wheel .
 
 test-windows: windows-wheel
+	rm -rf "$(WINE_DIR)"/python/Lib/site-packages/surefind*
 	$(WINDOWS_PYTHON) -m pip install --quiet --no-index --no-deps --force-reinstall \
 		--no-warn-script-location target/windows-wheel/*.whl
 	$(WINDOWS_PYTHON) -m pip check
