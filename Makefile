@@ -34,8 +34,9 @@ rust:
 	MATURIN_PEP517_ARGS=--locked $(PIP) install $(BUILD) --editable .
 	touch $@
 
+# These tests wait for much of their time, so even two cores can use four workers.
 check: lint
-	$(BIN)/pytest --quick --quiet --numprocesses=auto $(ARGS)
+	$(BIN)/pytest --quick --quiet --numprocesses=4 --dist=loadfile $(ARGS)
 
 rust-tests: | rust
 	cargo test --locked --quiet --no-default-features

@@ -171,7 +171,8 @@ def test_more_files_than_fit_on_a_command_line(served):
 @pytest.mark.parametrize("settings", [{}, {"SUREFIND_FRESHNESS": "sweep"}])
 def test_without_waiting_it_narrows_only_where_that_pays(served, settings):
     def log(pattern):
-        return agree([pattern], served, env=NO_WAIT | settings).log
+        print(line := agree([pattern], served, env=NO_WAIT | settings).log)
+        return line
 
     eventually(lambda: log("needle") == "passed a small tree")
     write(served, {f"many/{number}": "common\n" for number in range(300)})

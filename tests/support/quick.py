@@ -3,20 +3,26 @@
 No list or mark says which those are. A test is stopped and skipped at the moment that it tries to
 start one. The parser's worker does not count, since one serves the whole run. Nor does a start
 in a background thread, since the test would wait for that thread in vain.
+
+When the first few cases of a parametrized test all start one, its other cases are skipped too,
+which saves their set-up.
 """
 
 import sys
 import threading
+from collections import defaultdict
 
 import pytest
 
 _STARTS = {"subprocess.Popen", "os.fork", "os.forkpty", "os.posix_spawn", "os.spawn", "os.system"}
+_CASES_TRIED = 4
 _REASON = "it starts a process"
 
 
 class _Quick:
     def __init__(self):
         self.is_testing = self.has_started = False
+        self.starts = defaultdict(list)  # for each function, whether each case started one
         sys.addaudithook(self.audit)
 
     def audit(self, event, arguments):
@@ -30,12 +36,18 @@ class _Quick:
             pytest.skip(_REASON)
 
     @pytest.hookimpl(wrapper=True)
-    def pytest_runtest_protocol(self):
+    def pytest_runtest_protocol(self, item):
         self.is_testing, self.has_started = True, False
         try:
             return (yield)
         finally:
             self.is_testing = False
+            self.starts[item.function].append(self.has_started)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self, item):
+        if self.starts[item.function][:_CASES_TRIED] == [True] * _CASES_TRIED:
+            pytest.skip(_REASON)
 
     @pytest.hookimpl(wrapper=True)
     def pytest_runtest_makereport(self, item):

@@ -22,7 +22,7 @@ def access_report(cwd: str, paths: Sequence[str]) -> dict[str, bool]:
     scopes = [from_directory(cwd, path) for path in paths if "\0" not in path] or [cwd]
     report = {folder: True for folder in {cwd, *scopes} if is_denied(folder)}
     for scope in map(real_path, scopes if PROTECTED and "\0" not in cwd else ()):
-        for folder in (os.path.expanduser(f"~/{name}") for name in PROTECTED):
+        for folder in (os.path.join(os.path.expanduser("~"), name) for name in PROTECTED):
             if is_within(scope, folder):  # a single project in it can have been granted
                 report[scope] = is_denied(scope)
             elif is_within(folder, scope):
