@@ -66,7 +66,7 @@ def select_files(
         ripgrep.check_rules(command, context, scope, candidates)
         paths, mtimes = candidates.paths, candidates.mtimes
         if command.mode != "files":
-            if not (paths or command.paths or _selects_any(context, selection)):
+            if not (paths or command.paths or selects_any(context, selection)):
                 raise PassThrough("no file to search")  # which ripgrep remarks on
             paths, mtimes = _matching(context, candidates)
         if needs_totals:
@@ -116,7 +116,7 @@ def _check_complete(outcome: Outcome) -> None:
         raise PassThrough("no index", "the kernel has failed")
 
 
-def _selects_any(context: SearchContext, selection: Selection) -> bool:
+def selects_any(context: SearchContext, selection: Selection) -> bool:
     return context.engine.list_files(selection, "modified", 0, 0, context.budget).total > 0
 
 

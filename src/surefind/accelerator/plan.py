@@ -3,6 +3,7 @@
 import os
 from typing import NoReturn
 
+from ..engine.request import Selection
 from ..options import GrepOptions
 from ..search.context import SearchContext
 from ..service.call import Call
@@ -10,7 +11,7 @@ from ..service.roots import common_ancestor, is_within, repository
 from ..system.paths import from_directory, real_path, without_prefix
 from .command import Command, PassThrough, is_callers_own, parse
 from .differences import Ripgrep
-from .files import SelectedFiles, in_order, select_files
+from .files import SelectedFiles, in_order, select_files, selects_any
 from .protocol import Print, Request, Run
 
 # The program stops waiting a little later.
@@ -107,8 +108,9 @@ def _most_candidates(context: SearchContext, command: Command, request: Request)
     if request.wait:
         return None
     if status.files < _SMALL_TREE_FILES:
-        if status.freshness == "sweep":
-            context.run(lambda: None)  # or it would never be seen to grow
+        if status.freshness == "sweep":  # a listing sweeps it, or it would never be seen to grow
+            selection = Selection(cwd=context.cwd, scopes=tuple(context.scopes))
+            context.run(lambda: selects_any(context, selection))
         raise PassThrough("a small tree")
     if command.mode == "files":
         return 2 * status.files  # most of any more would have to be found on the disk
