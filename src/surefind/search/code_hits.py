@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from heapq import nlargest
+from io import BytesIO
 from itertools import accumulate
 from math import inf
 
@@ -19,7 +20,7 @@ from .relevance.passages import FilePassages
 _PARSING_SECONDS = 5.0
 _HITS_PER_FILE = 3
 # What a file's later hit loses against its first: the one, and up to the other for being worse.
-_REPEAT_COST, _WORSE_PASSAGE_COST = 2.5, 6.0
+_REPEAT_COST, _WORSE_PASSAGE_COST = 3.5, 6.0
 _PASSAGES_PER_FILE = 5  # those that are not hits can still be shown
 _LINE_CHARS = 300
 
@@ -67,19 +68,18 @@ def _passages(
     context: SearchContext, scorer: FileScorer, files: list[RankedFile]
 ) -> Iterator[RankedPassage]:
     """Only these files are parsed: definitions choose among a file's lines, not among files."""
-    each = [
-        FilePassages(scorer, SourceFile(file.path, context.absolute(file.path)), lines)
-        for _, file, lines in files
-    ]
-    pages = [_page(file) for file in each if len(file.source)]
-    outlines = SYMBOLS.entries_around(pages, context.budget.at_most(_PARSING_SECONDS), Allowance())
-    for (score, _, _), file in zip(files, each, strict=True):
-        entries = outlines.get(file.source.absolute, [])
+    budget = context.budget.at_most(_PARSING_SECONDS)
+    for score, counted, lines in files:  # one at a time, which keeps memory low
+        absolute = context.absolute(counted.path)
+        file = FilePassages(scorer, SourceFile(counted.path, absolute), lines)
+        pages = [_page(file)] if len(file.source) else []
+        entries = SYMBOLS.entries_around(pages, budget, Allowance()).get(absolute, [])
         if isinstance(entries, NoOutlineError):
             if entries.reason == OUT_OF_TIME:
                 context.warn([f"some hits are passages, not definitions: {entries.reason}"])
             entries = []
         first, *later = file.best(entries, _PASSAGES_PER_FILE)
+        file.keep_only([first, *later])
         yield RankedPassage(score, score, file, first)
         for rank, passage in enumerate(later, 1):
             cost = _REPEAT_COST + _WORSE_PASSAGE_COST * (1 - passage.score / first.score)
@@ -93,13 +93,13 @@ def _page(file: FilePassages) -> PageFile:
     source = file.source
     try:
         with open_regular(source.absolute) as opened:
-            lengths = map(len, as_searched(opened.read()).split(b"\n"))
+            text = as_searched(opened.read())
     except OSError:
         return PageFile(source.absolute)
-    starts = [0, *accumulate(length + 1 for length in lengths)]
-    anchors = [line for line in file.anchors if line < len(starts)]
-    matches = [Match(source.path, line, "") for line in anchors]
-    return PageFile(source.absolute, matches, [starts[line - 1] for line in anchors])
+    starts = enumerate(accumulate(map(len, BytesIO(text)), initial=0), 1)
+    offsets = {line: start for line, start in starts if line in file.anchors}
+    matches = [Match(source.path, line, "") for line in offsets]
+    return PageFile(source.absolute, matches, list(offsets.values()))
 
 
 def _line(source: SourceFile, number: int) -> str:

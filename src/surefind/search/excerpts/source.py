@@ -2,8 +2,9 @@
 
 import os
 import re
+from array import array
 from collections.abc import Callable, Iterable, Iterator
-from itertools import filterfalse, groupby
+from itertools import accumulate, filterfalse, groupby
 
 from ...output.escaping import clip_line
 from ...results import Excerpt, Symbol
@@ -32,6 +33,20 @@ def without_strings(line: str) -> str:
     return line
 
 
+class _PackedLines:
+    """Lines in one string. Python would never give back all the memory of many lists of them."""
+
+    def __init__(self, lines: list[str]) -> None:
+        self._text = "".join(lines)
+        self._starts = array("I", accumulate(map(len, lines), initial=0))
+
+    def __len__(self) -> int:
+        return len(self._starts) - 1
+
+    def __getitem__(self, number: int) -> str:
+        return self._text[self._starts[number] : self._starts[number + 1]]
+
+
 class SourceFile:
     """Lines count from 1. It remembers which of them an answer already has."""
 
@@ -47,13 +62,19 @@ class SourceFile:
         except OSError:
             text = ""
         self.size = len(text)
-        self._lines = text.split("\n")
-        if not self._lines[-1]:
-            self._lines.pop()
-        self._lines.insert(0, "")
+        lines = text.split("\n")
+        if not lines[-1]:
+            lines.pop()
+        lines.insert(0, "")
+        self._lines: list[str] | _PackedLines = lines
 
     def __len__(self) -> int:
         return len(self._lines) - 1
+
+    def pack(self) -> None:
+        """Take less memory from now on, and more time for each line."""
+        if isinstance(self._lines, list):
+            self._lines = _PackedLines(self._lines)
 
     def forget_lines(self) -> None:
         self._lines = [""]

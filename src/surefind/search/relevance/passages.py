@@ -77,6 +77,12 @@ class FilePassages:
         # If only its path has a term, its start stands for it.
         return chosen[:most] or [Passage(0.0, self.source.span(1, _REACH) or range(1, 2), None)]
 
+    def keep_only(self, passages: Sequence[Passage]) -> None:
+        """Free what is known of the file's other lines."""
+        self._numbers = sorted(line for it in passages for line in self._within(it.lines))
+        self._worth = {line: self._worth[line] for line in self._numbers}
+        self.source.pack()
+
     def best_lines(self, passage: Passage, most: int) -> list[int]:
         return nlargest(most, self._within(passage.lines), key=self._worth.__getitem__)
 

@@ -13,6 +13,7 @@ from .terms import stem, words
 
 # Of a long report. Words get the rest of `MAX_TERMS`.
 _MOST_QUOTES, _MOST_FILES, _MOST_NAMES = 6, 10, 16
+_LONGEST_WORD = 30
 
 _STOP_WORDS = frozenset(
     re.findall(
@@ -141,7 +142,7 @@ def _word_terms(text: str, most: int) -> list[QueryTerm]:
 @lru_cache(maxsize=512)
 def _forms(root: str) -> tuple[str, ...]:
     """The words that have this stem. Listing them spares stemming every word of the tree."""
-    if len(root) < 3 or not (root.isascii() and root.isalpha()):
+    if not (3 <= len(root) <= _LONGEST_WORD and root.isascii() and root.isalpha()):
         return (f"{root}s",) if root.isalpha() else ()
     # Snowball keeps `handler` apart from `handle`, but code uses them for one thing.
     verb = re.sub(r"(?<=\w{4})[eo]r$", "", root)
