@@ -53,6 +53,21 @@ def test_paging_loses_and_repeats_nothing(workspace, more):
     assert sorted(seen) == sorted(places(workspace.grep("watch", limit=None)))
 
 
+def test_a_very_broad_search_still_shows_the_definition_and_loses_nothing(tmp_path, open_workspace):
+    uses = "/* watch */\n" * 200
+    files = {f"dense{n}.c": uses for n in range(6)}
+    files["core.c"] = f"{uses}int other;\n\nint watch(void)\n{{\n\treturn 7;\n}}\n"
+    for name in files:
+        os.utime(write(tmp_path, {name: files[name]}) / name, (1e9, 1e9))
+    workspace = open_workspace(tmp_path)
+    result, text = ask(workspace, "grep", pattern="watch")
+    assert ("core.c", 203) in places(result) and "return 7;" in text
+    rest = workspace.grep("watch", limit=None, cursor=result.next_cursor)
+    assert sorted(places(result) + places(rest)) == sorted(
+        places(workspace.grep("watch", limit=None))
+    )
+
+
 def test_a_limit_is_filled_in_the_usual_order(workspace):
     result, text = ask(workspace, "grep", pattern="watch", limit=100)
     assert places(result) == places(workspace.grep("watch", limit=100)) and "By folder" in text

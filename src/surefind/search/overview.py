@@ -28,6 +28,9 @@ _PAGE_LINES = 40
 _LINES_PER_FILE = 5
 _SCORED_FILES = 200  # of the densest, and as many of those named like the pattern
 _LONGEST_READ = 300  # matches of one file
+# Among this many matches, a file that merely has many is not worth parsing around them all.
+_VERY_BROAD_MATCHES = 1000
+_SAMPLED_LINES = 10
 _RARE_FILES = 400  # a branch with more candidates than this is not counted apart
 _BRANCH_SECONDS = 0.5  # seldom reached with an index
 
@@ -87,15 +90,23 @@ def best_files(
         return relevance.of_file(paths[file], {**own, **shared}, paths[file] in defining)
 
     texts = {text for branch in branches for text in branch.literals if len(text) > 2}
-    named = (f for text in texts for f, path in enumerate(paths) if text in path.lower())
+    named = {f for text in texts for f, path in enumerate(paths) if text in path.lower()}
     scored = {
         *heapq.nlargest(_SCORED_FILES, range(len(paths)), key=counts.__getitem__),
-        *heapq.nlargest(_SCORED_FILES, set(named), key=counts.__getitem__),
+        *heapq.nlargest(_SCORED_FILES, named, key=counts.__getitem__),
         *(file for file, path in enumerate(paths) if path in by_file or path in defining),
     }
     best = sorted(scored, key=lambda file: (-score(file), file))
-    files = list(dict.fromkeys([*islice(order.in_use(), _FILES_IN_USE), *best]))[:_PAGE_FILES]
-    read = hits.read_lines([LineRange(file, 0, min(counts[file], _LONGEST_READ)) for file in files])
+    in_use = list(islice(order.in_use(), _FILES_IN_USE))
+    files = list(dict.fromkeys([*in_use, *best]))[:_PAGE_FILES]
+    is_very_broad = sum(counts) > _VERY_BROAD_MATCHES
+
+    def lines_to_read(file: int) -> int:
+        stands_out = file in in_use or paths[file] in by_file or paths[file] in defining
+        is_sampled = is_very_broad and not stands_out and file not in named
+        return min(counts[file], _SAMPLED_LINES if is_sampled else _LONGEST_READ)
+
+    read = hits.read_lines([LineRange(file, 0, lines_to_read(file)) for file in files])
     return [pair for pair in zip(files, read, strict=True) if pair[1].matches], relevance
 
 

@@ -24,7 +24,7 @@ _BEST_LINES = 150
 _OTHER_LINES = 40
 _MAX_DEFINED_AT = 3
 _MAX_SIFTED_FILES = 200  # prose has only headings, but telling it from code takes time too
-_GREP_EFFORT = Effort(lines=10_000, parsed_bytes=256 << 10)
+_GREP_EFFORT = Effort(lines=5000, parsed_bytes=128 << 10)
 _GREP_EFFORT_ONCE_FOUND = Effort(lines=300, parsed_bytes=64 << 10)
 
 
