@@ -41,7 +41,6 @@ def test_a_definition_comes_with_its_helpers_and_callers(workspace):
         "app/net.py\nIn _pause 4-5\n4- def _pause(n):\n5-     sleep(n)",
         "Callers outside the above, going by name: 3 of upload (1 in tests)\n"
         "app/cli.py\nIn main 7-11\nLine 10:     upload(1)\nLine 11:     send(2)",
-        "tests/test_net.py\nIn test_it 5-6\nLine 6:     upload(3)",
         "(Not shown: 1 test double.)",
     ]
 
@@ -58,6 +57,13 @@ def test_a_huge_changelog_leaves_a_found_name_complete(tmp_path, open_workspace)
     files = {"a.py": "def load():\n    pass\n", "CHANGELOG.md": "load is faster\n" * 150_000}
     result = open_workspace(write(tmp_path, files)).definition("load")
     assert (result.total, result.coverage.complete, result.warnings) == (1, True, [])
+
+
+def test_callers_in_tests_are_listed_if_there_are_no_others(workspace, tmp_path):
+    write(tmp_path, {"tests/test_cli.py": "def test_main():\n    main()\n"})
+    assert [m.path for m in workspace.definition("main", related=True).callers] == [
+        "tests/test_cli.py"
+    ]
 
 
 def test_the_library_gives_what_it_gave_unless_asked(workspace):

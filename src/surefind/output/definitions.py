@@ -72,7 +72,9 @@ def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
         rows += rows_by_file([], result.helpers, MAX_LINE_BYTES)
     if result.caller_counts:
         counts = (_callers_of(name, count) for name, count in result.caller_counts.items())
-        listed = len(result.callers) < sum(count.total for count in result.caller_counts.values())
+        listed = len(result.callers) < sum(
+            c.total - c.in_tests for c in result.caller_counts.values()
+        )
         first = f"; the first {len(result.callers)}" if listed else ""
         rows += ["", f"Callers outside the above, going by name: {', '.join(counts)}{first}"]
         rows += rows_by_file(result.callers, [], MAX_LINE_BYTES)

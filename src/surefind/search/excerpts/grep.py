@@ -79,7 +79,8 @@ def excerpts_of(
     for group in groups if has_callers and are_listed else groups[:_MOST_GROUPS]:
         goes_on = any(match.line.rstrip()[-1:] in "(,[{:=&|\\" for match in group.matches)
         if goes_on and allowed > 0 and (source := sources[group.matches[0].path]):
-            lines, cost = take_blocks(source, group.anchors, allowed)
+            inner = [match.line_number for match in group.matches if _is_statement(match)]
+            lines, cost = take_blocks(source, inner, allowed)
             group.lines |= lines
             allowed, left = allowed - cost, left - cost
     for group in best[1:]:
@@ -117,6 +118,12 @@ class _MatchedFiles(SourceFiles):
                 source.shown.add(match.line_number)
                 source.shown.update(near.line_number for near in match.before + match.after)
         return source
+
+
+def _is_statement(match: Match) -> bool:
+    """Not the head of a definition, whose first lines alone would pass for all of it."""
+    is_head = match.is_definition or (match.symbol and match.line_number == match.symbol.start_line)
+    return not (is_head or is_mention(match.line))
 
 
 def _groups(relevance: MatchRelevance, matches: Sequence[Match]) -> Iterator[_Group]:

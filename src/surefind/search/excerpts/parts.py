@@ -1,6 +1,7 @@
 """Which lines of a definition to show, when there is not room for all of them."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import pairwise
 
 from ...results import Symbol
 from .source import SourceFile
@@ -9,6 +10,7 @@ _WINDOWS = (3, 8, 20)  # lines on each side of a match whose block is too long
 _LOOSE_LINES = 30  # how far a block is followed where no definition bounds it
 _SHORT_BLOCK_LINES = 8
 _RECORD_KINDS = ("class", "struct", "interface", "type")
+_SMALL_GAP = 2
 _STEP_LINES = 8
 _SIGNATURE_LINES = 8
 
@@ -16,8 +18,18 @@ _SIGNATURE_LINES = 8
 def take_lines(
     source: SourceFile, symbol: Symbol | None, anchors: Sequence[int], room: int
 ) -> tuple[set[int], int]:
-    """As much as fits in `room` bytes, nearest to the `anchors` first. Also gives its cost."""
-    return _take(source, _parts(source, symbol, anchors, room), room)
+    """About as much as fits in `room` bytes, nearest to the `anchors` first, and its cost."""
+    taken, spent = _take(source, _parts(source, symbol, anchors, room), room)
+    # The row that counts a few left-out lines would be about as long as they are.
+    near = sorted(n for n in source.shown if symbol and symbol.first_line <= n <= symbol.end_line)
+    ends = pairwise([*near, symbol.end_line + 1] if symbol and taken else [])
+    gaps = (
+        source.span(above + 1, below - 1)
+        for above, below in ends
+        if below - above <= _SMALL_GAP + 1
+    )
+    filled, cost = _take(source, gaps, room // 4)
+    return taken | filled, spent + cost
 
 
 def take_blocks(source: SourceFile, anchors: Sequence[int], room: int) -> tuple[set[int], int]:

@@ -28,7 +28,7 @@ _MOST_IN_TESTS = 3
 def callers_of(
     context: SearchContext, definition: Definition, limit: int, printed: Container[tuple[str, int]]
 ) -> tuple[list[Match], Count]:
-    """Of those not `printed` yet: the nearest, with source before tests, and their count."""
+    """The nearest that are not `printed` yet, and their count. Tests are the last resort."""
     name, budget = definition.symbol.name, context.budget
     selection = Selection(cwd=context.cwd, scopes=resolve_scopes(context.root, context.cwd, ()))
     candidates = context.engine.candidates(_word(name), selection, budget)
@@ -67,7 +67,7 @@ def callers_of(
     is_whole = not (files or is_cut or candidates.timed_out or candidates.errors)
 
     source = [match for match in every if not is_test(match.path)]
-    shown = [*source, *[match for match in every if is_test(match.path)][:_MOST_IN_TESTS]][:limit]
+    shown = (source or every[:_MOST_IN_TESTS])[:limit]
     shown_paths = {match.path for match in shown}
     SYMBOLS.annotate(
         [page for page in pages if page.matches[0].path in shown_paths], context.budget

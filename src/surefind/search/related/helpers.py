@@ -75,6 +75,7 @@ def _imported(
         if hits.paths == [source.path]:
             continue
         best = defined_at(context.aside(), [name], hits)[name].best
+        best = [each for each in best if each.symbol.kind not in ("field", "property")]
         best = [each for each in best if os.path.dirname(each.path) == folder] or best
         if len(best) == 1 and best[0].path != source.path and is_small(best[0].symbol):
             yield best[0].path, best[0].symbol
