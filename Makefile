@@ -16,6 +16,8 @@ PORTABLE := --follow-imports=silent --exclude='(findfile/linux|changes/(inotify|
 
 # The tests start thousands of Pythons, which must not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE
+# Under `make --jobs`, cargo would look for a job server that it has not been given.
+unexport MAKEFLAGS
 
 .PHONY: rust install check test test-release test-ripgrep test-peers test-windows wine \
 	windows-wheel rust-tests lint format bench soak fuzz
