@@ -105,7 +105,7 @@ def test_the_command_prints_a_models_text_when_asked(tmp_path):
     done = surefind("grep", "return", "--skip-tests", "--exclude", "*.js", cwd=tmp_path)
     assert (done.stdout, done.stderr) == (
         "a.py:2:    return 42\n",
-        "surefind: skipped 1 match in tests\n",
+        "surefind: skipped 1 result in tests\n",
     )
     assert "Use the type ts," in surefind("grep", "-t", "tsx", "x", cwd=tmp_path).stderr
     advice = surefind("grep", "-F", "-S", "Return", cwd=tmp_path).stderr.partition(

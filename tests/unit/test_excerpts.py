@@ -7,6 +7,7 @@ from support import write
 from support.answers import ask
 
 from surefind.options import GrepOptions
+from surefind.output.model import render_grep
 from surefind.search.relevance.branches import branches_of
 
 CONFIG = """\
@@ -102,6 +103,12 @@ def test_each_branch_is_told_where_it_is_defined(answer):
 def test_a_match_past_the_page_is_never_shown_as_context(answer):
     text = answer({"a.py": "def f():\n    hit(1)\n    hit(2)\n"}, "hit.", limit=1)
     assert "hit(1)" in text and "hit(2)" not in text
+
+
+def test_a_match_past_max_count_is_a_match_row(tmp_path, open_workspace):
+    workspace = open_workspace(write(tmp_path, {"a.txt": "hit\nhay\nhit\n"}))
+    result = workspace.grep("hit", max_count=1, context=2, symbols=True, excerpts=True)
+    assert render_grep(result).endswith("Line 1: hit\n2- hay\nLine 3: hit")
 
 
 def test_a_budget_of_nothing_gives_the_matches_alone(answer):

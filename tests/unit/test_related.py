@@ -66,6 +66,51 @@ def test_callers_in_tests_are_listed_if_there_are_no_others(workspace, tmp_path)
     ]
 
 
+@pytest.mark.parametrize(
+    ("file", "code", "name", "lines"),
+    [
+        (
+            "a.ts",
+            "function mk(a) {}\nconst f = (x) => mk(x);\nexport default mk(5);\n",
+            "mk",
+            [2, 3],
+        ),
+        ("a.ts", "function mk() {}\nconst s = `\n mk()\n ${mk()}\n`;\n", "mk", [4]),
+        ("a.rs", "fn pick() -> i32 { 1 }\nfn one() -> i32 { pick() }\n", "pick", [2]),
+        (
+            "a.c",
+            "int at(int n) {}\n#define GET(n) at(n)\n/* a\nat(8) */\nint at(int);\n",
+            "at",
+            [2],
+        ),
+        ("a.go", "package a\nfunc (t T) Run() {}\nfunc (u U) Run() { u.t.Run() }\n", "T.Run", [3]),
+        ("a.py", "class Par: ...\nclass Kid(Par): ...\n", "Par", [2]),
+        ("a.py", "def half(n): ...\nx = 4 // half(2)\ns = '''\nhalf(7)\n'''\n", "half", [2]),
+        ("a.rb", "def valid?\nend\ndef go\n  raise unless valid?\nend\n", "valid?", [4]),
+    ],
+)
+def test_what_counts_as_a_use(tmp_path, open_workspace, file, code, name, lines):
+    result = open_workspace(write(tmp_path, {file: code})).definition(name, related=True)
+    assert [match.line_number for match in result.callers] == lines
+
+
+def test_a_base_class_is_the_imported_one(tmp_path, open_workspace):
+    base = "class Base:\n    def put(self):\n        pass\n"
+    heir = "from y.base import Base\nclass Mod(Base):\n    pass\n"
+    workspace = open_workspace(
+        write(tmp_path, {"x/base.py": base, "y/base.py": base, "x/m.py": heir})
+    )
+    assert [each.path for each in workspace.definition("Mod.put").definitions] == ["y/base.py"]
+
+
+def test_a_folder_above_the_root_has_the_root_in_it(workspace, tmp_path, open_workspace):
+    folders = open_workspace(tmp_path / "app").outline("..").folders
+    assert [(each.path.rpartition("/")[2], each.count) for each in folders] == [
+        ("app", 7),
+        ("tests", 1),
+    ]
+
+
 def test_the_library_gives_what_it_gave_unless_asked(workspace):
     result = workspace.definition("upload")
     assert [each.path for each in result.definitions] == ["app/net.py", "tests/test_net.py"]
@@ -77,6 +122,7 @@ def test_the_library_gives_what_it_gave_unless_asked(workspace):
     [
         ["main", "Model.m1", "app/net.py:5"],
         "main|Model.m1|app/net.py:5",
+        "(def main|Model.m1\\|app/net.py:5|)",
         "main, Model.m1(int, str), /srv/site/app/net.py:5:9",
         ["main", "main", "Model.m1", 'File "C:\\site\\app\\net.py", line 5, in _pause'],
     ],
@@ -115,6 +161,7 @@ def test_a_place_in_a_long_function_gives_its_block(workspace):
     ("place", "words"),
     [
         ("app/net.py:1", "1- from app.limits"),
+        ("/usr/lib/urllib3/net.py:9", "The nearest is `app/net.py`"),
         ("app/net.py:99", "has 11 lines"),
         ("app/[gone]*.py:1", "No file is named"),
     ],
@@ -132,10 +179,11 @@ def test_a_large_class_gives_its_members(workspace):
 
 def test_a_small_limit_of_text_is_kept_and_the_header_stays_true(tmp_path, open_workspace):
     body = "def load():\n" + "    value = compute_something_long(argument)\n" * 140
-    workspace = open_workspace(write(tmp_path, {"a.py": body, "b.py": body}))
-    _, text = ask(workspace, "definition", 2000, name="load")
+    files = {"a.py": body, "b.py": f"# The second.\n{body}", "c.py": f"small = '{'x' * 3000}'"}
+    _, text = ask(open_workspace(write(tmp_path, files)), "definition", 2000, name="load|small")
+    assert "The second" not in text and "1- small = 'xx" in text and "did not fit" in text
     shown = text.count("compute_something")
-    assert text.startswith("Found 1 of 2 definitions") and f"… {140 - shown} more lines" in text
+    assert text.startswith("Found 2 of 3 definitions") and f"… {140 - shown} more lines" in text
 
 
 def test_an_outline_that_does_not_fit_keeps_the_top_level(tmp_path, open_workspace):

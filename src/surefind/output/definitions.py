@@ -1,6 +1,7 @@
 """The answer of `definition`, for a model and for a terminal."""
 
 from collections.abc import Iterator
+from functools import partial
 
 from msgspec.structs import replace
 
@@ -12,24 +13,49 @@ from .outline import symbol_rows
 from .rows import gap_row, rows_by_file, source_row
 from .terminal import Printer, escape
 
+_CALLER_BYTES = 300
 _MORE = "Raise limit, or give a path or a qualified name, for the others."
+_NO_ROOM = "The others did not fit. Give a path or a qualified name for them."
 
 
 def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
-    """Past `max_bytes` the helpers go first, then callers, later definitions, and last lines."""
-    for field, least in (("helpers", 0), ("callers", 0), ("definitions", 1)):
-        items = getattr(result, field)
+    """Past `max_bytes` the helpers go first, then callers, lesser definitions, and last lines."""
+    width, every = min(MAX_LINE_BYTES, max_bytes // 4), result.definitions
+    best = {each.symbol.name: each for each in reversed(every)}  # of each name
+    ranked = sorted(every, key=lambda each: each is not best[each.symbol.name])
+    kept = {
+        "helpers": len(result.helpers),
+        "callers": len(result.callers),
+        "definitions": len(every),
+    }
+    kept["lines"] = max(
+        (each.text.count("\n") + 1 + len(each.members) for each in every), default=0
+    )
 
-        def render(count: int, field: str = field, items: list[object] = items) -> str:
-            nonlocal result
-            result = replace(result, **{field: items[:count]})
-            return _text(result)
+    def render(part: str, count: int) -> str:
+        kept[part] = count
+        dropped = ranked[kept["definitions"] :]
+        shorter = replace(
+            result,
+            helpers=result.helpers[: kept["helpers"]],
+            callers=result.callers[: kept["callers"]],
+            definitions=[each for each in every if each not in dropped],
+            excerpts=[e for e in result.excerpts if not any(_is_part(e, d) for d in dropped)],
+        )
+        return _text(shorter, kept["lines"], width, _NO_ROOM if dropped else _MORE)
 
-        text = fit(len(items), render, max_bytes, least)
+    steps = [
+        ("helpers", 0),
+        ("callers", 0),
+        ("definitions", len(best)),
+        ("lines", 1),
+        ("definitions", 1),
+    ]
+    for part, least in steps:
+        text = fit(kept[part], partial(render, part), max_bytes, least)
         if text_size(text, max_bytes) <= max_bytes:
-            return text
-    longest = max((each.text.count("\n") + 1 for each in result.definitions), default=0)
-    return fit(longest, lambda lines: _text(result, lines), max_bytes)
+            break
+    return text
 
 
 def definition_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]:
@@ -50,13 +76,13 @@ def definition_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]
         yield from source(excerpt.text)
 
 
-def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
+def _text(result: DefinitionResult, most_lines: int, width: int, for_others: str) -> str:
     shown = len(result.definitions)
     printed: set[tuple[str, int]] = set()
     rows: list[str] = []
     for definition in result.definitions:
         own = [each for each in result.excerpts if _is_part(each, definition)]
-        rows += ["", *_source(definition, own, printed, most_lines)]
+        rows += ["", *_source(definition, own, printed, most_lines, width)]
     for excerpt in result.excerpts:
         if not any(_is_part(excerpt, definition) for definition in result.definitions):
             lines = f"{quoted(excerpt.path)}:{excerpt.start_line}-{excerpt.end_line}"
@@ -64,7 +90,7 @@ def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
                 "",
                 place(Definition(excerpt.path, excerpt.symbol)) if excerpt.symbol else lines,
             ]
-            rows += _numbered(excerpt, printed).values()
+            rows += _numbered(excerpt, printed, width).values()
             if excerpt.symbol and (left := excerpt.symbol.end_line - excerpt.end_line) > 0:
                 rows.append(gap_row(left))
     if result.helpers:
@@ -75,13 +101,13 @@ def _text(result: DefinitionResult, most_lines: int | None = None) -> str:
         listed = len(result.callers) < sum(
             c.total - c.in_tests for c in result.caller_counts.values()
         )
-        first = f"; the first {len(result.callers)}" if listed else ""
+        first = f"; {len(result.callers)} listed" if listed else ""
         rows += ["", f"Callers outside the above, going by name: {', '.join(counts)}{first}"]
-        rows += rows_by_file(result.callers, [], MAX_LINE_BYTES)
+        rows += rows_by_file(result.callers, [], min(width, _CALLER_BYTES))
     doubles = (
         f"Not shown: {plural(result.test_doubles, 'test double')}." if result.test_doubles else ""
     )
-    more = _MORE if shown + result.test_doubles < result.total else ""
+    more = for_others if shown + result.test_doubles < result.total else ""
     header = found(shown, result.total, "definition", "definitions")
     header = header if result.total else empty_header("No definition found", result.coverage)
     return compose(header, rows[1:], notes_of(result, doubles, more))
@@ -101,13 +127,14 @@ def _source(
     definition: Definition,
     parts: list[Excerpt],
     printed: set[tuple[str, int]],
-    most_lines: int | None,
+    most_lines: int,
+    width: int,
 ) -> Iterator[str]:
     symbol, path = definition.symbol, definition.path
     body = "\n".join(definition.text.removesuffix("\n").split("\n")[:most_lines])
     rows: dict[int, str] = {}
     for part in [Excerpt(path, symbol.start_line, body), *parts] if body else parts:
-        rows |= _numbered(part, printed)
+        rows |= _numbered(part, printed, width)
     yield place(definition)
     numbers = sorted(rows)
     for number, following in zip(numbers, [*numbers[1:], symbol.end_line + 1], strict=False):
@@ -121,10 +148,10 @@ def _source(
         yield "(Cut short: the rest of its source could not be told.)"
 
 
-def _numbered(excerpt: Excerpt, printed: set[tuple[str, int]]) -> dict[int, str]:
+def _numbered(excerpt: Excerpt, printed: set[tuple[str, int]], width: int) -> dict[int, str]:
     """The rows of those lines that no earlier definition has printed."""
     rows = {
-        number: source_row(number, line.removesuffix("\r"), MAX_LINE_BYTES)
+        number: source_row(number, line.removesuffix("\r"), width)
         for number, line in enumerate(excerpt.text.split("\n"), excerpt.start_line)
         if (excerpt.path, number) not in printed
     }

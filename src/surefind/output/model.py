@@ -28,7 +28,8 @@ def render_grep(
     max_bytes: int = sys.maxsize,
 ) -> str:
     """`footer` says how to get the rest. Past `max_bytes`, excerpts go and lines are clipped."""
-    tests = plural(result.skipped_tests, "match", "matches")
+    units = ("match", "matches") if mode in ("lines", "counts") else ("file", "files")
+    tests = plural(result.skipped_tests, *units)
     skipped = f"Skipped {tests} in tests." if result.skipped_tests else ""
     if not result.total:
         words = "No file is without a match" if mode == "unmatched" else "No matches found"
@@ -77,7 +78,7 @@ def hit_suffix(hit: Hit) -> str:
 def place(definition: Definition) -> str:
     symbol = definition.symbol
     origin = definition.inherited_from
-    inherited = f", inherited from {one_line(origin)}" if origin else ""
+    inherited = f", inherited from {one_line(origin)}, going by name" if origin else ""
     return (
         f"{quoted(definition.path)}:{symbol.start_line}-{symbol.end_line} "
         f"({symbol.kind} {one_line(symbol.qualified_name)}{inherited})"

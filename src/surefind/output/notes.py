@@ -20,7 +20,7 @@ def notes(result: Result, offers_more: bool) -> Iterator[str]:
     if "time-budget" in coverage.reasons:
         yield "to go on, narrow the path or raise --time-budget-ms"
     if isinstance(result, GrepResult) and result.skipped_tests:
-        yield f"skipped {plural(result.skipped_tests, 'match', 'matches')} in tests"
+        yield f"skipped {plural(result.skipped_tests, 'result')} in tests"
     yield from (f"hint: {hint.message}" for hint in result.hints)
     yield from (f"warning: {warning}" for warning in result.warnings)
     if offers_more and isinstance(result, PagedResult) and result.next_cursor:

@@ -55,7 +55,8 @@ def _file_rows(matches: list[Match], excerpts: list[Excerpt], width: int) -> Ite
                 owners.setdefault(number, excerpt.symbol)
     for match in matches:
         for near in match.before + match.after:
-            texts[near.line_number] = source_row(near.line_number, near.line, width)
+            row = source_row(near.line_number, near.line, width)
+            texts[near.line_number] = f"Line {row.replace('-', ':', 1)}" if near.is_match else row
     for match in matches:
         texts[match.line_number] = match_row(match, width)
         owners.setdefault(match.line_number, match.symbol)

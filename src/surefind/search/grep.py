@@ -213,8 +213,8 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         matches = [match for _, lines in page if not lines.more for match in lines.matches]
         context_bytes = sum(len(near.line) for m in matches for near in m.before + m.after)
         room = self.context.defaults.max_excerpt_bytes - context_bytes
-        # Excerpts are read as UTF-8.
-        is_possible = room > 0 and not self.options.encoding
+        # Excerpts are read as UTF-8, and would show the matches past `max_count` as context.
+        is_possible = room > 0 and not self.options.encoding and self.options.max_count is None
         return (
             excerpts_of(self.context, relevance, matches, room, are_listed) if is_possible else []
         )

@@ -11,6 +11,7 @@ from ..errors import UsageError
 from ..results import Folder, MainFile, OutlineResult
 from ..symbols import SYMBOLS, Allowance, Entry, NoOutlineError, Role
 from ..symbols.languages import language_of
+from ..system.paths import with_slashes
 from ..system.stamps import stamp_at
 from .context import SearchContext
 from .file_kinds import FileKind, kind_of
@@ -53,6 +54,8 @@ def _of_folder(context: SearchContext, scope: Scope) -> OutlineResult:
     prefix = f"{scope.display_path.rstrip('/')}/" if scope.display_path else ""
     by_folder: dict[str, list[str]] = {}
     for path in listing.paths:
+        # From above the root, the root's own files are still named from the root.
+        path = with_slashes(context.absolute(path)) if scope.way_to_root else path
         name, is_below, _ = path.removeprefix(prefix).partition("/")
         by_folder.setdefault(name if is_below else "", []).append(path)
     own = by_folder.pop("", [])

@@ -3,7 +3,7 @@
 from .entries import OUT_OF_TIME, Entry, NoOutlineError, Role
 from .guessing import entries_by_line_rules, looks_defined
 from .loading import NO_GRAMMAR, Allowance
-from .marking import DefinitionMarks, language_at, mark_definitions
+from .marking import DefinitionMarks, in_comment_or_string, language_at, mark_definitions
 from .needs import MAX_FILE_BYTES, written_forms
 from .outlines import SYMBOLS, Symbols, listed, set_is_definition
 from .source import as_searched, read_lines
@@ -21,6 +21,7 @@ __all__ = [
     "Symbols",
     "as_searched",
     "entries_by_line_rules",
+    "in_comment_or_string",
     "language_at",
     "listed",
     "looks_defined",

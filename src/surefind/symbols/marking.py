@@ -50,6 +50,14 @@ def mark_definitions(path: str, matches: Sequence[Match], offsets: Sequence[int]
         index += 1  # noqa: SIM113
 
 
+def in_comment_or_string(path: str, matches: Sequence[Match], offsets: Sequence[int]) -> list[bool]:
+    """Whether each line starts inside one that opened above it. The arguments are as above."""
+    if not (matches and (found := language_at(path))):
+        return [False] * len(matches)
+    source = Source(path, found.line_rules, offsets[-1])
+    return [source.seek(offset, "") and source.in_block() for offset in offsets]
+
+
 def _confirm(head: re.Match[str], language: LineRules, source: Source, offset: int) -> bool:
     rule = language.rules[(head.lastindex or 0) - 1]
     head_text = as_window_text(head[0])

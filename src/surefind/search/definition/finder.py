@@ -1,13 +1,15 @@
 """Finding a qualified name in a search's scope: in its class, or else in that class's bases."""
 
+import re
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import starmap, takewhile
 from operator import eq
 
 from ...engine.base import Hits
 from ...engine.request import Selection
 from ...options import GrepOptions
-from ...symbols import Role, language_at, listed, written_forms
+from ...symbols import Role, language_at, listed, read_lines, written_forms
 from ..context import SearchContext
 from .located import Located
 from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup
@@ -102,7 +104,7 @@ class Finder:
         return declared
 
     def _ancestors(self, heir: Located, visited: list[Located]) -> Iterator[Located]:
-        """Depth first. Nothing is resolved: of the types with a base's name, the nearest counts."""
+        """Depth first. Of the types with a base's name, the imported or else the nearest counts."""
         for base in filter(None, map(qualified_name, heir.entry.bases)):
             types = [
                 each
@@ -111,7 +113,8 @@ class Finder:
             ]
             types = [each for each in types if each.is_owned_by(base.owners)] or types
             if types and len(visited) < _MAX_ANCESTORS:
-                nearest = max(types, key=lambda each: _nearness(each.path, heir.path))
+                module = _imported_from(heir, base.bare) if types[1:] else []
+                nearest = max(types, key=lambda each: _nearness(each.path, heir.path, module))
                 visited.append(nearest)
                 yield nearest
                 yield from self._ancestors(nearest, visited)
@@ -130,7 +133,18 @@ def failure_warnings(lookup: Lookup) -> Iterator[str]:
         yield f"no symbols for {listed(paths)}: {reason}"
 
 
-def _nearness(path: str, other: str) -> tuple[bool, bool, int]:
+def _imported_from(heir: Located, name: str) -> list[str]:
+    """The words of the line that imports a name into the heir's file."""
+    with suppress(OSError):
+        for line in read_lines(heir.absolute, 1, heir.entry.start_line):
+            words = re.findall(r"[\w-]+", line.decode(errors="replace"))
+            if name in words and {"import", "use", "require"}.intersection(words):
+                return [word for word in words if word != name]
+    return []
+
+
+def _nearness(path: str, other: str, module: list[str]) -> tuple[bool, int, bool, int]:
     pairs = zip(path.split("/"), other.split("/"), strict=False)
     shared_folders = len(list(takewhile(bool, starmap(eq, pairs))))
-    return path == other, path_rank(path) <= path_rank(other), shared_folders
+    named = len(set(module).intersection(re.findall(r"[\w-]+", path)))
+    return path == other, named, path_rank(path) <= path_rank(other), shared_folders

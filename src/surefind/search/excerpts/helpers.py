@@ -7,6 +7,7 @@ from itertools import filterfalse
 from ...cancel import Budget
 from ...results import Excerpt, Symbol
 from ...symbols import SYMBOLS, Allowance, Entry, NoOutlineError, Role
+from ...symbols.languages import language_of
 from ..relevance.matches import is_mention
 from .source import SourceFile, without_strings
 
@@ -25,7 +26,8 @@ def names_used(source: SourceFile, numbers: Iterable[int]) -> dict[str, bool]:
     """In order, with whether each is only ever a member of some other object."""
     names: dict[str, bool] = {}
     lines = filterfalse(is_mention, map(source.line, dict.fromkeys(numbers)))
-    code = "\n".join(map(str.strip, map(without_strings, lines)))
+    comments = language.comments if (language := language_of(source.path)) else ()
+    code = "\n".join(without_strings(line, comments).strip() for line in lines)
     for owner, name, call in dict.fromkeys(_USE.findall(code)):
         if is_distinctive(owner):  # as in LIMITS.get(name)
             names[owner[:-1]] = False

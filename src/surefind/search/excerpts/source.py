@@ -3,7 +3,7 @@
 import os
 import re
 from array import array
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import accumulate, filterfalse, groupby
 
 from ...output.escaping import clip_line
@@ -16,7 +16,7 @@ _LONGEST_ROW = 300  # a longer line is data, and was not asked for
 _STATEMENT_LINES = 12
 _BLOCK_LINES = 400  # no budget holds more, so a block is not followed further
 _STRING_OR_COMMENT = re.compile(
-    r""""[^"\\]*+(?:\\.[^"\\]*+)*+"|'[^'\\]*+(?:\\.[^'\\]*+)*+'|\s(?://|#)\s.*"""
+    r""""[^"\\]*+(?:\\.[^"\\]*+)*+"|'[^'\\]*+(?:\\.[^'\\]*+)*+'|\s(//|#|--)\s.*|/\*.*?\*/"""
 )
 _FIELD = re.compile(r"\{[^{}]*\}")
 _LONGEST_CODE = 1000
@@ -25,12 +25,17 @@ _CONTINUES = (".", "&&", "||", "? ", ": ", "+ ")
 _CLOSERS = (")", "]", "}", "end")
 
 
-def without_strings(line: str) -> str:
-    """Nor a comment at its end. What a string interpolates stays."""
+def without_strings(line: str, comments: Container[str] = ("#", "//")) -> str:
+    """Nor a comment that starts with one of `comments`. What a string interpolates stays."""
+
+    def remainder(found: re.Match[str]) -> str:
+        if found[1] and found[1] not in comments:  # an operator in this language
+            return " " + without_strings(found[0][len(found[1]) + 1 :], ())
+        return "" if found[1] else "".join(_FIELD.findall(found[0]))
+
     line = line[:_LONGEST_CODE]
-    if '"' in line or "'" in line or "#" in line or "//" in line:
-        return _STRING_OR_COMMENT.sub(lambda found: "".join(_FIELD.findall(found[0])), line)
-    return line
+    has_any = '"' in line or "'" in line or "#" in line or "/" in line or "--" in line
+    return _STRING_OR_COMMENT.sub(remainder, line) if has_any else line
 
 
 class _PackedLines:

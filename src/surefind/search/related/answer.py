@@ -21,6 +21,12 @@ _LARGE_CLASS_LINES = 100
 _CLASS_HEAD_LINES = 30
 _CALLABLE = ("function", "method", "macro")
 _MOST_CALLERS = 20
+_IDENTIFIER = re.compile(r"[\w$]+[?!]?")
+# As a grep would ask: `a\|b`, `a|` or `def a`.
+_AS_PATTERN = re.compile(
+    r"^\||(?<=\w)(?<!operator)\|$|\\(?=\|)"
+    r"|(?:^|(?<=\|))(?:def|class|func|function|fn|struct) (?=\w+(?:$|\|))"
+)
 _BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^][]*\]")
 _BETWEEN_NAMES = re.compile(r"(?<=[\w?!])(?<!operator)\s*[|,]\s*(?=[\w./$])")
 
@@ -49,7 +55,9 @@ def definitions_of(context: SearchContext, options: DefinitionOptions) -> Defini
 
 def _names_in(text: str) -> list[str]:
     """A heading or a test's title can have a comma too, but then it has spaces."""
-    masked = text = text.strip()
+    text = text.strip()
+    text = group[1] if (group := re.fullmatch(r"\((?:\?:)?([^()]*\|[^()]*)\)", text)) else text
+    masked = text = _AS_PATTERN.sub("", text) or text
     while _BRACKETS.search(masked):  # a comma between parameters parts no names
         masked = _BRACKETS.sub(lambda found: "_" * len(found[0]), masked)
     ends = [0, *(end for gap in _BETWEEN_NAMES.finditer(masked) for end in gap.span()), len(text)]
@@ -102,7 +110,7 @@ def _add_related(
     printed = {(source.path, number) for source in sources.values() for number in source.shown}
     for definition in best:
         name = definition.symbol.name
-        if name.isidentifier() and name not in answer.caller_counts:
+        if _IDENTIFIER.fullmatch(name) and name not in answer.caller_counts:
             found, answer.caller_counts[name] = callers_of(
                 context, definition, _MOST_CALLERS // len(best) + 1, printed
             )

@@ -1,6 +1,5 @@
 """The lines that use a definition's name, without imports and comments."""
 
-import re
 from collections.abc import Container
 
 from ...annotator import PageFile
@@ -9,14 +8,13 @@ from ...engine.base import Hits, LineRange, Lines
 from ...engine.request import Scope, Selection
 from ...options import GrepOptions
 from ...results import Count, Definition, Match
-from ...symbols import SYMBOLS, mark_definitions
+from ...symbols import SYMBOLS
 from ..context import SearchContext
-from ..excerpts.source import without_strings
 from ..file_kinds import holds_code, is_test, kind_of
-from ..relevance.matches import is_mention
 from ..scope import resolve_scopes
 from .aliases import renamings
 from .places import shared_start
+from .uses import uses_of
 
 _MOST_FILES = 200  # that have the name
 _LARGEST_BATCH = 4000  # of files that may have it, which are many where there is no index
@@ -47,17 +45,13 @@ def callers_of(
         read += zip(hits.paths, _read(hits), strict=True)
         files, size = files[size:], min(2 * size, _LARGEST_BATCH)
     pages: list[PageFile] = []
-    as_method = re.compile(rf"(?:\.|->|::){name}\b|\b{name}[(<]")
     for path, lines in read:
-        uses = _uses(name, context.absolute(path), lines)
+        uses = uses_of(name, definition.symbol.kind == "method", context.absolute(path), lines)
         aliases = {new for m in lines.matches for old, new in renamings(m.line) if old == name}
         for alias in aliases:
             uses += _alias_uses(context, path, alias, budget)
         uses = [use for use in uses if (path, use[0].line_number) not in printed]
-        if definition.symbol.kind == "method" and not path.endswith(".rb"):
-            # A bare name that is not called is a variable; only Ruby calls without brackets.
-            uses = [use for use in uses if as_method.search(use[0].line)]
-        uses.sort(key=lambda use: use[1])
+        uses = sorted({use[1]: use for use in uses}.values(), key=lambda use: use[1])
         if uses:
             matches, offsets = zip(*uses, strict=True)
             pages.append(PageFile(context.absolute(path), matches, offsets))
@@ -75,36 +69,13 @@ def callers_of(
     return shown, Count(len(every), is_whole, in_tests)
 
 
-def _uses(name: str, absolute: str, lines: Lines) -> list[tuple[Match, int]]:
-    """Each with its offset."""
-    # Alone on a line it is in a list of imports, and between other words it is in prose.
-    listed = re.compile(rf"(?:\t| {{0,4}})(?:type )?(?:\w+ as )?{name}(?: as \w+)?,?\s*")
-    in_prose = re.compile(
-        rf"`[\w.~]*{name}|[a-z] {name} (?!(?:if|for|in|is|and|or|else|as)\b)[a-z]+ [a-z]"
-    )
-    prototype = re.compile(rf"(?!return|await|new)\w[\w\s*]*[\s*]{name}\(")
-    mark_definitions(absolute, lines.matches, lines.offsets)
-    return [
-        (match, offset)
-        for match, offset in zip(lines.matches, lines.offsets, strict=True)
-        if name in (code := without_strings(match.line))
-        and not (
-            is_mention(code)
-            or listed.fullmatch(code)
-            or in_prose.search(code)
-            or "require(" in code
-        )
-        and not (match.is_definition or prototype.match(code))
-    ]
-
-
 def _alias_uses(
     context: SearchContext, path: str, alias: str, budget: Budget
 ) -> list[tuple[Match, int]]:
     absolute = context.absolute(path)
     selection = Selection(cwd=context.cwd, scopes=(Scope(absolute, absolute, path, is_dir=False),))
     hits = context.engine.grep(_word(alias), selection, None, budget)
-    return [use for lines in _read(hits) for use in _uses(alias, absolute, lines)]
+    return [use for lines in _read(hits) for use in uses_of(alias, False, absolute, lines)]
 
 
 def _read(hits: Hits) -> list[Lines]:

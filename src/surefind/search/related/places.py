@@ -39,6 +39,9 @@ def definition_at(
         )
         return DefinitionResult(definitions=[], hints=[Hint("no-file", message)])
     source = sources[paths[0]]
+    if not _is_the_same(written, source.path, context):
+        message = f"No file is named {code(written)}. The nearest is {code(source.path)}."
+        return DefinitionResult(definitions=[], hints=[Hint("no-file", message)])
     if not 0 < line <= len(source):
         fault = f"has {len(source)} lines" if source else "is empty, too large or unreadable"
         return DefinitionResult(
@@ -62,7 +65,21 @@ def definition_at(
     if line not in source.shown and not (symbol and line < symbol.start_line):
         around, _ = take_lines(source, symbol, [line], _PART_BYTES)
         result.excerpts = list(source.excerpts({line, *around}, symbol))
+    if not symbol:
+        result.hints = [
+            Hint("no-symbol", f"Line {line} is in no definition; the code around it is given.")
+        ]
     return result
+
+
+def _is_the_same(written: str, path: str, context: SearchContext) -> bool:
+    """The file's name alone does not make a library's file the project's."""
+    if os.path.isfile(openable(from_directory(context.cwd, written))):
+        return True
+    parts, own = re.split(r"[/\\]", written)[::-1], path.split("/")[::-1]
+    is_same = shared_start(parts, own) >= min(2, len(parts), len(own))
+    context.warn([f"{written} is taken to be {path}"] if is_same else [])
+    return is_same
 
 
 def shared_start(first: list[str], second: list[str]) -> int:
