@@ -97,7 +97,9 @@ def excerpts_of(
             group.lines, group.symbol if group.is_expanded else None
         )
     ]
-    helpers = [] if has_callers else _helpers(context, best[:_GROUPS_WITH_HELPERS], sources)
+    helpers = (
+        [] if has_callers or left <= 0 else _helpers(context, best[:_GROUPS_WITH_HELPERS], sources)
+    )
     return [*excerpts, *take_helpers(helpers, min(left, int(room * _HELPERS_SHARE)))]
 
 

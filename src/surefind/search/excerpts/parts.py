@@ -10,6 +10,8 @@ _WINDOWS = (3, 8, 20)  # lines on each side of a match whose block is too long
 _LOOSE_LINES = 30  # how far a block is followed where no definition bounds it
 _SHORT_BLOCK_LINES = 8
 _RECORD_KINDS = ("class", "struct", "interface", "type")
+_MOST_ANCHORS = 8
+_SHORTEST_PART_BYTES = 40
 _SMALL_GAP = 2
 _STEP_LINES = 8
 _SIGNATURE_LINES = 8
@@ -50,6 +52,8 @@ def _take(source: SourceFile, parts: Iterable[range], room: int) -> tuple[set[in
             spent += cost
             taken.update(part)
             source.shown.update(part)
+            if room - spent < _SHORTEST_PART_BYTES:
+                break
     return taken, spent
 
 
@@ -74,12 +78,12 @@ def _parts(
     yield source.statement(symbol.start_line)[:_SIGNATURE_LINES]
     body = source.span(symbol.start_line + 1, symbol.end_line)
     inner = [anchor for anchor in anchors if anchor in body]
-    blocks = [list(source.blocks(anchor, body)) for anchor in inner]
-    for anchor, around in zip(inner, blocks, strict=True):
+    blocks = [list(source.blocks(anchor, body)) for anchor in inner[:_MOST_ANCHORS]]
+    for anchor, around in zip(inner, blocks, strict=False):
         yield source.statement(anchor)
         yield from (source.statement(block.start)[:3] for block in around)
     for level, reach in enumerate(_WINDOWS):
-        for anchor, around in zip(inner, blocks, strict=True):
+        for anchor, around in zip(inner, blocks, strict=False):
             yield from around[level : None if reach == _WINDOWS[-1] else level + 1]
             yield range(max(anchor - reach, body.start), min(anchor + reach + 1, body.stop))
     if len(inner) < len(anchors):  # it is wanted for its own sake, and so is read from the top

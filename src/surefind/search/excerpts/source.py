@@ -14,7 +14,8 @@ from ...system.reading import open_regular
 _ROW_BYTES = 6  # what a row adds to its line
 _LONGEST_ROW = 300  # a longer line is data, and was not asked for
 _STATEMENT_LINES = 12
-_BLOCK_LINES = 400  # no budget holds more, so a block is not followed further
+_BLOCK_LINES = 120  # the default budget holds fewer, so a block is not followed further
+_PARENT_LINES = 400
 _STRING_OR_COMMENT = re.compile(
     r""""[^"\\]*+(?:\\.[^"\\]*+)*+"|'[^'\\]*+(?:\\.[^'\\]*+)*+'|\s(//|#|--)\s.*|/\*.*?\*/"""
 )
@@ -60,6 +61,7 @@ class SourceFile:
         self.path = path
         self.absolute = absolute
         self.shown: set[int] = set()
+        self._blocks: dict[tuple[int, range], tuple[range, int | None]] = {}
         try:
             with open_regular(absolute) as file:
                 is_small = os.fstat(file.fileno()).st_size <= MAX_FILE_BYTES
@@ -124,9 +126,14 @@ class SourceFile:
         """The block that a line opens, if any, and then each one around it."""
         start: int | None = number
         while start is not None and start in within:
-            if len(block := self._block(start, within.stop)) > 1:
+            if (key := (start, within)) not in self._blocks:  # neighbours share most of them
+                self._blocks[key] = (
+                    self._block(start, within.stop),
+                    self._parent(start, within.start),
+                )
+            block, start = self._blocks[key]
+            if len(block) > 1:
                 yield block
-            start = self._parent(start, within.start)
 
     def _block(self, start: int, stop: int) -> range:
         depth, last = self._indent(start), start
@@ -142,7 +149,7 @@ class SourceFile:
 
     def _parent(self, number: int, first: int) -> int | None:
         depth = self._indent(number)
-        for above in range(number - 1, max(first, number - _BLOCK_LINES) - 1, -1):
+        for above in range(number - 1, max(first, number - _PARENT_LINES) - 1, -1):
             line = self._lines[above]
             if (
                 (text := line.lstrip())
