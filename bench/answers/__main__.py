@@ -29,7 +29,7 @@ def missing_lines(question: Question, texts: list[str]) -> list[tuple[str, int]]
 def _has_heading(text: str, number: int, line: str) -> bool:
     return any(
         int(first) <= number <= int(last)
-        and re.search(rf"\b(def|func|function)\b.*\b{name}\(", line)
+        and re.search(rf"\b(def|func|function)\b.*\b{name}\(|\bconst {name} = (async )?\(", line)
         for name, first, last in re.findall(r"^In (?:\S+\.)?(\w+) (\d+)-(\d+)$", text, re.M)
     )
 

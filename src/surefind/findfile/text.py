@@ -49,7 +49,7 @@ def literal_note(result: FindResult) -> str:
     choice, has_set = _CHOICE.search(pattern), _SET.search(pattern)
     if result.matches or result.symlink_matches or not (choice or has_set):
         return ""
-    what = " and ".join(["braces"] * bool(choice) + ["brackets"] * bool(has_set))
+    what = " and ".join(word for word, used in [("braces", choice), ("brackets", has_set)] if used)
     patterns = [_SET.sub("?", pattern)]
     while len(patterns) <= _MAX_CHOICES and (
         choice := next(filter(None, map(_CHOICE.search, patterns)), None)

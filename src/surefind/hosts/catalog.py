@@ -12,7 +12,7 @@ from platformdirs import user_config_path
 
 from ..system import WINDOWS
 from .document import Document
-from .entries import Entry, Hook, Server, Value
+from .entries import Hook, Server, SettingsEntry, Value
 from .files import Accelerator, Script, Settings
 from .host import Host
 from .programs import QUOTED_PATH, RG, has_bash, launch, shell_line
@@ -72,7 +72,7 @@ def _codex(with_rg: bool) -> Host:
     # Codex withholds these from a server, which would then miss the service and the history.
     passed = ["SUREFIND_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"]
     fields: dict[str, object] = {"env_vars": passed, "omit_tools_from": ["deferred"]}
-    entries: list[Entry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
+    entries: list[SettingsEntry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
     scripts = [_path_script("codex", rg)] if with_rg else []
     for script in scripts:
         # Its own setting for PATH could only replace the whole of it.

@@ -18,7 +18,7 @@ TEXT_ONLY = "--text-only"
 _OVERWRITTEN = r"""(& )?('.*|"[^"]*|[^\s;&|]*)( -P -m )?surefind(\.exe)?['"]? record --hook"""
 
 
-class Entry:
+class SettingsEntry:
     def candidates(self, document: Document, unedited: bool = False) -> set[str]:
         """The signatures in the document that some installer could have written."""
         return set()
@@ -35,7 +35,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Server(Entry):
+class Server(SettingsEntry):
     """The MCP server. Flags and fields that the user has given it stay."""
 
     keys: Keys
@@ -99,7 +99,7 @@ class Server(Entry):
 
 
 @dataclass(frozen=True)
-class Hook(Entry):
+class Hook(SettingsEntry):
     """A command in an event's list."""
 
     event: str
@@ -167,7 +167,7 @@ class Hook(Entry):
 
 
 @dataclass(frozen=True)
-class Value(Entry):
+class Value(SettingsEntry):
     """A setting with room for one value, which is never taken from the user."""
 
     keys: Keys

@@ -14,7 +14,7 @@ from pathlib import Path
 from ..config import editing
 from ..config.editing import Change, backups, naming, read
 from .document import Document
-from .entries import Entry
+from .entries import SettingsEntry
 from .programs import accelerator, is_accelerator
 
 
@@ -23,7 +23,7 @@ class Settings:
     """A file that is the user's, with some entries of ours."""
 
     path: Path
-    entries: Sequence[Entry]
+    entries: Sequence[SettingsEntry]
 
     def document(self) -> Document:
         return Document(self.path, (read(self.path) or b"").decode())

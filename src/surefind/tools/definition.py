@@ -12,7 +12,7 @@ from ..results import DefinitionResult
 from .workspace_tool import Caller, WorkspaceTool
 
 
-class Definition(WorkspaceTool[DefinitionOptions, DefinitionResult]):
+class DefinitionTool(WorkspaceTool[DefinitionOptions, DefinitionResult]):
     name = "definition"
     description = (
         "Read functions, classes, types or constants by name, several at once, or by path:line "
@@ -39,4 +39,4 @@ class Definition(WorkspaceTool[DefinitionOptions, DefinitionResult]):
         return definition_rows(result, printer)
 
 
-TOOL = Definition()
+TOOL = DefinitionTool()

@@ -12,7 +12,7 @@ from .tool import Json
 from .workspace_tool import Caller, WorkspaceTool
 
 
-class Outline(WorkspaceTool[OutlineOptions, OutlineResult]):
+class OutlineTool(WorkspaceTool[OutlineOptions, OutlineResult]):
     name = "outline"
     description = (
         "List a file's definitions with their line ranges, or a folder's subfolders, languages "
@@ -38,4 +38,4 @@ class Outline(WorkspaceTool[OutlineOptions, OutlineResult]):
         return (f"{escape(row)}\n" for row in outline_rows(result))
 
 
-TOOL = Outline()
+TOOL = OutlineTool()

@@ -30,7 +30,7 @@ from ..request import FuzzyQuery, Scope, Selection
 from ..terms import TermQuery
 from . import records
 from .left_out import why_left_out
-from .lines import Hit, read_lines
+from .lines import MatchedFile, read_lines
 from .paths import below, exact_errors, names, selection_flags
 from .process import RipgrepRun, grep_run
 from .rows import rows
@@ -46,7 +46,7 @@ class _Search:
     selection: Selection
     budget: Budget
     room: int  # bytes of records that can still be held
-    hits: dict[str, Hit] = field(default_factory=dict)
+    hits: dict[str, MatchedFile] = field(default_factory=dict)
     failures: SearchErrors = field(default_factory=SearchErrors)
     files_read: int = 0
 
@@ -62,16 +62,16 @@ class _Search:
             self._read_records(scope, run)
         _add_errors(self.failures, scope, run)
 
-    def _add_hit(self, scope: Scope, printed: str) -> Hit:
+    def _add_hit(self, scope: Scope, printed: str) -> MatchedFile:
         shown, real = names(scope, below(scope, printed))
-        hit = self.hits[shown] = Hit(
+        hit = self.hits[shown] = MatchedFile(
             shown, real, os.fsencode(printed), 0, [] if self.room else None
         )
         return hit
 
     def _read_records(self, scope: Scope, run: RipgrepRun) -> None:
         multiline = self.options.multiline
-        hit = Hit("", "")
+        hit = MatchedFile("", "")
         allowed = 0
         finished = False
         with run.output() as output:
@@ -87,7 +87,7 @@ class _Search:
                     hit = self._add_hit(scope, records.path_of(record))
                     allowed = self.options.max_count or sys.maxsize
                 elif record is records.TOO_LONG:
-                    self.failures.errors.append((hit.shown, errno.EFBIG))
+                    self.failures.errors.append((hit.display_path, errno.EFBIG))
                 elif record.endswith(records.SUMMARY_END):
                     self.files_read += records.files_searched(record)
                     finished = True
@@ -95,7 +95,7 @@ class _Search:
             raise EngineError("ripgrep ended without finishing its answer")
         self.failures.timed_out = run.timed_out and not finished
 
-    def _hold(self, hit: Hit, record: bytes) -> None:
+    def _hold(self, hit: MatchedFile, record: bytes) -> None:
         if hit.held is None:
             return
         if len(record) <= self.room:
@@ -118,7 +118,7 @@ class RipgrepEngine:
 
     def _search(
         self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
-    ) -> tuple[list[Hit], SearchErrors, int]:
+    ) -> tuple[list[MatchedFile], SearchErrors, int]:
         room = sys.maxsize if keep is None else keep * _HELD_BYTES_PER_LINE
         if options.max_count == 0:
             # ripgrep would stop before it looks at the pattern.
@@ -138,7 +138,7 @@ class RipgrepEngine:
             if search.failures.timed_out:
                 break
         hits = [hit for hit in search.hits.values() if hit.count or options.mode == "unmatched"]
-        hits.sort(key=lambda hit: os.fsencode(hit.shown))
+        hits.sort(key=lambda hit: os.fsencode(hit.display_path))
         search.failures.errors[:] = sorted(set(search.failures.errors))
         return hits, search.failures, search.files_read
 
@@ -212,15 +212,19 @@ class RipgrepEngine:
 
 
 def _hits(
-    options: GrepOptions, hits: list[Hit], failures: SearchErrors, files_read: int, budget: Budget
+    options: GrepOptions,
+    hits: list[MatchedFile],
+    failures: SearchErrors,
+    files_read: int,
+    budget: Budget,
 ) -> Hits:
     return Hits(
         engine="ripgrep",
         failures=failures,
         scan_reason=_SCAN_REASON,
-        paths=[hit.shown for hit in hits],
+        paths=[hit.display_path for hit in hits],
         counts=[hit.count for hit in hits],
-        mtimes=[_seconds(_mtime_ns(hit.real)) for hit in hits],
+        mtimes=[_seconds(_mtime_ns(hit.canonical_path)) for hit in hits],
         files_read=max(files_read, len(hits)),
         read_lines=partial(read_lines, options, hits, failures, budget.cancel),
         rows=partial(rows, replace(options, before=0, after=0), hits, failures),

@@ -21,9 +21,9 @@ _Item = TypeVar("_Item")
 
 
 @dataclass(slots=True)
-class Hit:
-    shown: str
-    real: str
+class MatchedFile:
+    display_path: str
+    canonical_path: str
     printed: bytes = b""
     count: int = 0
     held: list[bytes] | None = None
@@ -32,7 +32,7 @@ class Hit:
 class _Page:
     """Picks one range out of a file's records."""
 
-    def __init__(self, hit: Hit, wanted: LineRange, is_capped: bool) -> None:
+    def __init__(self, hit: MatchedFile, wanted: LineRange, is_capped: bool) -> None:
         self.hit = hit
         self.wanted = wanted
         self._lines = Lines([], [], False)
@@ -48,7 +48,7 @@ class _Page:
         if record.startswith(records.CONTEXT) or (self._is_capped and self._seen == self.hit.count):
             self._context.append(records.context_line(record))
             return
-        for match, offset in records.matching_lines(record, self.hit.shown):
+        for match, offset in records.matching_lines(record, self.hit.display_path):
             self._seen += 1
             # The first search may have stopped at a NUL, at its deadline or at `max_count`.
             counted = self._seen <= self.hit.count
@@ -71,7 +71,7 @@ class _Page:
 
 def read_lines(
     options: GrepOptions,
-    hits: list[Hit],
+    hits: list[MatchedFile],
     failures: SearchErrors,
     cancel: CancelToken,
     ranges: Sequence[LineRange],
@@ -86,7 +86,7 @@ def read_lines(
                 page.feed(record)
         else:
             missing.append(page)
-    for batch in batches(missing, lambda page: page.hit.real):
+    for batch in batches(missing, lambda page: page.hit.canonical_path):
         _feed(options, batch, failures, cancel)
     return [page.finish(options) for page in pages]
 
@@ -109,7 +109,7 @@ def _feed(
 ) -> None:
     by_path: dict[str, list[_Page]] = {}
     for page in pages:
-        by_path.setdefault(page.hit.real, []).append(page)
+        by_path.setdefault(page.hit.canonical_path, []).append(page)
     if not (options.multiline or options.max_count):
         most = max(page.hit.count if page.wanted.after_line else page.wanted.take for page in pages)
         options = msgspec.structs.replace(options, max_count=most + 1)
@@ -120,10 +120,12 @@ def _feed(
 
 
 def search_again(
-    options: GrepOptions, hits: list[Hit], failures: SearchErrors, budget: Budget
+    options: GrepOptions, hits: list[MatchedFile], failures: SearchErrors, budget: Budget
 ) -> Iterator[tuple[str, bytes]]:
     """Each match and context record of some files, in order, with the file's real path."""
-    by_path = {hit.real: hit for hit in hits if os.path.isfile(hit.real)}  # a pipe would block
+    by_path = {
+        hit.canonical_path: hit for hit in hits if os.path.isfile(hit.canonical_path)
+    }  # a pipe would block
     errors = []
     if by_path:
         run = grep_run(options, ["--threads=1", "--text", "--", *by_path], None, budget)
@@ -136,5 +138,9 @@ def search_again(
                     yield real, record
         failures.timed_out |= run.timed_out
         errors = [(path, code) for path, code in run.errors if code != errno.ENOENT]
-    failures.errors += [(by_path[at].shown if at in by_path else at, code) for at, code in errors]
-    failures.tree_changed |= not all(os.path.isdir(os.path.dirname(hit.real)) for hit in hits)
+    failures.errors += [
+        (by_path[at].display_path if at in by_path else at, code) for at, code in errors
+    ]
+    failures.tree_changed |= not all(
+        os.path.isdir(os.path.dirname(hit.canonical_path)) for hit in hits
+    )

@@ -6,14 +6,14 @@ from ...cancel import Budget
 from ...options import GrepOptions
 from ..base import Chunk, RowFormat, SearchErrors
 from . import records
-from .lines import Hit, batches, search_again
+from .lines import MatchedFile, batches, search_again
 
 _CHUNK_BYTES = 1 << 20
 
 
 def rows(
     options: GrepOptions,
-    hits: list[Hit],
+    hits: list[MatchedFile],
     failures: SearchErrors,
     files: Sequence[int],
     format: RowFormat,
@@ -21,8 +21,8 @@ def rows(
 ) -> Iterator[Chunk]:
     chunk: Chunk = []
     size = 0
-    for batch in batches(files, lambda file: hits[file].real):
-        by_path = {hits[file].real: file for file in batch}
+    for batch in batches(files, lambda file: hits[file].canonical_path):
+        by_path = {hits[file].canonical_path: file for file in batch}
         left = {file: hits[file].count for file in batch}
         again = [hits[file] for file in batch]
         for real, record in search_again(options, again, failures, budget):

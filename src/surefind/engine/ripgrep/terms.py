@@ -8,15 +8,15 @@ from ...cancel import Budget
 from ...options import GrepOptions
 from ..base import LineRange, SearchErrors, TermCounts
 from ..terms import MAX_OCCURRENCES, CountedFile, Term, TermLines, TermQuery
-from .lines import Hit, read_lines
+from .lines import MatchedFile, read_lines
 
 # Gives the files that match, what went wrong, and how many files were searched.
-Search = Callable[[GrepOptions], tuple[list[Hit], SearchErrors, int]]
+Search = Callable[[GrepOptions], tuple[list[MatchedFile], SearchErrors, int]]
 
 
 def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
     searches = [GrepOptions(pattern=(_regex(term),)) for term in query.terms]
-    hits: dict[str, dict[int, Hit]] = {}  # by path, and then by term
+    hits: dict[str, dict[int, MatchedFile]] = {}  # by path, and then by term
     failures, text_files = SearchErrors(), 0
     matching_files = [0.0] * len(searches)
     for term, options in enumerate(searches):
@@ -24,7 +24,7 @@ def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
         failures.add(errors.errors, errors.timed_out, errors.tree_changed)
         matching_files[term], text_files = len(found), max(text_files, searched, len(found))
         for hit in found:
-            hits.setdefault(hit.shown, {})[term] = hit
+            hits.setdefault(hit.display_path, {})[term] = hit
         if failures.timed_out:
             break
     patterns = [re.compile(options.pattern[0]) for options in searches]
@@ -56,9 +56,11 @@ def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
     )
 
 
-def _counted(path: str, hits: dict[int, Hit], patterns: list[re.Pattern[str]]) -> CountedFile:
+def _counted(
+    path: str, hits: dict[int, MatchedFile], patterns: list[re.Pattern[str]]
+) -> CountedFile:
     try:
-        info = os.stat(next(iter(hits.values())).real)
+        info = os.stat(next(iter(hits.values())).canonical_path)
         mtime, size = info.st_mtime, info.st_size
     except OSError:
         mtime, size = 0.0, 0

@@ -117,11 +117,11 @@ def _encoded(codec: str, ignores_case: bool, token: str) -> str:
         plain, members = parts[0], [each for each in parts[1] if each.encode(codec, "ignore")]
     elif token.isascii() or token[0] in "[\\":
         return token
-    spellings = [each.encode(codec) for each in members or [token]]
+    forms = [each.encode(codec) for each in members or [token]]
     if ignores_case:
         others = [each.swapcase() for each in members if len(each.swapcase()) == len(each)]
-        spellings += filter(None, (each.encode(codec, "ignore") for each in others))
-    choices = ("".join(f"\\x{byte:02X}" for byte in each) for each in dict.fromkeys(spellings))
+        forms += filter(None, (each.encode(codec, "ignore") for each in others))
+    choices = ("".join(f"\\x{byte:02X}" for byte in each) for each in dict.fromkeys(forms))
     return f"(?:{'|'.join(filter(None, (plain, *choices)))})"
 
 

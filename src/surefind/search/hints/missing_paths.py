@@ -18,14 +18,14 @@ _MAX_SIBLINGS = 5000
 def explain_missing_path(context: SearchContext, cwd: str, error: MissingPathError) -> PathError:
     if any(sign in os.path.basename(error.absolute) for sign in "*?{"):
         return PathError(f"{error}. A path is not a glob; give the glob in its own argument.")
-    candidates = [*_respellings(error.absolute), *_namesakes(context, cwd, error.absolute)]
-    nearest = list(dict.fromkeys(_spell(cwd, path) for path in candidates))[:_MAX_NEAREST]
+    candidates = [*_similar_paths(error.absolute), *_namesakes(context, cwd, error.absolute)]
+    nearest = list(dict.fromkeys(_format_path(cwd, path) for path in candidates))[:_MAX_NEAREST]
     if not nearest:
         return PathError(f"{error}. Check the path, or search the whole tree for that name.")
     return PathError(f"{error}. Nearest existing paths: {', '.join(map(safe_path, nearest))}")
 
 
-def _respellings(path: str) -> list[str]:
+def _similar_paths(path: str) -> list[str]:
     """Existing paths that differ from this one by a typo in some of its names."""
     from difflib import get_close_matches
 
@@ -61,5 +61,5 @@ def _namesakes(context: SearchContext, cwd: str, path: str) -> list[str]:
     return [path for path, _, _ in sorted(fits.hits, key=lambda hit: (-hit[2], hit[0]))]
 
 
-def _spell(cwd: str, path: str) -> str:
+def _format_path(cwd: str, path: str) -> str:
     return relative_to(cwd, path) or with_slashes(path)
