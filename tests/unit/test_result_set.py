@@ -121,10 +121,10 @@ def test_max_count_counts_definitions_and_not_the_calls_above(tmp_path, open_wor
 
 
 def test_definitions_only_names_the_files_that_it_cannot_judge(tmp_path, open_workspace):
-    files = {"a.ex": "def load do\nend\n", "b.py": "def load(): ...\n", "README.md": "load\n"}
+    files = {"a.zig": "fn load() {}\n", "b.py": "def load(): ...\n", "README.md": "load\n"}
     found = open_workspace(write(tmp_path, files)).grep("load", definitions_only=True)
     assert (paths(found), found.coverage.reasons) == (["b.py"], ["no-parser"])
-    assert [entry.path for entry in found.coverage.skipped] == ["a.ex"]
+    assert [entry.path for entry in found.coverage.skipped] == ["a.zig"]
 
 
 def test_the_changed_filter_says_when_there_is_no_repository(tmp_path, open_workspace):
