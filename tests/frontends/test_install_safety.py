@@ -152,6 +152,17 @@ def test_a_users_row_in_dsh_and_files_beside_the_plugin_stay(home):
 
 
 @pytest.mark.parametrize(
+    ("name", "stays"), [("./surefind-plugin/./index.js", True), ("./mine/index.js", False)]
+)
+def test_dshs_plugin_stays_while_a_users_row_loads_it(home, name, stays):
+    patch = settings_file(home, "dsh", "[]")
+    assert main(["install", "dsh"]) == 0
+    patch.write_text(f"- insert:\n  - {{id: surefind, name: {name}}}\n")
+    assert main(["uninstall", "dsh"]) == 0
+    assert (patch.parent / "surefind-plugin/index.js").exists() == stays
+
+
+@pytest.mark.parametrize(
     ("host", "text"),
     [
         ("codex", 'a = """\n[mcp_servers.surefind]\n\n[mcp_servers]\n"""\n'),

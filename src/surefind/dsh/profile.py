@@ -12,7 +12,7 @@ from ..config.editing import Change, backups, is_linked, naming, read, rewrite, 
 from ..errors import ConfigError, PathError, UsageError
 from ..system import WINDOWS
 from .manifest import manifest
-from .patch import FOLDER, add_row, has_users_row, remove_row
+from .patch import FOLDER, add_row, has_users_row, remove_row, row_fields
 
 PLUGIN = Path(__file__).with_name("plugin")
 BUNDLE = "surefind-dsh"
@@ -107,7 +107,10 @@ class Profile:
         with naming(self.patch):
             text = (old or b"").decode()
             new = self._original(text) if remove_row(text) != text else old
+            loaded = row_fields(text).get("name") if has_users_row(text) else None
         changes = rewrite(self.patch, old, new, "take surefind's row out of it yourself")
+        if loaded and FOLDER in str(loaded.value):  # the user's row stays, so what it loads must
+            return changes
         return changes + self._set_files("remove the plugin in", {})
 
     def _set_files(self, verb: str, files: dict[str, bytes]) -> list[Change]:
