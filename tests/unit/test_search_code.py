@@ -8,6 +8,7 @@ import pytest
 from support import RIPGREP, unprivileged, write
 
 from surefind import AsyncWorkspace, LimitError, UsageError, _kernel
+from surefind.cancel import Budget
 from surefind.output.code import render_code
 from surefind.search.relevance import files
 from surefind.search.relevance.query import Query
@@ -312,3 +313,14 @@ def test_a_look_up_of_words_or_of_part_of_a_name_offers_the_best_hits(tmp_path, 
         (message,) = word_hints(workspace.definition(name))
         assert "best fits `src/transfer.py:4-9` (function retry_upload)" in message
     assert word_hints(workspace.definition("sleep")) == []  # it comes from a library
+
+
+def test_files_that_there_is_no_time_to_read_are_in_the_coverage(
+    tmp_path, open_workspace, monkeypatch
+):
+    code = "def retry_upload():\n    pass\n"
+    workspace = open_workspace(write(tmp_path, {"a.py": code, "b.py": code}))
+    monkeypatch.setattr(Budget, "is_spent", lambda _: True)
+    result = workspace.search_code("retry upload")
+    assert (len(result.hits), result.coverage.reasons) == (1, ["time-budget"])
+    assert {result.hits[0].path, result.coverage.skipped[0].path} == {"a.py", "b.py"}

@@ -48,7 +48,7 @@ def listed(words: Sequence[str]) -> str:
 
 
 def one_line(text: str) -> str:
-    return BREAKS.sub(_escape, text)
+    return text if text.isprintable() else BREAKS.sub(_escape, text)
 
 
 def _escape(found: re.Match[str]) -> str:

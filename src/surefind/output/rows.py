@@ -18,8 +18,9 @@ def match_row(match: Match, width: int) -> str:
     return f"Line {match.line_number}{mark}: {one_line(clip_line(match.line, match.spans, width))}"
 
 
-def source_row(number: int, line: str, width: int) -> str:
-    return f"{number}- {one_line(clip_line(line, (), width))}".removesuffix(" " if not line else "")
+def source_row(number: int, line: str, width: int | None = None) -> str:
+    line = clip_line(line, (), width) if width else line
+    return f"{number}- {one_line(line)}" if line else f"{number}-"
 
 
 def gap_row(lines: int) -> str:
@@ -49,10 +50,10 @@ def _file_rows(matches: list[Match], excerpts: list[Excerpt], width: int) -> Ite
     texts: dict[int, str] = {}
     owners: dict[int, Symbol | None] = {}
     for excerpt in excerpts:
-        for number, line in enumerate(excerpt.text.split("\n"), excerpt.start_line):
-            texts[number] = source_row(number, line, sys.maxsize)
-            if excerpt.symbol:
-                owners.setdefault(number, excerpt.symbol)
+        lines = dict(enumerate(excerpt.text.split("\n"), excerpt.start_line))
+        texts |= {number: source_row(number, line) for number, line in lines.items()}
+        if excerpt.symbol:
+            owners = dict.fromkeys(lines, excerpt.symbol) | owners
     for match in matches:
         for near in match.before + match.after:
             row = source_row(near.line_number, near.line, width)
@@ -71,7 +72,7 @@ def _file_rows(matches: list[Match], excerpts: list[Excerpt], width: int) -> Ite
             owner = owners[upcoming.pop()]
         elif upcoming and (later := owners[upcoming[-1]]) and later.first_line <= number:
             owner = later  # its heading stands above the context that is its own
-        if owner != heading:
+        if owner is not heading and owner != heading:
             # A definition of one line says all that its heading would, unless another's is above.
             if owner and (heading or owner.start_line < owner.end_line):
                 yield (heading := owner)
@@ -79,9 +80,9 @@ def _file_rows(matches: list[Match], excerpts: list[Excerpt], width: int) -> Ite
                 heading = None
                 yield _OUTSIDE
         yield texts[number]
-        left = min(following - 1, heading.end_line) - number if heading else 0
-        if left > 0 and heading in excerpted:
-            yield gap_row(left)
+        is_gap = heading and number < heading.end_line and following > number + 1
+        if heading and is_gap and heading in excerpted:
+            yield gap_row(min(following - 1, heading.end_line) - number)
 
 
 def _with_headings(rows: list[str | Symbol], is_full_page: bool) -> list[str]:

@@ -17,7 +17,7 @@ from .relevance.gaps import is_weak, missing_terms
 from .relevance.query import Query
 from .selection import globs_of
 
-_COUNTING_SHARE = 0.8  # of a time budget, so that what was counted can still be ranked
+_COUNTING_SHARE = 0.5  # of a time budget, so that what was counted can still be ranked
 _NAMED_MISSING = 8
 
 

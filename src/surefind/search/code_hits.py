@@ -69,7 +69,10 @@ def _passages(
 ) -> Iterator[RankedPassage]:
     """Only these files are parsed: definitions choose among a file's lines, not among files."""
     budget = context.budget.at_most(_PARSING_SECONDS)
-    for score, counted, lines in files:  # one at a time, which keeps memory low
+    for at, (score, counted, lines) in enumerate(files):  # one at a time, which keeps memory low
+        if at and context.budget.is_spent():
+            context.unjudged.update((later.file.path, "time-budget") for later in files[at:])
+            return
         absolute = context.absolute(counted.path)
         file = FilePassages(scorer, SourceFile(counted.path, absolute), lines)
         pages = [_page(file)] if len(file.source) else []

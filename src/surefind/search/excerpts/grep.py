@@ -21,6 +21,7 @@ _NAMESAKE_WEIGHT = 0.3  # of each further definition of one name, such as anothe
 _FIRST_SHARE, _BLOCKS_SHARE, _LATER_SHARE, _HELPERS_SHARE = 0.6, 0.25, 0.35, 0.2
 _LEAST_SHARE = 0.1  # any less would show only a signature
 _GROUPS_WITH_HELPERS = 2
+_LEAST_HELPER_BYTES = 16
 
 
 @dataclass(eq=False)
@@ -98,7 +99,9 @@ def excerpts_of(
         )
     ]
     helpers = (
-        [] if has_callers or left <= 0 else _helpers(context, best[:_GROUPS_WITH_HELPERS], sources)
+        []
+        if has_callers or left < _LEAST_HELPER_BYTES
+        else _helpers(context, best[:_GROUPS_WITH_HELPERS], sources)
     )
     return [*excerpts, *take_helpers(helpers, min(left, int(room * _HELPERS_SHARE)))]
 
@@ -137,11 +140,9 @@ def _groups(relevance: MatchRelevance, matches: Sequence[Match]) -> Iterator[_Gr
     for own in by_place.values():
         symbol = own[0].symbol
         if symbol or not all(is_mention(match.line) for match in own):
-            score, is_named = (
-                relevance.of_definition(symbol, own),
-                bool(symbol and relevance.naming(symbol)),
-            )
-            yield _Group(score, symbol, sorted(own, key=relevance.of_line, reverse=True), is_named)
+            score = relevance.of_definition(symbol, own)
+            own = sorted(own, key=relevance.of_line, reverse=True) if own[1:] else own
+            yield _Group(score, symbol, own, bool(symbol and relevance.naming(symbol)))
 
 
 def _ranked(groups: Iterator[_Group]) -> list[_Group]:

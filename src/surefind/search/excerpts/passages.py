@@ -45,6 +45,8 @@ def choose_lines(passages: Sequence[RankedPassage], room: int, budget: Budget) -
     for each in [*best[:1], *sorted(best[1:], key=lambda it: len(it.passage.lines) > _SHORT_LINES)]:
         source, lines, symbol = each.file.source, each.passage.lines, each.symbol
         allowed = int(min(left, room * (_FIRST_SHARE if each is best[0] else _LATER_SHARE)))
+        if each is not best[0] and budget.is_spent():
+            break
         if not source.shown.isdisjoint(lines):
             continue  # it is another's helper
         if (cost := source.cost(lines)) <= allowed:

@@ -4,7 +4,7 @@ import os
 import re
 from array import array
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import accumulate, filterfalse, groupby
+from itertools import accumulate, filterfalse
 
 from ...output.escaping import clip_line
 from ...results import Excerpt, Symbol
@@ -101,10 +101,15 @@ class SourceFile:
         return sum(sizes) + _ROW_BYTES * len(sizes)
 
     def excerpts(self, numbers: Iterable[int], symbol: Symbol | None) -> Iterator[Excerpt]:
-        for _, run in groupby(enumerate(sorted(numbers)), lambda pair: pair[1] - pair[0]):
-            lines = [number for _, number in run]
-            text = "\n".join(clip_line(self.line(number), (), _LONGEST_ROW) for number in lines)
-            yield Excerpt(self.path, lines[0], text, symbol)
+        wanted = set(numbers)
+        firsts = sorted(number for number in wanted if number - 1 not in wanted)
+        lasts = sorted(number for number in wanted if number + 1 not in wanted)
+        for first, last in zip(firsts, lasts, strict=True):
+            lines = list(map(self.line, range(first, last + 1)))
+            text = "\n".join(lines)
+            if max(map(len, lines)) > _LONGEST_ROW or not text.isascii():
+                text = "\n".join(clip_line(line, (), _LONGEST_ROW) for line in lines)
+            yield Excerpt(self.path, first, text, symbol)
 
     def statement(self, first: int) -> range:
         """A line and those that go on with it, such as a call's arguments."""

@@ -109,7 +109,8 @@ class FileScorer:
         """The best of some counted files, which are given by index, each with its frecency."""
         files = self._counts.files
         scores = {at: self._by_counts(files[at], value) for at, value in frecencies.items()}
-        reread = nlargest(max(_REREAD_FILES, most), scores, key=scores.__getitem__)
+        count = most if self._counts.timed_out else max(_REREAD_FILES, most)
+        reread = nlargest(count, scores, key=scores.__getitem__)
         ranked = (
             RankedFile(scores[at] + self._by_lines(lines), files[at], lines)
             for at, lines in zip(reread, self._counts.find_lines(reread), strict=True)
