@@ -11,21 +11,25 @@ from pathlib import Path
 import psutil
 import pytest
 from support import SLOW_PATTERN, WINDOWS, denied, write, write_slow_file
+from support.background import settle
 from support.oracle import check_grep
 
 import surefind
 from surefind import AsyncWorkspace, CancelToken, Config, Workspace
-from surefind.system import memory
 
 FRESHNESS = "events" if sys.platform == "linux" else "sweep"
 
 
 def resources():
     process = psutil.Process()
-    for thread in threading.enumerate():
-        if thread.name == memory.THREAD_NAME:  # the process's own, which ends by itself
-            thread.join()
-    return process.num_handles() if WINDOWS else process.num_fds(), threading.active_count()
+    settle()
+    return process.num_handles() if WINDOWS else process.num_fds(), set(threading.enumerate())
+
+
+def added_since(before):
+    """An earlier test's thread may end meanwhile, so threads are told apart and not counted."""
+    descriptors, threads = resources()
+    return descriptors - before[0], threads - before[1]
 
 
 def test_status_goes_from_ready_to_closed_and_close_frees_everything(tmp_path):
@@ -40,7 +44,7 @@ def test_status_goes_from_ready_to_closed_and_close_frees_everything(tmp_path):
         assert (status.watches, status.memory_bytes > 0) == (2 * (FRESHNESS == "events"), True)
         workspace.record_access("c.txt")
         assert workspace.grep("text").total == 2
-    assert resources() == before
+    assert added_since(before) == (0, set())
     assert workspace.status().state == "closed"
     workspace.close()
     with pytest.raises(surefind.ClosedError):
@@ -54,7 +58,7 @@ def test_a_workspace_that_is_dropped_closes_itself(tmp_path):
     workspace.wait_ready()
     del workspace
     gc.collect()
-    assert resources() == before
+    assert added_since(before) == (0, set())
 
 
 def test_searching_writes_nothing(tmp_path, open_workspace, private_state):
@@ -244,7 +248,7 @@ def test_a_call_that_ends_after_close_leaves_nothing_open(tmp_path, open_workspa
     for call, argument in [(Workspace.grep, "text"), (Workspace.record_access, "a")]:
         workspaces.append(open_workspace(tmp_path, enabled=False, clock=closing_clock))
         call(workspaces[-1], argument)
-        assert resources() == before
+        assert added_since(before) == (0, set())
 
 
 def test_a_path_above_the_root_still_names_files_from_the_root(tmp_path, open_workspace):

@@ -1,0 +1,14 @@
+"""Waiting for what earlier tests have left running in the background, and that ends by itself."""
+
+import threading
+
+from surefind.symbols.outlines import BACKGROUND_WORKER
+from surefind.system import memory
+
+
+def settle():
+    for thread in threading.enumerate():
+        if thread.name in (memory.THREAD_NAME, "surefind-ahead"):
+            thread.join()
+    with BACKGROUND_WORKER._serving:  # held until its process has ended
+        pass
