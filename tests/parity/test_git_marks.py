@@ -9,7 +9,7 @@ from contextlib import closing
 import psutil
 import pytest
 from support import commit_all, git, write
-from support.background import settle
+from support.background import wait_for_background_work
 from support.gits import files_under, ours, settle, unlimited
 
 from surefind.annotator import PageFile
@@ -118,7 +118,7 @@ def test_no_file_stays_open_between_searches(statuses, repo):
     count = process.num_handles if psutil.WINDOWS else process.num_fds
     with closing(GitStatuses()) as first:  # loads the libraries
         ours(first, repo, "HEAD~")
-    settle()
+    wait_for_background_work()
     before = count()
     assert ours(statuses, repo, "HEAD~") == {"small": "modified"}
     assert count() <= before

@@ -6,7 +6,7 @@ from surefind.symbols.outlines import BACKGROUND_WORKER
 from surefind.system import memory
 
 
-def settle():
+def wait_for_background_work():
     for thread in threading.enumerate():
         if thread.name in (memory.THREAD_NAME, "surefind-ahead"):
             thread.join()

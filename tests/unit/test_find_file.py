@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 from fuzz import names
 from support import denied, unprivileged, write
-from support.background import settle
+from support.background import wait_for_background_work
 
 from surefind import CancelToken, LimitError, PathError, PatternError, UsageError, find_file
 from surefind.findfile import find_file_from_json, render_find
@@ -307,7 +307,7 @@ def test_a_path_past_the_longest_is_reported(either_reader, tmp_path, monkeypatc
 @pytest.mark.unix("no /proc")
 def test_no_descriptor_or_thread_outlives_a_search_that_stops_early(either_reader, tmp_path):
     touch(tmp_path, *map(str, range(50)))
-    settle()
+    wait_for_background_work()
     before = set(os.listdir("/proc/self/fd"))
     for _ in range(20):
         find_file(tmp_path, "*", max_results=1)

@@ -11,7 +11,7 @@ from pathlib import Path
 import psutil
 import pytest
 from support import SLOW_PATTERN, WINDOWS, denied, write, write_slow_file
-from support.background import settle
+from support.background import wait_for_background_work
 from support.oracle import check_grep
 
 import surefind
@@ -22,7 +22,7 @@ FRESHNESS = "events" if sys.platform == "linux" else "sweep"
 
 def resources():
     process = psutil.Process()
-    settle()
+    wait_for_background_work()
     return process.num_handles() if WINDOWS else process.num_fds(), set(threading.enumerate())
 
 
