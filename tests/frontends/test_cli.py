@@ -159,6 +159,26 @@ def test_unlimited_output_is_one_search(tree, monkeypatch):
     assert output == ["1:Needle\n", "2:hay needle\n"]
 
 
+def test_a_stream_ends_with_its_reader_though_the_error_is_kept(tree, monkeypatch):
+    ended = []
+
+    def stream_rows(*_):
+        try:
+            yield b"row\n"
+        finally:
+            ended.append(True)
+
+    def refuse(*_):
+        raise BrokenPipeError
+
+    monkeypatch.setattr(grep.GrepResults, "stream_rows", stream_rows)
+    service = LocalService({"command": searches.command}, {})
+    with pytest.raises(BrokenPipeError) as kept:
+        service.request("command", {"name": "grep", "argv": ["x"], "cwd": str(tree)}, write=refuse)
+    service.close()
+    assert kept.traceback and ended
+
+
 @pytest.mark.unix("no pty")
 def test_a_terminal_gets_groups_colour_and_no_control_characters(tmp_path):
     commit_all(write(tmp_path, {"other": ""}))

@@ -23,7 +23,7 @@ from ..service.call import Call
 from ..service.usage import counting
 from ..service.wire import to_json
 from ..system.paths import native, with_slashes
-from ..tools.workspace_tool import Caller, PagedTool
+from ..tools.workspace_tool import Caller, PagedTool, WorkspaceTool
 from ..validation import convert, unknown
 from .flags import COMMANDS, Values, help_text, usage
 from .parsing import parse
@@ -72,17 +72,13 @@ def command(call: Call, params: dict[str, Any]) -> int:
         format_path = _with_input(path_formatter(workspace.root, cwd, options.path), invocation)
         skip = invocation.output_file and partial(_is_file, invocation.output_file)
         caller = Caller(workspace, cwd, call.cancel, "cli", format_path, skip)
-        parts: Iterable[Result | bytes]
         if as_answer and not as_json:
             result, text = tool.answer(caller, options, settings.max_text_bytes)
             _write(call, "stdout", [text, "\n"])
             return _exit_status(result.coverage.complete, result.total > 0)
-        if streams and isinstance(tool, PagedTool):
-            rows = None if invocation.input_file or quiet else printer.row_format()
-            parts = _stream(tool, caller, options, rows)
-        else:
-            parts = [tool.result(caller, options)]
-        for part in parts:
+        rows = None if invocation.input_file or quiet else printer.row_format()
+        # Held in no variable, or an error's traceback would keep a cancelled stream's memory.
+        for part in _parts(tool, caller, options, streams, rows):
             if isinstance(part, bytes):
                 call.write("stdout", part)
                 continue
@@ -126,9 +122,16 @@ def _options(invocation: _Invocation, values: Values, prints_all: bool) -> Scope
     return options
 
 
-def _stream(
-    tool: PagedTool[Any], caller: Caller, options: ScopedOptions, rows: RowFormat | None
+def _parts(
+    tool: WorkspaceTool[Any, Any],
+    caller: Caller,
+    options: ScopedOptions,
+    streams: bool,
+    rows: RowFormat | None,
 ) -> Iterator[Result | bytes]:
+    if not (streams and isinstance(tool, PagedTool)):
+        yield tool.result(caller, options)
+        return
     results = tool.results(caller, options)
     as_rows = rows and isinstance(results, GrepResults) and results.stream_rows(rows)
     for part in as_rows or results.stream():
