@@ -1,6 +1,7 @@
 """A model's grep with more than a page of matches."""
 
 import os
+import time
 
 import pytest
 from support import write
@@ -40,6 +41,15 @@ def test_files_in_use_come_first_and_a_rare_branch_is_not_buried(workspace):
     result, _ = ask(workspace, "grep", pattern="watch|unicorn")
     assert result.files[0].path == "arch/cpu17/table.c"
     assert ("zoo/rare.c", 1) in places(result)
+
+
+def test_a_lone_edit_is_a_use_and_a_checkout_is_none(workspace, tmp_path):
+    an_hour_ago = time.time() - 3600
+    for n in range(20):
+        os.utime(tmp_path / f"arch/cpu{n}/table.c", (an_hour_ago, an_hour_ago))
+    os.utime(tmp_path / "arch/cpu25/table.c")
+    result, _ = ask(workspace, "grep", pattern="watch")
+    assert [f.path for f in result.files[:2]] == ["arch/cpu25/table.c", "fs/notify/watch/user.c"]
 
 
 @pytest.mark.parametrize("more", [{}, {"context": 2}, {"max_bytes": 2000}, {"limit": 70}])

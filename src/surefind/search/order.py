@@ -20,6 +20,8 @@ from .file_kinds import FileKind, kind_of, kind_of_folder
 _MAX_RANKED = 2000
 # Files written this close together are equally recent, though their whole seconds may differ.
 _SAME_WRITE_SECONDS = 1.0
+# A file that was written with many others, as in a checkout, scores less than this.
+_LEAST_WRITE_IN_USE = 0.1
 _WILDCARDS = re.compile(r"[*?]+")
 
 
@@ -67,8 +69,9 @@ class FileOrder:
 
     def in_use(self) -> Iterator[int]:
         """The files that were themselves read or written lately, best first."""
-        scores = self.scores
-        return (f for p, f in self._ranked.items() if scores[p].access or scores[p].modification)
+        for path, file in self._ranked.items():
+            if self.scores[path].access or self.scores[path].modification >= _LEAST_WRITE_IN_USE:
+                yield file
 
     def worktree_of(self, path: str) -> str | None:
         """The linked worktree below the scope that holds a file, which thus has a copy."""
