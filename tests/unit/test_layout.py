@@ -28,7 +28,7 @@ LAYERS = [
     "annotator config options path_format",
     "cancel limits validation",
     "system",
-    "__version__ _kernel errors results",
+    "__version__ _kernel errors prefixes results",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
 

@@ -4,11 +4,10 @@ argparse cannot take `-e -x` as a pattern, and its parser for flags among paths 
 """
 
 import re
-from itertools import takewhile
-from operator import eq
 
 from ..errors import UsageError
 from ..options.flags import Flag
+from ..prefixes import shared_start
 from ..validation import unknown
 from .flags import FLAGS, Values
 
@@ -81,6 +80,6 @@ def _apply(command: str, name: str, value: str | None, rest: list[str], options:
 
 def _is_typo(typed: str, meant: str) -> bool:
     """Whether one letter is missing, added or wrong, or two neighbours are swapped."""
-    same = sum(takewhile(bool, map(eq, typed, meant)))
+    same = shared_start(typed, meant)
     a, b = typed[same:], meant[same:]
     return a[1:] in (b, b[1:]) or a == b[1:] or a[1::-1] + a[2:] == b

@@ -5,10 +5,12 @@ from .guessing import entries_by_line_rules, looks_defined
 from .loading import NO_GRAMMAR, Allowance
 from .marking import DefinitionMarks, in_comment_or_string, language_at, mark_definitions
 from .needs import MAX_FILE_BYTES, written_forms
+from .nodes import CALLABLE_KINDS
 from .outlines import SYMBOLS, Symbols, listed, set_is_definition
 from .source import as_searched, read_lines
 
 __all__ = [
+    "CALLABLE_KINDS",
     "MAX_FILE_BYTES",
     "NO_GRAMMAR",
     "OUT_OF_TIME",

@@ -50,6 +50,11 @@ class Entry(msgspec.Struct, gc=False, array_like=True, omit_defaults=True):
     def is_outlined(self) -> bool:
         return self.role in _OUTLINED
 
+    def label_as_test(self, title: bytes) -> None:
+        """For a test that was parsed as a function."""
+        self.name = self.qualified_name = title.decode(errors="replace")
+        self.kind, self.role = "test", Role.LABEL
+
     def symbol(self) -> Symbol:
         lines = self.start_line, self.end_line, self.comment_start_line, self.comment_end_line
         return Symbol(self.name, self.qualified_name, self.kind, *lines)

@@ -3,12 +3,11 @@
 import re
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import starmap, takewhile
-from operator import eq
 
 from ...engine.base import Hits
 from ...engine.request import Selection
 from ...options import GrepOptions
+from ...prefixes import shared_start
 from ...symbols import Role, language_at, listed, read_lines, written_forms
 from ..context import SearchContext
 from .located import Located
@@ -144,7 +143,6 @@ def _imported_from(heir: Located, name: str) -> list[str]:
 
 
 def _nearness(path: str, other: str, module: list[str]) -> tuple[bool, int, bool, int]:
-    pairs = zip(path.split("/"), other.split("/"), strict=False)
-    shared_folders = len(list(takewhile(bool, starmap(eq, pairs))))
+    shared_folders = shared_start(path.split("/"), other.split("/"))
     named = len(set(module).intersection(re.findall(r"[\w-]+", path)))
     return path == other, named, path_rank(path) <= path_rank(other), shared_folders

@@ -7,13 +7,13 @@ from ...cancel import Budget
 from ...engine.base import Hits, LineRange, Lines
 from ...engine.request import Scope, Selection
 from ...options import GrepOptions
+from ...prefixes import shared_start
 from ...results import Count, Definition, Match
 from ...symbols import SYMBOLS
 from ..context import SearchContext
 from ..file_kinds import holds_code, is_test, kind_of
 from ..scope import resolve_scopes
 from .aliases import renamings
-from .places import shared_start
 from .uses import uses_of
 
 _MOST_FILES = 200  # that have the name

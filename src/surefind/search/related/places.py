@@ -2,10 +2,9 @@
 
 import os
 import re
-from itertools import takewhile
-from operator import eq
 
 from ...engine.request import Selection
+from ...prefixes import shared_start
 from ...results import Definition, DefinitionResult, Hint, Symbol
 from ...symbols import SYMBOLS, NoOutlineError
 from ...system.paths import from_directory, openable
@@ -80,10 +79,6 @@ def _is_the_same(written: str, path: str, context: SearchContext) -> bool:
     is_same = shared_start(parts, own) >= min(2, len(parts), len(own))
     context.warn([f"{written} is taken to be {path}"] if is_same else [])
     return is_same
-
-
-def shared_start(first: list[str], second: list[str]) -> int:
-    return sum(takewhile(bool, map(eq, first, second)))
 
 
 def _files_named(context: SearchContext, written: str) -> list[str]:

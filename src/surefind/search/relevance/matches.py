@@ -7,6 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from ...results import Match, Symbol
+from ...symbols import CALLABLE_KINDS
 from ..file_kinds import FileKind, kind_of
 from .bm25 import idf, saturation
 from .branches import Branch
@@ -19,7 +20,6 @@ _KIND_WEIGHTS = {
     FileKind.GENERATED: 0.1,
     FileKind.VENDORED: 0.15,
 }
-FUNCTION_KINDS = frozenset(("function", "method", "callback", "test"))
 DATA_WEIGHT = 0.6  # of a type or a constant, whose matching line often says all
 _USUAL_LINES = 60
 _MENTION_WEIGHT = 0.3  # of a comment or an import, which only mentions a name
@@ -82,7 +82,7 @@ class MatchRelevance:
             name = symbol.name.lower()
             score += sum(self.weights[b] for b in counts if b.literals and b.may_match(name))
         is_logic = symbol is not None and (
-            symbol.kind in FUNCTION_KINDS or bool(self.naming(symbol))
+            symbol.kind in CALLABLE_KINDS or bool(self.naming(symbol))
         )
         return score * kind_weight(matches[0].path) * (1 if is_logic else DATA_WEIGHT)
 

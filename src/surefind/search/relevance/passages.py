@@ -9,10 +9,10 @@ from itertools import compress, zip_longest
 from typing import NamedTuple
 
 from ...engine.terms import TermLines
-from ...symbols import Entry
+from ...symbols import CALLABLE_KINDS, Entry
 from ..excerpts.source import SourceFile
 from .files import HEADING, FileScorer, term_score
-from .matches import DATA_WEIGHT, FUNCTION_KINDS
+from .matches import DATA_WEIGHT
 from .terms import words
 
 _USUAL_LINES = 30  # of a definition
@@ -59,7 +59,7 @@ class FilePassages:
                 is_container = has_members and entry.kind not in ("function", "method")
                 score = self._score(lines) * (_CONTAINER_SHARE if is_container else 1.0)
                 score += self._name_score(entry.name)
-                if entry.kind not in FUNCTION_KINDS and entry.name not in self._query.by_name:
+                if entry.kind not in CALLABLE_KINDS and entry.name not in self._query.by_name:
                     score *= DATA_WEIGHT
                 score += _FRAME_WEIGHT * (entry in in_frames.values())
                 found.append(Passage(score, lines, entry))

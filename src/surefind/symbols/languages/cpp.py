@@ -30,8 +30,7 @@ def _read(text: bytes) -> list[Entry]:
             if entry.kind == "function" and (
                 test := re.match(_TEST_NAME, lines[entry.name_line - 1])
             ):
-                entry.name = entry.qualified_name = test[1].decode(errors="replace")
-                entry.kind, entry.role = "test", Role.LABEL
+                entry.label_as_test(test[1])
     return entries
 
 

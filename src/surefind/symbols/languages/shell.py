@@ -40,12 +40,10 @@ def _read(text: bytes) -> list[Entry]:
     from ..syntax import Tree
 
     entries = Tree(LANGUAGE, re.sub(_BATS_TEST, b"bats_test() {", text)).entries()
+    lines = text.split(b"\n")
     for entry in entries:
-        if entry.name == "bats_test" and (
-            test := re.match(_BATS_TEST, text.split(b"\n")[entry.name_line - 1])
-        ):
-            entry.name = entry.qualified_name = test[2].decode(errors="replace")
-            entry.kind, entry.role = "test", Role.LABEL
+        if entry.name == "bats_test" and (test := re.match(_BATS_TEST, lines[entry.name_line - 1])):
+            entry.label_as_test(test[2])
     return entries
 
 
