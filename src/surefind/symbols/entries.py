@@ -45,6 +45,8 @@ class Entry(msgspec.Struct, gc=False, array_like=True, omit_defaults=True):
     comment_start_line: int | None = None
     comment_end_line: int | None = None
     bases: tuple[str, ...] = ()  # of a class, as its declaration writes them
+    is_stub: bool = False  # its body does nothing, or it only stands in for the real one
+    is_private: bool = False  # only its own file can use it, as with C's `static`
 
     @property
     def is_outlined(self) -> bool:
