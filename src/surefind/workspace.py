@@ -86,7 +86,7 @@ class Workspace:
         types: str | Sequence[str] | None = None,
         hidden: bool = False,
         no_ignore: bool = False,
-        context: int = 0,
+        context: int | None = None,
         before: int | None = None,
         after: int | None = None,
         max_count: int | None = None,

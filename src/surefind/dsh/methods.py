@@ -105,7 +105,7 @@ def tool(call: Call, params: Json) -> object:
 
 def _grep_options(call: Call, query: _Search) -> GrepOptions:
     given = query.additions or {}
-    additions = {f.name: given[f.key] for f in fields(GrepOptions) if given.get(f.key)}
+    additions = {f.name: given[f.key] for f in fields(GrepOptions) if f.key in given}
     # An older plugin tells the model that it gets the first matches.
     has_overview = query.additions is not None and not query.whole
     page = {

@@ -42,6 +42,10 @@ Dialect = Literal["python", "protocol", "mcp", "cli", "dsh"]
 OFFERED = ForModel()  # to a model, just as it is declared
 _DEEP_HINTS = Option("When nothing matches, also look in what was left out", per_page=True)
 _SCOPE = "File or directory; default is the project"
+_CONTEXT_HELP = (
+    "Exactly this many lines around each match, and no other source; 0 gives the matches alone. "
+    "Leave it out to get the functions around them"
+)
 
 
 def _switch(help: str, flags: str, overrides: str = "") -> Option:
@@ -174,8 +178,9 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
         str | None, Option("Of the files, such as gbk", "-E --encoding", least=1, model=OFFERED)
     ] = None
     context: Annotated[
-        int, _context("Lines around each match", "-C --context", ForModel(most=100))
-    ] = 0
+        int | None,
+        _context("Lines around each match", "-C --context", ForModel(most=100, help=_CONTEXT_HELP)),
+    ] = None
     before: Annotated[int | None, _context("Lines before each match", "-B --before-context")] = None
     after: Annotated[int | None, _context("Lines after each match", "-A --after-context")] = None
     max_count: Annotated[int | None, Option("Matching lines in each file", "-m --max-count")] = None
@@ -223,11 +228,16 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
 
     @property
     def lines_before(self) -> int:
-        return self.context if self.before is None else self.before
+        return (self.context or 0) if self.before is None else self.before
 
     @property
     def lines_after(self) -> int:
-        return self.context if self.after is None else self.after
+        return (self.context or 0) if self.after is None else self.after
+
+    @property
+    def has_context(self) -> bool:
+        """Whether the caller chose the lines around a match, even if it chose none."""
+        return (self.context, self.before, self.after) != (None, None, None)
 
 
 class GlobOptions(PagedOptions, frozen=True, kw_only=True):

@@ -21,6 +21,7 @@ class ForModel(msgspec.Struct, frozen=True):
 
     default: object = None  # None keeps the option's own
     most: int | None = None
+    help: str = ""
 
 
 class Option(msgspec.Struct, frozen=True):

@@ -43,13 +43,13 @@ def model_shape(options: type[Options], more: Sequence[Member] = ()) -> type[msg
 
 
 def _model_member(field: Field, model: ForModel) -> Member:
-    option = field.option
+    option, help = field.option, model.help or field.option.help
     default = field.default if model.default is None else model.default
     kind = str if field.type == Texts else field.type
     if kind is int:
-        meta = Meta(ge=option.least, le=model.most, description=option.help)
+        meta = Meta(ge=option.least, le=model.most, description=help)
     else:
-        meta = Meta(min_length=1 if default is NODEFAULT else None, description=option.help)
+        meta = Meta(min_length=1 if default is NODEFAULT else None, description=help)
     if default is NODEFAULT:
         return field.name, Annotated[kind, meta]
     if default in (None, ()):

@@ -92,7 +92,7 @@ export function searchTool({ ctx, child, log, directoryOf }, builtin, shadow, ca
       if (validateJsonSchemaValue(builtin.parameters, args, "").length > 0) {
         return builtin.execute(args, exec);
       }
-      const given = Object.keys(shadow.additions).filter((key) => args[key]);
+      const given = Object.keys(shadow.additions).filter((key) => (args[key] ?? "") !== "");
       const additions = Object.fromEntries(given.map((key) => [key, args[key]]));
       const faults = validateJsonSchemaValue({ type: "object", properties }, additions, "");
       if (faults.length > 0) throw new Error(`invalid arguments: ${faults.join("; ")}`);
