@@ -11,6 +11,7 @@ import msgspec
 from .cancel import CancelToken
 from .config import Config, SearchDefaults
 from .errors import ConfigError, UsageError
+from .hints import EXPLAINER
 from .options import (
     CodeOptions,
     DefinitionOptions,
@@ -236,7 +237,7 @@ class Workspace:
         dialect: Dialect = "python",
     ) -> GrepResults | GlobResults | FuzzyResults:
         """A search's result set, to page or stream. `dialect` chooses how its hints are put."""
-        context = SearchContext(self._tree, self._defaults, options, cancel, dialect)
+        context = SearchContext(self._tree, self._defaults, options, cancel, dialect, EXPLAINER)
         start = None if cwd is None else as_text("cwd", cwd)
         if isinstance(options, GlobOptions):
             return GlobResults(context, options, start)
@@ -298,7 +299,7 @@ class Workspace:
         cancel: CancelToken | None,
         dialect: Dialect,
     ) -> SearchContext:
-        context = SearchContext(self._tree, self._defaults, options, cancel, dialect)
+        context = SearchContext(self._tree, self._defaults, options, cancel, dialect, EXPLAINER)
         locate(context, None if cwd is None else as_text("cwd", cwd), options.path, skip_bad=False)
         return context
 

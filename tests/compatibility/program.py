@@ -22,9 +22,9 @@ import surefind
 from surefind import findfile, frecency, limits
 from surefind.cli.serve import ALL_METHODS
 from surefind.dsh.profile import PLUGIN
+from surefind.path_format import path_formatter
 from surefind.service import client
 from surefind.service.call import Call
-from surefind.spelling import speller
 from surefind.validation import convert
 
 FILES = {
@@ -156,7 +156,7 @@ def count(call: Call, params: dict[str, Any]) -> object:
         result = workspace.grep(
             query.pattern, query.path, cwd=query.cwd, cancel=call.cancel, time_budget_ms=budget
         )
-    spell = speller(workspace.root, query.cwd, [query.path])
+    spell = path_formatter(workspace.root, query.cwd, [query.path])
     return {spell(file.path): file.count for file in result.files}
 
 

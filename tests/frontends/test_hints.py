@@ -12,9 +12,9 @@ from support import ACCENT, commit_all, git, write
 from support.service import stdio_peer, stops_its_service, surefind  # noqa: F401
 
 from surefind import PatternError, Workspace
+from surefind.hints import probe
 from surefind.mcp.server import TOOLS
 from surefind.output.model import render_grep
-from surefind.search.hints import probe
 
 FILES = {
     ".gitignore": "dist/\nenv/\n*.log\n",

@@ -6,9 +6,9 @@ import pytest
 from support import commit_all, write
 from support.service import SUREFIND, stops_its_service  # noqa: F401
 
+from surefind.hints import probe
 from surefind.options import GrepOptions
 from surefind.output.model import render_grep
-from surefind.search.hints import probe
 
 
 @pytest.fixture(autouse=True)

@@ -15,20 +15,21 @@ SOURCES = {
 
 # From the top down. A part imports only from the rows below its own.
 LAYERS = [
-    "__init__ __main__ spelling",
+    "__init__ __main__",
     "cli",
     "accelerator hosts",
     "dsh mcp",
     "aio service",
     "tools",
     "findfile workspace",
+    "hints",
     "search",
     "frecency index output",
     "engine git symbols",
     "annotator config options path_format",
     "cancel limits validation",
     "system",
-    "__version__ _kernel errors prefixes results",
+    "__version__ _kernel errors results",
 ]
 DEPTH = {part: depth for depth, row in enumerate(LAYERS) for part in row.split()}
 

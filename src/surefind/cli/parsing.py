@@ -7,7 +7,7 @@ import re
 
 from ..errors import UsageError
 from ..options.flags import Flag
-from ..prefixes import shared_start
+from ..system.paths import shared_start
 from ..validation import unknown
 from .flags import FLAGS, Values
 

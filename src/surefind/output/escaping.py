@@ -43,6 +43,12 @@ def quoted(path: str) -> str:
     return json.dumps(path, ensure_ascii=False) if shown == path and " " in path else shown
 
 
+def code(text: str) -> str:
+    """Text to be copied as it stands, or a JSON string where that would be unclear."""
+    is_plain = text.isprintable() and "`" not in text
+    return f"`{text}`" if is_plain else json.dumps(text)
+
+
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 

@@ -1,15 +1,11 @@
 """search_code: the definitions and passages that best answer some words."""
 
-from collections.abc import Iterator
-
-from ..engine.base import TermCounts
 from ..engine.request import Selection
 from ..options import CodeOptions
-from ..results import CodeResult, Hint
+from ..results import CodeResult
 from .code_hits import hits_in
 from .context import SearchContext
 from .file_kinds import is_test
-from .hints.wording import code
 from .order import frecency_scores
 from .relevance import files as ranking
 from .relevance.files import FileScorer
@@ -18,7 +14,6 @@ from .relevance.query import Query
 from .selection import globs_of
 
 _COUNTING_SHARE = 0.5  # of a time budget, so that what was counted can still be ranked
-_NAMED_MISSING = 8
 
 
 def search_code(context: SearchContext, options: CodeOptions) -> CodeResult:
@@ -55,24 +50,5 @@ def search_code(context: SearchContext, options: CodeOptions) -> CodeResult:
         coverage=context.coverage(counts),
         warnings=context.warnings,
     )
-    result.hints = list(_hints(result, options, counts, len(files) - len(wanted)))
+    result.hints = context.explain.code_hints(context, options, counts, result)
     return result
-
-
-def _hints(
-    result: CodeResult, options: CodeOptions, counts: TermCounts, skipped_tests: int
-) -> Iterator[Hint]:
-    if not counts.text_files and result.coverage.complete:
-        yield Hint("no-files", "No text file was searched. Check the path and the globs.")
-        return
-    if result.missing:
-        named = ", ".join(map(code, result.missing[:_NAMED_MISSING]))
-        more = len(result.missing) - _NAMED_MISSING
-        named += f" and {more} more" if more > 0 else ""
-        is_narrowed = options.path or options.include or options.exclude
-        where = "in the files searched" if is_narrowed else "in the tree"
-        yield Hint("missing", f"Nowhere {where}: {named}. Ignored and hidden files are left out.")
-    if result.is_weak:
-        yield Hint("weak", "Even the best file lacks the rarer words. Try the code's own words.")
-    if skipped_tests and not result.hits:
-        yield Hint("filtered", "Only tests have these words, and tests were skipped.")

@@ -4,23 +4,35 @@ import os
 import time
 from collections.abc import Callable, Iterable, Sequence
 from copy import copy
-from typing import TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from ..annotator import Annotator, PageFile
 from ..cancel import Budget, CancelToken
 from ..config import SearchDefaults
-from ..engine.base import Engine, Outcome
+from ..engine.base import Engine, Hits, Outcome
 from ..engine.request import Scope
-from ..errors import PatternError
+from ..errors import PathError, PatternError
 from ..index.engines import TreeFacts
-from ..options import Dialect, ScopedOptions
-from ..results import Coverage, Reason
+from ..options import Dialect, GlobOptions, GrepOptions, ScopedOptions, SearchOptions
+from ..results import Coverage, Hint, Reason
 from ..system import WINDOWS
 from .coverage import coverage_of
-from .hints.bad_patterns import with_fix
 from .open_tree import OpenTree
+from .scope import MissingPathError
 
 T = TypeVar("T")
+
+
+class Explainer(NamedTuple):
+    """Says why a search found nothing, or failed. It searches again, so it is handed in."""
+
+    grep_hints: Callable[["SearchContext", GrepOptions, Hits], list[Hint]]
+    glob_hints: Callable[["SearchContext", GlobOptions, list[str]], list[Hint]]
+    fuzzy_hints: Callable[["SearchContext", SearchOptions, int], list[Hint]]
+    definition_hints: Callable[["SearchContext", Any, str, Any, Any], list[Hint]]
+    code_hints: Callable[["SearchContext", Any, Any, Any], list[Hint]]
+    explain_missing_path: Callable[["SearchContext", str, MissingPathError], PathError]
+    with_fix: Callable[[PatternError], PatternError]
 
 
 class SearchContext:
@@ -35,12 +47,14 @@ class SearchContext:
         options: ScopedOptions,
         cancel: CancelToken | None,
         dialect: Dialect,
+        explain: Explainer,
     ) -> None:
         tree.require_open()
         self.tree = tree
         self.root = tree.root
         self.defaults = defaults
         self.dialect = dialect
+        self.explain = explain
         allowed = options.time_budget_ms
         allowed = defaults.time_budget_ms if allowed is None else allowed
         deadline = None if allowed is None else time.monotonic() + allowed / 1000
@@ -62,7 +76,7 @@ class SearchContext:
         try:
             return self.tree.engines.run(self.scopes, self.budget, start)
         except PatternError as error:
-            raise with_fix(error) from None
+            raise self.explain.with_fix(error) from None
 
     def aside(self) -> "SearchContext":
         """For a further search, such as a hint's, whose gaps are not the answer's."""

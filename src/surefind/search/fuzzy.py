@@ -12,7 +12,6 @@ from ..results import Hit, SearchResult
 from ..system.paths import relative_to
 from .cursor import Position
 from .filters import changed_among
-from .hints.no_results import fuzzy_hints
 from .order import FileOrder
 from .result_set import ResultSet
 from .scope import require_directory
@@ -82,7 +81,7 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
             total=total,
             next_cursor=self._cursor(ranking, mark=end) if end < total else None,
             coverage=context.coverage(fits),
-            hints=fuzzy_hints(context, options, total)
+            hints=context.explain.fuzzy_hints(context, options, total)
             if context.defaults.hints and not start
             else [],
             warnings=context.warnings,

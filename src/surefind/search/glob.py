@@ -8,7 +8,6 @@ from ..options import GlobOptions
 from ..results import GitStatus, GlobResult
 from .cursor import Position, Ranking
 from .filters import changed_among
-from .hints.no_results import glob_hints
 from .order import FileOrder
 from .result_set import ResultSet
 from .selection import glob_warnings, selection_of
@@ -55,6 +54,8 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
             engine=listing.engine,
             scan_reason=context.tree.no_index_reason or listing.scan_reason,
             coverage=context.coverage(listing),
-            hints=glob_hints(context, options, listing.paths) if wants_hints else [],
+            hints=context.explain.glob_hints(context, options, listing.paths)
+            if wants_hints
+            else [],
             warnings=context.warnings,
         )

@@ -18,7 +18,6 @@ from .excerpts.grep import excerpts_of
 from .file_kinds import is_test
 from .filters import changed_among, subset
 from .grep_page import mark_lines, result_of, total_of
-from .hints.no_results import grep_hints
 from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
 from .order import FileOrder
 from .overview import best_files, best_lines, top_folders, without_lines
@@ -142,7 +141,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         result.skipped_tests = self._skipped_tests
         is_empty = not (result.total or hits.timed_out or hits.tree_changed)
         if is_empty and context.defaults.hints and options.max_count != 0:
-            result.hints = grep_hints(context, options, unfiltered)
+            result.hints = context.explain.grep_hints(context, options, unfiltered)
             result.absent_elsewhere = context.is_absent_elsewhere
         return result
 

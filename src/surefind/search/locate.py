@@ -8,7 +8,6 @@ from collections.abc import Sequence
 from ..errors import UsageError
 from ..system.paths import from_directory, openable, relative_to, with_slashes
 from .context import SearchContext
-from .hints.missing_paths import explain_missing_path
 from .scope import MissingPathError, real_directory, require_directory, resolve_scopes
 
 
@@ -36,7 +35,7 @@ def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_b
     except MissingPathError as error:
         missing = error
     context.scopes = resolve_scopes(root, context.cwd, ())
-    raise context.run(lambda: explain_missing_path(context, context.cwd, missing))
+    raise context.run(lambda: context.explain.explain_missing_path(context, context.cwd, missing))
 
 
 def _display_path(context: SearchContext, path: str) -> str:

@@ -1,11 +1,12 @@
-"""Which files a search's options choose."""
+"""What a search's options ask for: which files, and which regexes."""
 
 import re
 from collections.abc import Iterable, Iterator
 
 from ..engine.request import Scope, Selection
-from ..options import FileChoiceOptions, GlobOptions, GrepOptions
+from ..options import FileChoiceOptions, GlobOptions, GrepOptions, Texts
 
+METACHARACTER = re.compile(r"[\\.+*?()|\[\]{}^$]")
 _EMPTY_CHOICE = re.compile(r"(?<!\\)\{(?:,[^{}]*|[^{}]*,,[^{}]*|[^{}]*,)\}")
 
 
@@ -40,3 +41,12 @@ def glob_warnings(globs: Iterable[str]) -> Iterator[str]:
 def globs_of(options: GrepOptions | FileChoiceOptions) -> tuple[str, ...]:
     """As ripgrep takes them. A later glob wins, so those to exclude come last."""
     return (*options.include, *(f"!{glob.removeprefix('!')}" for glob in options.exclude))
+
+
+def as_regexes(options: GrepOptions) -> Texts:
+    return tuple(map(escaped, options.pattern)) if options.fixed_string else options.pattern
+
+
+def escaped(text: str) -> str:
+    """As a regex of ripgrep's, with no more backslashes than it needs."""
+    return METACHARACTER.sub(r"\\\g<0>", text)

@@ -3,7 +3,9 @@
 import ntpath
 import os
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import takewhile
+from operator import eq
 
 from ..errors import PathError
 from . import WINDOWS
@@ -106,3 +108,8 @@ def working_directory(cwd: str) -> str:
         fault = "is not a directory" if os.path.exists(openable(cwd)) else "does not exist"
         raise PathError(f"the working directory {cwd!r} {fault}")
     return real_path(cwd)
+
+
+def shared_start(first: Iterable[str], second: Iterable[str]) -> int:
+    """How many parts two paths, or letters two words, start with in common."""
+    return sum(takewhile(bool, map(eq, first, second)))

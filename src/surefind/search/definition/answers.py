@@ -5,19 +5,15 @@ from typing import NamedTuple
 
 from ...engine.base import Hits
 from ...options import DefinitionOptions
-from ...results import Definition, DefinitionResult, Hint
+from ...output.escaping import quoted
+from ...results import Definition, DefinitionResult
 from ...symbols import Role, language_at
 from ..context import SearchContext
 from ..file_kinds import holds_code, is_test
-from ..hints.by_words import is_explained, name_word_hints
-from ..hints.no_results import name_hints
-from ..hints.probe import hint_budget
 from ..parse_ahead import parse_ahead
-from ..scope import resolve_scopes
-from . import hints
 from .finder import Finder, failure_warnings
 from .lookup import Effort, Lookup
-from .names import Name, readings_of
+from .names import readings_of
 from .order import best_first, path_rank
 
 _BEST_LINES = 150
@@ -43,15 +39,6 @@ def find_definitions(
     finder = Finder(context, is_patient=options.limit is None)  # one who wants all will wait
     found = next(filter(None, map(finder.find, readings)), [])
     coverage = context.coverage(*finder.searches.values())
-    advice: list[Hint] = []
-    if context.defaults.hints:
-        bare = found[0].entry.name if found else readings[0].bare
-        unknown = _without_grammar(context, finder.files_with(bare).paths)
-        if not found and coverage.complete:
-            advice += _why_none(context, finder, readings[0], options)
-        advice += hints.without_grammar(bare, unknown)
-        if not found and options.deep_hints and options.path:
-            advice[:0] = _outside_the_path(context, readings)
     has_real = options.related and any(each.is_real and not is_test(each.path) for each in found)
     shown = [each for each in found if not (has_real and is_test(each.path))]
     return DefinitionResult(
@@ -62,7 +49,7 @@ def find_definitions(
         total=len(found),
         test_doubles=len(found) - len(shown),
         coverage=coverage,
-        hints=advice,
+        hints=context.explain.definition_hints(context, options, name, finder, found),
         warnings=context.warnings,
     )
 
@@ -89,8 +76,9 @@ def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict
         # A test double or a copy must not pass for the real one, which may be where we cannot tell.
         if best and any(rank := path_rank(best[0].path)):
             better = [path for path in hits.paths if path_rank(path) < rank]
-            unknown = hints.without_grammar(name, _without_grammar(context, better))
-            context.warn(hint.message for hint in unknown)
+            if unknown := without_grammar(context, better):
+                first = quoted(unknown[0])
+                context.warn([f"{name} is also in files of no known language, such as {first}"])
         elif not best and lookup.unread and len(names) == 1:
             context.warn([f"{name} may be defined in files that there was no time to parse"])
         definitions = [Definition(each.path, each.entry.symbol()) for each in best]
@@ -98,29 +86,6 @@ def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict
     return answers
 
 
-def _without_grammar(context: SearchContext, paths: list[str]) -> list[str]:
+def without_grammar(context: SearchContext, paths: list[str]) -> list[str]:
+    """Those that hold code in a language with no rules for definitions."""
     return [path for path in paths if not language_at(context.absolute(path)) and holds_code(path)]
-
-
-def _why_none(
-    context: SearchContext, finder: Finder, name: Name, options: DefinitionOptions
-) -> list[Hint]:
-    paths = finder.files_with(name.bare).paths
-    if name.owners and (others := Finder(context.aside()).declared(Name(name.bare))):
-        advice = [hints.other_owners(name.bare, best_first(others))]
-    else:
-        advice = [hints.only_used(name.bare, paths)] if paths else []
-    if options.deep_hints:
-        longer = [] if paths else hints.longer_names(context.aside(), name.bare)
-        advice += longer or name_hints(context, name.bare, options.path, is_used=bool(paths))
-    if not is_explained(advice):
-        advice += name_word_hints(context, name.bare, options.path, is_used=bool(paths))
-    return advice
-
-
-def _outside_the_path(context: SearchContext, readings: list[Name]) -> list[Hint]:
-    wider = context.aside()
-    wider.scopes = resolve_scopes(context.root, context.cwd, ())
-    wider.budget = hint_budget(context, is_deep=True)
-    found = wider.run(lambda: next(filter(None, map(Finder(wider).find, readings)), []))
-    return [hints.outside(context, best_first(found))] if found else []

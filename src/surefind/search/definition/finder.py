@@ -7,8 +7,8 @@ from contextlib import suppress
 from ...engine.base import Hits
 from ...engine.request import Selection
 from ...options import GrepOptions
-from ...prefixes import shared_start
 from ...symbols import Role, language_at, listed, read_lines, written_forms
+from ...system.paths import shared_start
 from ..context import SearchContext
 from .located import Located
 from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup

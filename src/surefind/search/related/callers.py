@@ -7,9 +7,9 @@ from ...cancel import Budget
 from ...engine.base import Hits, LineRange, Lines
 from ...engine.request import Scope, Selection
 from ...options import GrepOptions
-from ...prefixes import shared_start
 from ...results import Count, Definition, Match
 from ...symbols import SYMBOLS
+from ...system.paths import shared_start
 from ..context import SearchContext
 from ..file_kinds import holds_code, is_test, kind_of
 from ..scope import resolve_scopes

@@ -4,14 +4,13 @@ import os
 import re
 
 from ...engine.request import Selection
-from ...prefixes import shared_start
+from ...output.escaping import code
 from ...results import Definition, DefinitionResult, Hint, Symbol
 from ...symbols import SYMBOLS, NoOutlineError
-from ...system.paths import from_directory, openable
+from ...system.paths import from_directory, openable, shared_start
 from ..context import SearchContext
 from ..excerpts.parts import take_lines
 from ..excerpts.source import SourceFile, SourceFiles
-from ..hints.wording import code
 from ..scope import resolve_scopes
 
 _PLACE = re.compile(r'(?:file://)?(.*[./\\].*?):(\d{1,9})(?::\d+)?|File "(.+)", line (\d{1,9}).*')

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from ...options import GrepOptions
-from ..hints.regexes import as_regexes
+from ..selection import as_regexes
 
 _MOST_BRANCHES = 24
 _LONGEST_PATTERN = 2000

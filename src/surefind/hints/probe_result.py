@@ -6,8 +6,8 @@ from collections.abc import Container
 import msgspec
 from msgspec.structs import replace
 
-from ...engine.base import Hits
-from ..file_kinds import kind_of
+from ..engine.base import Hits
+from ..search.file_kinds import kind_of
 from . import wording
 
 FILES_TO_CHOOSE_FROM = 200

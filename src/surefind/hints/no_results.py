@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from itertools import islice
 
-from ...engine.base import Hits
-from ...options import GlobOptions, GrepOptions, SearchOptions
-from ...results import Hint
-from ..context import SearchContext
+from ..engine.base import Hits
+from ..options import GlobOptions, GrepOptions, SearchOptions
+from ..results import Hint
+from ..search.context import SearchContext
+from ..search.selection import escaped
 from .by_words import grep_word_hints, is_explained
 from .encodings import encoding_hints, wide_text_hints
 from .globs import glob_rewrite_hints
@@ -15,7 +16,6 @@ from .left_out import binary_hints, place_hints, reason, why_left_out
 from .near_names import near_name_hints
 from .probe import HintProbe, Options
 from .probe_result import ProbeResult
-from .regexes import escaped
 from .rewrites import rewrite_hints
 
 Step = tuple[str, Callable[[], Iterable[Hint]]]  # what it checks, and its hints

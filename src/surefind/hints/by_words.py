@@ -2,14 +2,14 @@
 
 import re
 
-from ...errors import UsageError
-from ...options import CodeOptions, GrepOptions
-from ...results import CodeHit, Hint
-from ...system.paths import relative_to
-from ..code import search_code
-from ..context import SearchContext
-from ..relevance.terms import is_cjk, words
-from .wording import code
+from ..errors import UsageError
+from ..options import CodeOptions, GrepOptions
+from ..output.escaping import code
+from ..results import CodeHit, Hint
+from ..search.code import search_code
+from ..search.context import SearchContext
+from ..search.relevance.terms import is_cjk, words
+from ..system.paths import relative_to
 
 _HITS = 3
 # In units of `hint_budget_ms`. It is a whole search, and can spare the caller one.

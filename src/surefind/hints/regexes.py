@@ -3,10 +3,10 @@
 import re
 from collections.abc import Callable
 
-from ...options import GrepOptions, Texts
+from ..options import GrepOptions
+from ..search.selection import as_regexes
 from .wording import Changes
 
-METACHARACTER = re.compile(r"[\\.+*?()|\[\]{}^$]")
 # An escape, a class, or one character with its combining marks. Each is read from the left, so
 # that `\\|` stays a backslash and a bar.
 _TOKEN = re.compile(
@@ -14,10 +14,6 @@ _TOKEN = re.compile(
 )
 _MEMBER = re.compile(r"(\\.|.)(?:-(\\.|.))?", re.DOTALL)
 _WIDEST_RANGE = 64
-
-
-def escaped(text: str) -> str:
-    return METACHARACTER.sub(r"\\\g<0>", text)
 
 
 def with_literal_brackets(glob: str) -> str:
@@ -38,10 +34,6 @@ def split_class(token: str) -> tuple[str, str] | None:
         else:
             return None
     return plain and f"[{plain}]", others
-
-
-def as_regexes(options: GrepOptions) -> Texts:
-    return tuple(map(escaped, options.pattern)) if options.fixed_string else options.pattern
 
 
 def rewritten(options: GrepOptions, rewrite: Callable[[str], str]) -> Changes:

@@ -7,8 +7,9 @@ from typing import Any
 
 from msgspec.structs import replace
 
-from ...options import Dialect, Field, GlobOptions, GrepOptions, PagedOptions, fields
-from ...options.shapes import protocol_key
+from ..options import Dialect, Field, GlobOptions, GrepOptions, PagedOptions, fields
+from ..options.shapes import protocol_key
+from ..output.escaping import code
 
 Changes = Mapping[str, Any]  # by the options' names
 
@@ -45,12 +46,6 @@ def advice(
     parts = [f"{word} {', '.join(keys)}" for word, keys in lists.items() if keys]
     verb = f"Call {_COMMANDS[type(options)]}" if is_other_tool else "Search again"
     return f"{verb} {' and '.join(parts)}."
-
-
-def code(text: str) -> str:
-    """Text to be copied as it stands, or a JSON string where that would be unclear."""
-    is_plain = text.isprintable() and "`" not in text
-    return f"`{text}`" if is_plain else json.dumps(text)
 
 
 def counted(count: int, noun: str, is_partial: bool = False) -> str:

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ...options import GrepOptions
-from ...results import Hint
-from ...system.paths import from_directory, relative_to, with_slashes
+from ..options import GrepOptions
+from ..results import Hint
+from ..system.paths import from_directory, relative_to, with_slashes
 from .left_out import place_hints
 from .probe import HintProbe, Options
 from .regexes import with_literal_brackets

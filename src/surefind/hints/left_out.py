@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 
-from ...engine.base import LeftOut
-from ...options import GrepOptions
-from ...results import Hint
-from ...system.paths import real_path, with_slashes
+from ..engine.base import LeftOut
+from ..options import GrepOptions
+from ..output.escaping import code
+from ..results import Hint
+from ..system.paths import real_path, with_slashes
 from .probe import HintProbe, Options
 from .probe_result import ProbeResult
-from .wording import Changes, code
+from .wording import Changes
 
 _MAX_PLACES = 3
 _FILES_TO_CHECK = 20

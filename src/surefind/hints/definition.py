@@ -3,23 +3,78 @@
 import re
 from collections import Counter
 
-from ...engine.base import LineRange
-from ...engine.request import Selection
-from ...options import GrepOptions
-from ...results import Hint
-from ...system.paths import relative_to
-from ..context import SearchContext
-from ..hints.probe import hint_budget
-from ..hints.wording import code, counted
-from .located import Located
-from .lookup import Effort, Lookup
-from .order import best_first
+from ..engine.base import LineRange
+from ..engine.request import Selection
+from ..options import DefinitionOptions, GrepOptions
+from ..output.escaping import code
+from ..results import Hint
+from ..search.context import SearchContext
+from ..search.definition.finder import Finder
+from ..search.definition.located import Located
+from ..search.definition.lookup import Effort, Lookup
+from ..search.definition.names import Name, readings_of
+from ..search.definition.order import best_first
+from ..search.file_kinds import holds_code
+from ..search.scope import resolve_scopes
+from ..symbols import language_at
+from ..system.paths import relative_to
+from .by_words import is_explained, name_word_hints
+from .no_results import name_hints
+from .probe import hint_budget
+from .wording import counted
 
 _MAX_OFFERED = 5
 _MAX_FILES = 100
 _LINES_PER_FILE = 20
 _MAX_LONGER_NAMES = 20
 _EFFORT = Effort(lines=2000, parsed_bytes=256 << 10)
+
+
+def definition_hints(
+    context: SearchContext,
+    options: DefinitionOptions,
+    name: str,
+    finder: Finder,
+    found: list[Located],
+) -> list[Hint]:
+    """For one name as its caller wrote it, of which `finder` has `found` these definitions."""
+    if not context.defaults.hints:
+        return []
+    readings = readings_of(name)
+    bare = found[0].entry.name if found else readings[0].bare
+    hits = finder.files_with(bare)
+    unknown = [p for p in hits.paths if not language_at(context.absolute(p)) and holds_code(p)]
+    hints: list[Hint] = []
+    if not found and context.coverage(hits).complete:
+        hints += _why_none(context, finder, readings[0], options)
+    hints += without_grammar(bare, unknown)
+    if not found and options.deep_hints and options.path:
+        hints[:0] = _outside_the_path(context, readings)
+    return hints
+
+
+def _why_none(
+    context: SearchContext, finder: Finder, name: Name, options: DefinitionOptions
+) -> list[Hint]:
+    paths = finder.files_with(name.bare).paths
+    if name.owners and (others := Finder(context.aside()).declared(Name(name.bare))):
+        advice = [other_owners(name.bare, best_first(others))]
+    else:
+        advice = [only_used(name.bare, paths)] if paths else []
+    if options.deep_hints:
+        longer = [] if paths else longer_names(context.aside(), name.bare)
+        advice += longer or name_hints(context, name.bare, options.path, is_used=bool(paths))
+    if not is_explained(advice):
+        advice += name_word_hints(context, name.bare, options.path, is_used=bool(paths))
+    return advice
+
+
+def _outside_the_path(context: SearchContext, readings: list[Name]) -> list[Hint]:
+    wider = context.aside()
+    wider.scopes = resolve_scopes(context.root, context.cwd, ())
+    wider.budget = hint_budget(context, is_deep=True)
+    found = wider.run(lambda: next(filter(None, map(Finder(wider).find, readings)), []))
+    return [outside(context, best_first(found))] if found else []
 
 
 def other_owners(name: str, found: list[Located]) -> Hint:

@@ -8,15 +8,16 @@ from typing import Any, Generic, TypeVar
 
 from msgspec.structs import replace
 
-from ...cancel import Budget
-from ...engine.request import Selection
-from ...errors import PathError, PatternError
-from ...options import GlobOptions, GrepOptions
-from ...results import Hint
-from ...system.paths import relative_to
-from ..context import SearchContext
-from ..scope import resolve_scopes
-from ..selection import selection_of
+from ..cancel import Budget
+from ..engine.request import Selection
+from ..errors import PathError, PatternError
+from ..options import GlobOptions, GrepOptions
+from ..output.escaping import code
+from ..results import Hint
+from ..search.context import SearchContext
+from ..search.scope import resolve_scopes
+from ..search.selection import selection_of
+from ..system.paths import relative_to
 from . import wording
 from .probe_result import FILES_TO_CHOOSE_FROM, ProbeResult
 from .wording import Changes
@@ -171,7 +172,7 @@ class HintProbe(Generic[Options]):
         texts = changes.get("pattern") or changes.get("include")
         return Hint(
             kind,
-            f"{head}{place} {wording.code(file)}{tail} {advice}",
+            f"{head}{place} {code(file)}{tail} {advice}",
             "|".join(texts) if isinstance(texts, tuple) else texts,
             found.count,
             file,

@@ -4,10 +4,11 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ...options import GrepOptions
-from ...results import Hint
+from ..options import GrepOptions
+from ..results import Hint
+from ..search.selection import METACHARACTER, escaped
 from .probe import HintProbe
-from .regexes import METACHARACTER, escaped, rewritten, split_class
+from .regexes import rewritten, split_class
 from .wording import Changes
 
 Rewrite = tuple[str, str, Changes]  # a kind of hint, its finding, and the call

@@ -6,10 +6,10 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ...engine.base import LineRange
-from ...engine.request import Scope, Selection
-from ...options import GrepOptions
-from ...results import Hint
+from ..engine.base import LineRange
+from ..engine.request import Scope, Selection
+from ..options import GrepOptions
+from ..results import Hint
 from .probe import HintProbe
 from .probe_result import ProbeResult
 from .regexes import rewritten, split_class

@@ -2,9 +2,9 @@
 
 import re
 
-from ...errors import PatternError
+from ..errors import PatternError
+from ..output.escaping import code
 from .regexes import with_literal_brackets
-from .wording import code
 
 # The first entry whose words are in ripgrep's message gives the fix.
 _FIXES = (

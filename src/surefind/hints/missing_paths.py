@@ -3,12 +3,12 @@
 import os
 from itertools import islice
 
-from ...engine.request import FuzzyQuery, Scope, Selection
-from ...errors import EngineError, PathError
-from ...output.escaping import safe_path
-from ...system.paths import relative_to, with_slashes
-from ..context import SearchContext
-from ..scope import MissingPathError
+from ..engine.request import FuzzyQuery, Scope, Selection
+from ..errors import EngineError, PathError
+from ..output.escaping import safe_path
+from ..search.context import SearchContext
+from ..search.scope import MissingPathError
+from ..system.paths import relative_to, with_slashes
 from .probe import hint_budget
 
 _MAX_NEAREST = 3

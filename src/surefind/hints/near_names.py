@@ -5,11 +5,11 @@ from collections import Counter
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from ...engine.base import LineRange
-from ...options import GrepOptions
-from ...results import Hint
+from ..engine.base import LineRange
+from ..options import GrepOptions
+from ..output.escaping import code
+from ..results import Hint
 from .probe import HintProbe
-from .wording import code
 
 # Not one that a backslash or a brace makes part of the regex's syntax.
 _NAME = re.compile(r"(?:(?<=\\[bswd])|(?<![\\{\w]))[A-Za-z_][A-Za-z0-9_]{4,63}", re.ASCII)

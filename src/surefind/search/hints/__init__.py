@@ -1,1 +1,0 @@
-"""Advice after a search that found nothing, or failed."""
