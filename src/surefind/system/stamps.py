@@ -1,6 +1,7 @@
 """Stamps: the parts of a file's status that change whenever the file does."""
 
 import os
+import sys
 
 from . import WINDOWS
 from .paths import openable
@@ -13,8 +14,15 @@ _FINE_TICK_NS = 20_000_000
 Stamp = tuple[int, int, int, int]
 
 
-def stamp_of(info: os.stat_result) -> Stamp:
-    return info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino
+if sys.platform == "win32" and sys.version_info >= (3, 12):
+    # There `st_ctime` is a file's birth from `os.stat`, and its last change from `os.fstat`.
+    def stamp_of(info: os.stat_result) -> Stamp:
+        return info.st_birthtime_ns, info.st_mtime_ns, info.st_size, info.st_ino
+
+else:
+
+    def stamp_of(info: os.stat_result) -> Stamp:
+        return info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino
 
 
 def stamp_at(path: str) -> Stamp | None:
@@ -25,7 +33,7 @@ def stamp_at(path: str) -> Stamp | None:
 
 
 def changed_ns(stamp: Stamp) -> int:
-    return stamp[1] if WINDOWS else stamp[0]  # there, ctime is when the file was made
+    return stamp[1] if WINDOWS else stamp[0]  # there, the first is when the file was made
 
 
 def is_settled(stamp: Stamp | None, read_at_ns: int) -> bool:
