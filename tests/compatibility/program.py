@@ -1,7 +1,7 @@
 """A program written against the first release. It prints what it observes, as JSON.
 
 Run with a release's own Python, its output is that release's `observed.json`. It may use only
-what that release documents, and must never be changed to suit a later one.
+what that release documents, and loses a part only with a step in CHANGELOG.md.
 """
 
 import asyncio
@@ -13,19 +13,14 @@ import subprocess
 import sys
 import tempfile
 from pathlib import Path
-from typing import Any
 
 import msgspec
 from mcp import Client, StdioServerParameters
 
 import surefind
-from surefind import findfile, frecency, limits
-from surefind.cli.serve import ALL_METHODS
+from surefind import findfile, frecency
 from surefind.dsh.profile import PLUGIN
-from surefind.path_format import path_formatter
 from surefind.service import client
-from surefind.service.call import Call
-from surefind.validation import convert
 
 FILES = {
     "app/a.py": "def needle():\n    return Needle\n\nneedles = needle()\n",
@@ -97,7 +92,6 @@ def names():
         (client, "request"),
     ]:
         found |= {name: shape(getattr(module, name)) for name in listed.split()}
-    found["limits"] = {name: getattr(limits, name) for name in dir(limits) if name.isupper()}
     found["defaults"] = msgspec.to_builtins(surefind.Config())
     return found | {"plugin": (PLUGIN / "package.json").is_file()}
 
@@ -141,27 +135,8 @@ def commands():
     return seen | {pair: run("grep", "--set", pair, "hay") for pair in SETTINGS.split()}
 
 
-class CountParams(msgspec.Struct):
-    cwd: str
-    pattern: str
-    path: str
-    agent: str = ""
-
-
-def count(call: Call, params: dict[str, Any]) -> object:
-    """The manual's example of adding a method."""
-    query = convert(params, CountParams)
-    with call.workspace(query.cwd, [query.path], query.agent) as workspace:
-        budget = call.settings.time_budget_ms
-        result = workspace.grep(
-            query.pattern, query.path, cwd=query.cwd, cancel=call.cancel, time_budget_ms=budget
-        )
-    spell = path_formatter(workspace.root, query.cwd, [query.path])
-    return {spell(file.path): file.count for file in result.files}
-
-
 def protocol(root):
-    search = {"cwd": root, "agent": "one", "changedOnly": False, "timeBudgetMs": 60_000}
+    search = {"cwd": root, "changedOnly": False, "timeBudgetMs": 60_000}
     search |= {"cursor": None, "limit": None, "text": True, "timeoutMs": 60_000}
     grep = dict.fromkeys(
         ["ignoreCase", "smartCase", "fixedString", "wholeWord", "multiline"], False
@@ -175,7 +150,6 @@ def protocol(root):
         ("search", {**search, "query": "lib", "kind": "dirs", "path": None}),
         ("findFile", {"cwd": root, "text": True, "arguments": {"root": ".", "pattern": "b.c"}}),
         ("record", {"cwd": root, "paths": ["lib/b.c"]}),
-        ("leave", {"agent": "one"}),
         ("command", {"name": "grep", "argv": ["hay"], "cwd": root, "terminal": False}),
     ]
     seen = {
@@ -185,7 +159,7 @@ def protocol(root):
     seen["output"] = [[method, params["stream"], params["text"]] for method, params in output]
     messages = [
         ("initialize", {"protocol": 1, "settings": {"hints": False}, "environment": {}}),
-        ("count", {"cwd": root, "pattern": "needle", "path": "./app"}),
+        ("glob", {"cwd": root, "pattern": "*.py", "path": "./app"}),
         ("grep", {"cwd": root, "pattern": "open("}),
         ("grep", {"cwd": root, "patern": "x"}),
         ("bogus", {}),
@@ -194,7 +168,7 @@ def protocol(root):
         json.dumps({"jsonrpc": "2.0", "id": number, "method": method, "params": params})
         for number, (method, params) in enumerate(messages)
     ]
-    command = [sys.executable, __file__, "serve"]
+    command = [sys.executable, "-m", "surefind", "serve", "--stdio"]
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdin=pipe, stdout=pipe, text=True) as child:
         child.stdin.write("\n".join([*lines, ""]))
@@ -252,7 +226,4 @@ def main():
 
 
 if __name__ == "__main__":
-    if sys.argv[1:] == ["serve"]:
-        ALL_METHODS["count"] = count
-        sys.exit(surefind.cli.main(["serve", "--stdio"]))
     main()

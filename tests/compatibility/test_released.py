@@ -1,6 +1,7 @@
 """What a release gave its users keeps working. Each folder here was written by that release."""
 
 import json
+import os
 import shutil
 import sqlite3
 import subprocess
@@ -21,7 +22,7 @@ HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/observed.json"))
 STORED_AT = 1_790_000_000
 
-pytestmark = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
+each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
 
 def differences(old, new, where=""):
@@ -36,6 +37,7 @@ def differences(old, new, where=""):
         yield f"{where}: {old!r} became {new!r}"
 
 
+@each_release
 @pytest.mark.unix("its paths are recorded with slashes")
 @pytest.mark.timeout(300)
 def test_a_program_written_against_it_sees_the_same(release):
@@ -45,6 +47,7 @@ def test_a_program_written_against_it_sees_the_same(release):
     assert list(differences(then, now)) == []
 
 
+@each_release
 def test_its_history_opens_whole_and_still_ranks(release, tmp_path, open_workspace):
     data_dir().mkdir(parents=True)
     database = shutil.copy(release / "frecency.db", data_dir())
@@ -65,6 +68,15 @@ def test_its_history_opens_whole_and_still_ranks(release, tmp_path, open_workspa
     assert len(list_history()) == len(stored) + 1
 
 
+def test_the_counts_of_use_open_whole():
+    stored = json.loads((HERE / "c471277/usage.json").read_bytes())
+    for name, content in stored["files"].items():
+        folder = write(data_dir() / "usage", {name: bytes.fromhex(content)})
+        os.utime(folder / name, (STORED_AT, STORED_AT))
+    assert json.loads(surefind("status", "--json").stdout)["usage"] == stored["rows"]
+
+
+@each_release
 def test_a_dsh_profile_that_it_installed_works_upgrades_and_uninstalls(release, tmp_path):
     home, profile = tmp_path / "dsh", tmp_path / "dsh/profiles/sdk"
     dsh_command(home, "--profile", "sdk", "--dump-config")

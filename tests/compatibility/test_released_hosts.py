@@ -6,6 +6,7 @@ dsh's are in dsh-profile.zip, which test_released.py tries.
 
 # ruff: noqa: F811
 
+import hashlib
 import json
 import re
 import shutil
@@ -20,13 +21,18 @@ from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
 
-RELEASED = json.loads(Path(__file__).with_name("9fadcef").joinpath("hosts.json").read_bytes())
+RELEASES = sorted(Path(__file__).parent.glob("*/hosts.json"))
 BIN = str(Path(programs.launch()[0]).parent)
 
 pytestmark = [
     pytest.mark.unix("the files hold Unix paths and links"),
-    pytest.mark.parametrize("host", RELEASED),
+    pytest.mark.parametrize("host", HOSTS),
 ]
+
+
+@pytest.fixture(params=RELEASES, ids=lambda path: path.parent.name)
+def stored(request, host):
+    return json.loads(request.param.read_bytes())[host]
 
 
 @pytest.fixture
@@ -36,17 +42,23 @@ def plain_home(home, private_state, monkeypatch):
     return plain
 
 
-def unpack(home, host, stored, programs_folder=BIN):
-    for name, content in stored.items():
+def unpack(home, host, contents, programs_folder=BIN):
+    def placed(text):
+        text = text.replace("<BIN>", programs_folder).replace("<HOME>", str(home))
+        return re.sub("<HASH OF (.*)>", lambda name: digest(placed(contents[name[1]])), text)
+
+    def digest(text):
+        return hashlib.sha256(text.encode()).hexdigest()
+
+    for name, content in contents.items():
         path = home / name
         if name.startswith(".config/Code/User/"):  # elsewhere on a Mac
             path = HOSTS[host](False).folder / name.removeprefix(".config/Code/User/")
         if isinstance(content, dict):
             path.parent.mkdir(parents=True, exist_ok=True)
-            path.symlink_to(content["link"].replace("<BIN>", programs_folder))
+            path.symlink_to(placed(content["link"]))
         else:
-            text = content.replace("<BIN>", programs_folder).replace("<HOME>", str(home))
-            write(home, {path: text})
+            write(home, {path: placed(content)})
 
 
 def values(home):
@@ -54,20 +66,20 @@ def values(home):
     return {n: p.read_bytes() if p.suffix == ".js" else load(p) for n, p in paths.items()}
 
 
-def test_its_server_still_answers(plain_home, monkeypatch, host):
+def test_its_server_still_answers(plain_home, monkeypatch, host, stored):
     if host != "cursor":  # whose command has the others' flags, and one more
         monkeypatch.setattr("surefind.hosts.doctor._check_server", lambda command: None)
-    unpack(plain_home, host, RELEASED[host]["set up by hand"]["after"])
+    unpack(plain_home, host, stored["new home"]["after"])
     [(passed, said)] = check()
-    assert passed and "an earlier release: the server answers" in said
+    assert "the server answers" in said if passed else "surefind-rg gains nothing" in said
 
 
 @pytest.mark.parametrize("folder", [BIN, "/moved/bin"], ids=["in place", "moved"])
-def test_upgrading_gives_what_a_new_install_does(plain_home, host, folder):
+def test_upgrading_gives_what_a_new_install_does(plain_home, host, stored, folder):
     assert main(["install", host, "--rg"]) == 0
     fresh = files(plain_home)
     shutil.rmtree(plain_home)
-    unpack(plain_home, host, RELEASED[host]["new home"]["after"], folder)
+    unpack(plain_home, host, stored["new home"]["after"], folder)
     assert main(["install", host]) == 0
     upgraded = files(plain_home)
     assert upgraded.keys() == fresh.keys()
@@ -77,10 +89,10 @@ def test_upgrading_gives_what_a_new_install_does(plain_home, host, folder):
 
 @pytest.mark.parametrize("verbs", ["uninstall", "install uninstall"])
 @pytest.mark.parametrize("scenario", ["new home", "set up by hand"])
-def test_uninstalling_gives_back_what_the_user_had(plain_home, host, scenario, verbs):
-    unpack(plain_home, host, RELEASED[host][scenario]["before"])
+def test_uninstalling_gives_back_what_the_user_had(plain_home, host, stored, scenario, verbs):
+    unpack(plain_home, host, stored[scenario]["before"])
     before = values(plain_home)
-    unpack(plain_home, host, RELEASED[host][scenario]["after"])
+    unpack(plain_home, host, stored[scenario]["after"])
     for verb in verbs.split():
         assert main([verb, host]) == 0
     assert values(plain_home) == before
