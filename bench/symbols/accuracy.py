@@ -16,7 +16,7 @@ from pathlib import Path
 from surefind.results import Match
 from surefind.symbols.entries import Entry, Role
 from surefind.symbols.marking import mark_definitions
-from surefind.symbols.parsing import parse
+from surefind.symbols.worker.parsing import parse
 
 from .oracles import CTAGS_KINDS, Tag, ctags, own_parser
 
@@ -80,7 +80,7 @@ def judged_lines(path: str) -> tuple[list[Match], list[Entry]]:
     ]
     mark_definitions(path, matches, [0, *accumulate(len(line) + 1 for line in lines[:-1])])
     # No judge knows which calls are tests or callbacks, so the symbols around those are judged.
-    outlined = (entry for entry in parse(path, text) if entry.is_outlined)
+    outlined = (entry for entry in parse(path, text).entries if entry.is_outlined)
     return matches, [entry for entry in outlined if entry.kind not in ("test", "callback")]
 
 

@@ -6,16 +6,17 @@ import sys
 from pathlib import Path
 
 import pytest
+from msgspec.structs import replace
 
 from surefind.symbols.entries import Role
 from surefind.symbols.languages import all_languages, language_of, needs_first_line
-from surefind.symbols.parsing import parse
+from surefind.symbols.worker.parsing import parse
 
 DOCS = Path(__file__).parents[2] / "docs/languages.md"
 
 
 def entries(name, text):
-    return parse(name, text.encode())
+    return parse(name, text.encode()).entries
 
 
 def table(rows):
@@ -72,7 +73,7 @@ def test_a_header_in_cpp(name, text, expected):
 
 def test_a_header_in_c_may_use_the_keywords_of_cpp():
     text = "/* not std::\nclass */\nstruct class {\n\tint new, template;\n};\nint delete(int this);"
-    assert entries("a.h", text) == entries("a.c", text)
+    assert entries("a.h", text) == [replace(e, is_private=False) for e in entries("a.c", text)]
     names = [entry.name for entry in entries("a.h", text)]
     assert names == ["class", "new", "template", "delete"]
 
@@ -244,9 +245,9 @@ def test_a_language_is_added_by_the_steps_in_the_docs(tmp_path):
         languages.__path__.append(".")
         assert languages.language_of("rules.bzl").line_rules.heads.match("def a():")
         assert "tree_sitter" not in sys.modules
-        from surefind.symbols.parsing import parse
+        from surefind.symbols.worker.parsing import parse
 
-        for entry in parse("rules.bzl", open("rules.bzl", "rb").read()):
+        for entry in parse("rules.bzl", open("rules.bzl", "rb").read()).entries:
             print(entry.kind, entry.qualified_name, entry.end_line - entry.start_line + 1)
     """
     printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)

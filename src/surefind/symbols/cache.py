@@ -8,12 +8,13 @@ import msgspec
 
 from ..system.forking import Guard
 from .entries import Entry
+from .outline import Outline as Parsed
 
 _CAPACITY_BYTES = 6 << 20
 _FILE_OVERHEAD_BYTES = 500
 _PART_OVERHEAD_BYTES = 150
 # One answer asks for the same file's entries several times. Callers must not change them.
-_decode = lru_cache(maxsize=4)(msgspec.msgpack.Decoder(list[Entry]).decode)
+_decode = lru_cache(maxsize=4)(msgspec.msgpack.Decoder(Parsed).decode)
 
 
 class Section(msgspec.Struct, frozen=True, gc=False):
@@ -38,7 +39,7 @@ class Outline(msgspec.Struct, frozen=True, gc=False):
     def entries(self, names: Iterable[bytes] = (b"",)) -> list[Entry]:
         """Outer ones come first. Parts that hold none of the names are not decoded."""
         parts = [self.whole] if self.whole else [section.encoded for section in self.sections]
-        decoded = [_decode(part) for part in parts if any(map(part.__contains__, names))]
+        decoded = [_decode(part).entries for part in parts if any(map(part.__contains__, names))]
         if len(decoded) == 1:
             return decoded[0]
         # Sections can overlap.

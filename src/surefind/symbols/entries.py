@@ -7,6 +7,8 @@ import msgspec
 from ..results import Symbol
 
 OUT_OF_TIME = "the time for parsing ran out"
+# What is declared directly in one of these is local to it.
+CALLABLE_KINDS = ("function", "method", "test", "callback")
 
 
 class NoOutlineError(Exception):

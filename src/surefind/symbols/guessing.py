@@ -5,9 +5,8 @@ from collections.abc import Iterator
 
 from ..annotator import PageFile
 from .entries import Entry
-from .line_rules import HEAD_CHARS
+from .line_rules import HEAD_CHARS, name_and_kind
 from .marking import language_at, mark_definitions
-from .recovery import name_and_kind
 
 # Line rules know no variables, constants or enumerators.
 _BEFORE_VALUE = re.compile(r"[^\s(=][^(=]*|\s*|[^(=]*\b(?:const|val|final|static) [^(=]*")

@@ -3,9 +3,9 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
-from .entries import Entry
 from .line_rules import LineRules
 from .nodes import NodeRule
+from .worker.reading import Reading
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,10 +24,17 @@ class Language:
     grammar: str = ""  # the tree-sitter module, and `:function` if that is not `language`
     node_rules: Mapping[str, NodeRule] = field(default_factory=dict)  # by node type
     separator: str = "."  # of the parts of a qualified name
-    comments: tuple[str, ...] = ("//", "/*")  # how they start
     preludes: tuple[str, ...] = ()  # node types that belong to the definition after them
     opaque: tuple[str, ...] = ()  # node types whose insides the grammar does not parse
     # Replaces the plain parse, for a language whose text must first be cut or simplified.
-    read: Callable[[bytes], list[Entry]] | None = None
+    read: Callable[[bytes], Reading] | None = None
 
     line_rules: LineRules = field(default_factory=LineRules)
+
+    @property
+    def comments(self) -> tuple[str, ...]:
+        """How they start."""
+        starts = (*self.line_rules.inline, *(block.opener for block in self.line_rules.blocks))
+        return tuple(
+            mark for mark in ("//", "/*", "#", "--") if any(s.startswith(mark) for s in starts)
+        )

@@ -11,6 +11,26 @@ from functools import cache, cached_property
 HEAD_CHARS = 500
 
 _NEVER = "(?!)"
+_KEYWORD = re.compile(
+    r"\b(class|struct|union|enum|interface|protocol|trait|record|object|module|mod|namespace"
+    r"|typealias|type|macro_rules!)\s+(?!class\b|struct\b)(?:[A-Z_]{4,} +(?=[A-Z]))?([\w$]+)"
+    r"(?![\w$]*[\s*&]+[\w:]+\s*\()"
+)
+_MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
+_KINDS = {
+    "protocol": "interface",
+    "record": "class",
+    "mod": "module",
+    "typealias": "type",
+    "macro_rules!": "macro",
+}
+_FUNCTION = re.compile(
+    r"\b(?:def|fn|fun|func|function)\b[\s*&]*(?:\([^()]*\)\s*|<[^(]*?>\s*)?(?:[\w<>, ]+\.)*([\w$]+)"
+)
+_RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)")
+_BOUND = re.compile(r"([\w$#]+)['\"]?\s*(?::[^=(]+)?[=:]\s*(?:async\s*)?$")
+_CALLED = re.compile(r"((?:\w+::)*~?[\w$#]+)\s*(?:<[^()]*>\s*)?(?:\(\s*\)\s*[({#]?)?$")
+_LAST_NAME = re.compile(r"(?<![\w$-])([\w$][\w$-]*[?!]?)\W*$")
 
 
 @cache
@@ -70,6 +90,25 @@ class LineRules:
     def has_symmetric_blocks(self) -> bool:
         """Whether some delimiter both opens and closes, so that only counting tells which."""
         return any(block.opener == block.closer for block in self.blocks)
+
+
+def name_and_kind(line: str, head: str, kind: str = "") -> tuple[str, str] | None:
+    """Of a line whose `head` fits a line rule, which may give the `kind`.
+
+    A qualifier stands before `::`.
+    """
+    if kind:
+        found = _LAST_NAME.search(head)
+        return (found[1], kind) if found else None
+    if found := _MACRO.match(line):
+        return found[1], "macro"
+    if (found := _FUNCTION.search(line)) and found.start() < len(head):
+        receiver = _RECEIVER.match(line)
+        return f"{receiver[1]}::{found[1]}" if receiver else found[1], "function"
+    if (found := _KEYWORD.search(line)) and found.start() < len(head):
+        return found[2], _KINDS.get(found[1], found[1])
+    found = _BOUND.search(head) or _CALLED.search(head)
+    return (found[1], "function") if found and head.split()[0] != "typedef" else None
 
 
 def any_word(words: str) -> str:

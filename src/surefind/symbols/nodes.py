@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
+from .entries import CALLABLE_KINDS as CALLABLE_KINDS
 from .entries import Role
 
 if TYPE_CHECKING:
@@ -13,8 +14,6 @@ if TYPE_CHECKING:
 else:
     Node = object  # only for annotations: looking up a language must not load tree-sitter
 
-# What is declared directly in one of these is local to it.
-CALLABLE_KINDS = ("function", "method", "test", "callback")
 MACRO_TYPE = "defined_by_macro"  # the return type that `skeleton` gives to `TEST(suite, name) {`
 
 _TYPE_NAME = r"[\s*&\\:]*((?:[\w$]+(?:\.|::|\\))*[\w$]+)"

@@ -2,7 +2,7 @@
 
 import re
 
-from ..entries import Entry, Role
+from ..entries import Role
 from ..language import Language
 from ..line_rules import (
     ANGLES,
@@ -31,6 +31,7 @@ from ..nodes import (
     text_of,
     type_names,
 )
+from ..worker.reading import Reading
 
 _NAMES = (
     *("identifier", "field_identifier", "type_identifier", "primitive_type"),
@@ -198,10 +199,11 @@ C_FUNCTION = LineRule(
 )
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..sections import parsed_sections
+def _read(text: bytes) -> Reading:
+    from ..worker.sections import completed, parsed_sections
 
-    return [entry for section in parsed_sections(LANGUAGE, text) for entry in section.entries()]
+    sections = parsed_sections(LANGUAGE, text)
+    return completed([entry for each in sections for entry in each.entries()], LANGUAGE, text)
 
 
 LANGUAGE = Language(

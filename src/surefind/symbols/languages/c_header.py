@@ -9,6 +9,7 @@ from ..nodes import (
     child_of_type,
     text_of,
 )
+from ..worker.reading import Reading
 from . import c, cpp, objective_c
 
 _ONLY_IN_CPP = (
@@ -64,7 +65,7 @@ def _has_cpp_part(node: Node) -> bool:
 
 def _dialect(text: bytes) -> Language | list[Entry]:
     """The language that it is in or, for C, the entries that were found on the way."""
-    from ..sections import Section, parsed_sections
+    from ..worker.sections import Section, parsed_sections
 
     entries = []
     for section in parsed_sections(c.LANGUAGE, text):
@@ -79,10 +80,12 @@ def _dialect(text: bytes) -> Language | list[Entry]:
     return entries
 
 
-def _read(text: bytes) -> list[Entry]:
+def _read(text: bytes) -> Reading:
+    from ..worker.sections import completed
+
     found = _dialect(text)
     if not isinstance(found, Language):
-        return found
+        return completed(found, LANGUAGE, text)
     assert found.read
     return found.read(text)
 

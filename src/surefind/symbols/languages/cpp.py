@@ -2,7 +2,7 @@
 
 import re
 
-from ..entries import Entry, Role
+from ..entries import Role
 from ..language import Language
 from ..line_rules import (
     SLASH_INLINE,
@@ -14,14 +14,15 @@ from ..line_rules import (
 from ..nodes import (
     named,
 )
+from ..worker.reading import Reading
 from .c import C_FUNCTION, C_RULES, C_TEMPLATE, NODE_RULES, declaration_of
 
 # Catch2's and doctest's tests. The skeleton has lost the string by the time of the parse.
 _TEST_NAME = rb'\s*(?:\w*TEST_CASE\w*|SCENARIO\w*)\s*\((?:\w+,\s*)?"((?:[^"\\]|\\.){1,200})"'
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..sections import Section
+def _read(text: bytes) -> Reading:
+    from ..worker.sections import Section, completed
 
     entries = Section(LANGUAGE, text).entries()
     if b"TEST_CASE" in text or b"SCENARIO" in text:
@@ -31,7 +32,7 @@ def _read(text: bytes) -> list[Entry]:
                 test := re.match(_TEST_NAME, lines[entry.name_line - 1])
             ):
                 entry.label_as_test(test[1])
-    return entries
+    return completed(entries, LANGUAGE, text)
 
 
 LANGUAGE = Language(

@@ -14,6 +14,8 @@ from ..line_rules import (
     LineRules,
     compile_regex,
 )
+from ..worker.braces import comments_in
+from ..worker.reading import Reading
 
 # What is passed over, and in group 1 what ends a statement or opens a block. `//` starts no
 # comment in a URL, and `#{...}` is no block.
@@ -49,7 +51,7 @@ def _block(head: str, line: int, outer: Entry | None) -> list[Entry]:
     return [rule, *(Entry(each, each, "rule", line, line, line, Role.FIELD) for each in others)]
 
 
-def _read(text: bytes) -> list[Entry]:
+def _read(text: bytes) -> Reading:
     source = text.decode(errors="replace")
     entries = []
     blocks: list[tuple[list[Entry], Entry | None]] = []  # of each open one, and the innermost
@@ -80,7 +82,7 @@ def _read(text: bytes) -> list[Entry]:
     for unclosed, _ in blocks:
         for entry in unclosed:
             entry.end_line = line
-    return entries
+    return Reading(entries, comments=[*comments_in(text, LANGUAGE.line_rules)])
 
 
 LANGUAGE = Language(

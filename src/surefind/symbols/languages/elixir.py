@@ -124,7 +124,6 @@ LANGUAGE = Language(
     shebangs="elixir",
     grammar="tree_sitter_elixir",
     node_rules={"call": _call},
-    comments=("#",),
     line_rules=LineRules(
         (
             LineRule(r"def(?:module|protocol)\s++[A-Z][\w.]*+", kind="module"),

@@ -53,7 +53,6 @@ LANGUAGE = Language(
     ".tf .tfvars .hcl .tofu .nomad",
     grammar="tree_sitter_hcl",
     node_rules={"block": _block, "attribute": _attribute},
-    comments=("#", "//", "/*"),
     line_rules=LineRules(
         (LineRule(rf'{UNINDENTED}[\w-]++(?:\s++"[^"]++")++(?=\s*+\{{)', kind="block"),),
         (STAR_COMMENT, here_document("<<", "-?+")),

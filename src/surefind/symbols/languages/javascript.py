@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise
 
-from ..entries import Entry, Role
+from ..entries import Role
 from ..language import Language
 from ..line_rules import (
     ANGLES,
@@ -36,6 +36,7 @@ from ..nodes import (
     text_of,
     type_names,
 )
+from ..worker.reading import Reading
 
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
@@ -381,24 +382,24 @@ def _statements(text: bytes) -> list[bytes]:
     return [text[start:end] for start, end in pairwise(cuts)]
 
 
-def _read(text: bytes) -> list[Entry]:
+def _read(text: bytes) -> Reading:
     """JavaScript may have Flow's types, most of which TypeScript's grammar can read."""
-    from ..syntax import Tree
+    from ..worker.syntax import Tree
 
     tree = Tree(LANGUAGE, text).repaired()
     if not tree.root.has_error:
-        return tree.entries()
+        return tree.reading()
     # Statement by statement, so that what neither grammar can read spoils nothing else.
-    entries = []
-    line = 1
+    reading = Reading()
+    line = 0
     for statement in _statements(tree.text):
         tree = Tree(LANGUAGE, statement)
         if tree.root.has_error:
             typed = Tree(WITH_TYPES, re.sub(_ONLY_IN_FLOW, b"", statement))
             tree = min(tree, typed, key=lambda each: each.error_bytes)
-        entries += tree.entries(line)
+        reading.add(tree.reading(), line)
         line += statement.count(b"\n")
-    return entries
+    return reading
 
 
 LANGUAGE = Language(

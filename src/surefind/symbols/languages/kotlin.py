@@ -2,7 +2,7 @@
 
 import re
 
-from ..entries import Entry, Role
+from ..entries import Role
 from ..language import Language
 from ..line_rules import (
     ANNOTATIONS,
@@ -30,6 +30,7 @@ from ..nodes import (
     text_of,
     type_names,
 )
+from ..worker.reading import Reading
 
 
 def _bases(node: Node) -> list[Node]:
@@ -94,15 +95,15 @@ def _trailing_lambda(code: Node, outer: str) -> Declaration | None:
     return string and labelled(callee, string, code, whole, only_known=outer in CALLABLE_KINDS)
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..syntax import Tree
+def _read(text: bytes) -> Reading:
+    from ..worker.syntax import Tree
 
     tree = Tree(LANGUAGE, text)
     if tree.root.has_error:
         # The grammar wants a semicolon after a member, if the class ends on the same line.
         ended = Tree(LANGUAGE, re.sub(rb"(?<=[^\s{;]) \}", b"; }", text))
         tree = min(tree, ended, key=lambda each: each.error_bytes)
-    return tree.repaired().entries()
+    return tree.repaired().reading()
 
 
 _PREFIX = ANNOTATIONS + modifiers(

@@ -74,7 +74,6 @@ LANGUAGE = Language(
         "field": _field,
         "function_definition": callback_argument,
     },
-    comments=("--", "--[["),
     line_rules=LineRules(
         (
             LineRule(r"(?:local\s++)?+function\s++[\w.:]++", kind="function"),

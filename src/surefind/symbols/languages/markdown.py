@@ -9,6 +9,7 @@ from ..nodes import (
     Node,
     text_of,
 )
+from ..worker.reading import Reading
 
 _CLOSING_MARKS = r"(?:^| )#+$"
 _LONGEST_NAME = 200
@@ -22,8 +23,8 @@ def _heading(node: Node, _: str) -> Declaration:
     return Declaration(content, "heading", Role.LABEL, text=title)
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..syntax import Tree
+def _read(text: bytes) -> Reading:
+    from ..worker.syntax import Tree
 
     lines = text.split(b"\n")
     entries = []
@@ -46,7 +47,7 @@ def _read(text: bytes) -> list[Entry]:
             entries.append(Entry(name, qualified, "heading", row + 1, row + 1, row + 1, Role.LABEL))
             sections.append((level, entries[-1]))
     close("h1", len(lines))
-    return entries
+    return Reading(entries)
 
 
 LANGUAGE = Language(
@@ -54,6 +55,5 @@ LANGUAGE = Language(
     ".md .markdown .mdx",
     grammar="tree_sitter_markdown",
     node_rules={"atx_heading": _heading, "setext_heading": _heading},
-    comments=(),
     read=_read,
 )

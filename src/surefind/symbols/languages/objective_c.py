@@ -24,6 +24,7 @@ from ..nodes import (
     children_of_type,
     text_of,
 )
+from ..worker.reading import Reading
 from .c import C_FUNCTION, C_RULES, NODE_RULES, name_in
 
 _CLASS = (
@@ -73,8 +74,8 @@ def _classes(code: str, entries: list[Entry]) -> Iterator[Entry]:
             yield Entry(name, name, kind, first, last, first, bases=tuple(bases))
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..sections import Section
+def _read(text: bytes) -> Reading:
+    from ..worker.sections import Section, completed
 
     text = re.sub(
         _ENUM_MACRO, lambda found: b"enum " + found[1] + b"\n" * found[0].count(b"\n"), text
@@ -83,7 +84,7 @@ def _read(text: bytes) -> list[Entry]:
     section = Section(_MEMBERS_ONLY, re.sub(_ATTRIBUTE_MACRO, b"", text))
     entries = section.entries()
     code = section.code.decode(errors="replace")
-    return [*_classes(code, entries), *entries]
+    return completed([*_classes(code, entries), *entries], LANGUAGE, text)
 
 
 _METHOD = LineRule(

@@ -70,7 +70,6 @@ LANGUAGE = Language(
         "arrow_function": callback_argument,
     },
     separator="::",
-    comments=("//", "/*", "#"),
     line_rules=LineRules(
         (
             LineRule(

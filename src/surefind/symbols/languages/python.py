@@ -120,7 +120,6 @@ LANGUAGE = Language(
         "type_alias_statement": _alias,
         "assignment": _assignment,
     },
-    comments=("#",),
     line_rules=LineRules(
         (
             LineRule(r"(?:def|async\s++def|class)\s++\w++\s*+[(:\[]"),

@@ -110,7 +110,6 @@ LANGUAGE = Language(
         "alias": lambda node, _: _made_method(node.child_by_field_name("name"), "method"),
         "call": _call,
     },
-    comments=("#",),
     line_rules=LineRules(
         (
             LineRule(r"(?:(?:private|protected|public|module_function)\w*+\s++)?+def\s++\S"),

@@ -2,7 +2,7 @@
 
 import re
 
-from ..entries import Entry, Role
+from ..entries import Role
 from ..language import Language
 from ..line_rules import (
     HASH_INLINE,
@@ -16,6 +16,7 @@ from ..nodes import (
     Node,
     text_of,
 )
+from ..worker.reading import Reading
 
 _BATS_TEST = rb"""(?m)^@test[ \t]+(["'])(.{1,200})\1[ \t]*\{"""
 
@@ -35,16 +36,16 @@ def _variable(node: Node, outer: str) -> Declaration | None:
     return Declaration(name, "variable", Role.MEMBER) if text_of(name).isupper() else None
 
 
-def _read(text: bytes) -> list[Entry]:
+def _read(text: bytes) -> Reading:
     """Bats's `@test "name" {` is not shell, so it is parsed as a function."""
-    from ..syntax import Tree
+    from ..worker.syntax import Tree
 
-    entries = Tree(LANGUAGE, re.sub(_BATS_TEST, b"bats_test() {", text)).entries()
+    reading = Tree(LANGUAGE, re.sub(_BATS_TEST, b"bats_test() {", text)).reading()
     lines = text.split(b"\n")
-    for entry in entries:
+    for entry in reading.entries:
         if entry.name == "bats_test" and (test := re.match(_BATS_TEST, lines[entry.name_line - 1])):
             entry.label_as_test(test[2])
-    return entries
+    return reading
 
 
 LANGUAGE = Language(
@@ -53,7 +54,6 @@ LANGUAGE = Language(
     shebangs="sh bash zsh ksh dash ash bats",
     grammar="tree_sitter_bash",
     node_rules={"function_definition": _function, "variable_assignment": _variable},
-    comments=("#",),
     read=_read,
     line_rules=LineRules(
         (

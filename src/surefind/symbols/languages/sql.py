@@ -21,6 +21,8 @@ from ..nodes import (
     Node,
     text_of,
 )
+from ..worker.braces import comments_in
+from ..worker.reading import Reading
 
 _KINDS = {
     **{
@@ -76,8 +78,8 @@ def _column(node: Node, _: str) -> Declaration:
     return Declaration(name, "field", Role.FIELD, text=text_of(name).strip(_QUOTES))
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..syntax import Tree
+def _read(text: bytes) -> Reading:
+    from ..worker.syntax import Tree
 
     source = text.decode(errors="replace")
     code = LANGUAGE.line_rules.tokens.sub(_blanked, source)
@@ -101,7 +103,7 @@ def _read(text: bytes) -> list[Entry]:
             for column in (each for each in columns if each.kind == "field"):
                 column.qualified_name = f"{qualified}.{column.name}"
                 entries.append(column)
-    return entries
+    return Reading(entries, comments=[*comments_in(text, LANGUAGE.line_rules)])
 
 
 LANGUAGE = Language(
@@ -109,7 +111,6 @@ LANGUAGE = Language(
     ".sql .ddl .pgsql .psql",
     grammar="tree_sitter_sql",
     node_rules={"column_definition": _column},
-    comments=("--", "/*"),
     read=_read,
     line_rules=LineRules(
         tuple(

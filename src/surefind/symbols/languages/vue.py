@@ -2,18 +2,18 @@
 
 import re
 
-from ..entries import Entry
 from ..language import Language
+from ..worker.reading import Reading
 from . import typescript
 
 _OUTSIDE_SCRIPTS = rb'(?s)(?:\A|</script>).*?(?:<script\b(?:[^<>"]|"[^"]*")*>|\Z)'
 
 
-def _read(text: bytes) -> list[Entry]:
-    from ..syntax import Tree
+def _read(text: bytes) -> Reading:
+    from ..worker.syntax import Tree
 
     scripts = re.sub(_OUTSIDE_SCRIPTS, lambda found: b"\n" * found[0].count(b"\n"), text)
-    return Tree(typescript.LANGUAGE, scripts).repaired().entries()
+    return Tree(typescript.LANGUAGE, scripts).repaired().reading()
 
 
 LANGUAGE = Language(

@@ -9,8 +9,8 @@ from typing import IO
 
 import msgspec
 
-from ..system.children import limit_memory, limit_time
-from .entries import Entry, NoOutlineError
+from ...system.children import limit_memory, limit_time
+from ..entries import NoOutlineError
 
 _MAX_MEMORY_BYTES = 512 << 20
 
@@ -28,7 +28,7 @@ class Source(msgspec.Struct, array_like=True):
         return 1 + 5 * len(self.text) / 1e6
 
 
-# The entries as MessagePack, which is how they are cached, or else the reason that there are none.
+# An `Outline` in MessagePack, which is how it is cached, or else the reason that there is none.
 Reply = bytes | str
 
 
@@ -52,14 +52,12 @@ def main() -> None:
 
     def reply_to(source: Source) -> Reply:
         try:
-            entries = parse(source.name.decode(errors="replace"), source.text)
+            outline = parse(source.name.decode(errors="replace"), source.text, source.lines_above)
         except NoOutlineError as error:
             return error.reason
         except Exception as error:
             return f"the parser failed ({type(error).__name__})"
-        if source.lines_above:
-            _move_down(entries, source.lines_above)
-        return msgspec.msgpack.encode(entries)
+        return msgspec.msgpack.encode(outline)
 
     send(sys.stdout.buffer, "ready")
     while True:
@@ -71,13 +69,3 @@ def main() -> None:
             limit_time(source.cpu_seconds)
             send(sys.stdout.buffer, reply_to(source))
         limit_time(0)
-
-
-def _move_down(entries: list[Entry], lines: int) -> None:
-    for entry in entries:
-        entry.start_line += lines
-        entry.end_line += lines
-        entry.name_line += lines
-        if entry.comment_start_line and entry.comment_end_line:
-            entry.comment_start_line += lines
-            entry.comment_end_line += lines

@@ -5,14 +5,17 @@ import sys
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib import import_module
+from pathlib import Path
 
 import msgspec
 import tree_sitter
 from tree_sitter import Node
 
-from .entries import Entry, NoOutlineError, Role
-from .language import Language
-from .nodes import CALLABLE_KINDS, Declaration, text_of
+from ..entries import Entry, NoOutlineError, Role
+from ..language import Language
+from ..nodes import CALLABLE_KINDS, Declaration, text_of
+from .blocks import blocks_of, is_stub
+from .reading import Lines, Reading, own_lines
 from .recovery import Layout, without_open_quote
 
 _LONGEST_NAME = 200
@@ -32,6 +35,7 @@ class _Span(msgspec.Struct, gc=False):
     qualifies: bool = True  # the names inside it
     has_error: bool = False
     may_be_misread: bool = False
+    is_stub: bool = False
 
 
 @cache
@@ -42,6 +46,9 @@ def _load(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
         known = [kind for kind in language.node_rules if grammar.id_for_node_kind(kind, True)]
         source = f"[({') ('.join(known)})] @node"
         source += "".join(f" ({kind}) @opaque" for kind in language.opaque)
+        name = module.removeprefix("tree_sitter_").replace("typescript", "javascript")
+        if (file := Path(__file__).with_name("queries") / f"{name}.scm").exists():
+            source += file.read_text("utf-8")
         return grammar, tree_sitter.Query(grammar, source)
     except (ImportError, ValueError) as error:
         raise NoOutlineError(f"the grammar {module} cannot be loaded: {error}") from None
@@ -89,6 +96,21 @@ class Tree:
                     return tree
         return self
 
+    def reading(self) -> Reading:
+        blocks = blocks_of(self.root, self.text)
+        return Reading(self.entries(), blocks, *map(self._lines, ("comment", "doc", "import")))
+
+    def _lines(self, capture: str) -> list[Lines]:
+        return [
+            (node.start_point[0] + 1, _last_row(node) + 1)
+            if capture == "import"
+            else own_lines(
+                self.text, *node.byte_range, node.start_point[0] + 1, node.start_point[1]
+            )
+            for node in self._captures.get(capture, ())
+            if not self.text.startswith(b"#!", node.start_byte)
+        ]
+
     def entries(self, first_line: int = 1) -> list[Entry]:
         spans = list(self._spans())
         opaque = self._captures.get("opaque", [])
@@ -127,6 +149,7 @@ class Tree:
                     declared.name.start_point[0],
                     qualifies=nests and declared.kind != "typedef",
                     has_error=node.has_error,
+                    is_stub=declared.kind in ("function", "method") and is_stub(node),
                     may_be_misread=has_errors
                     and declared.kind in CALLABLE_KINDS
                     and _is_beside_error(node, declared.name),
@@ -155,7 +178,15 @@ class Tree:
                 around.append((span, qualified))
             start, end, row = span.start[0], span.end[0], span.name_row
             lines = (first_line + start, first_line + end, first_line + row)
-            yield Entry(span.name, qualified, kind, *lines, declared.role, bases=declared.bases)
+            yield Entry(
+                span.name,
+                qualified,
+                kind,
+                *lines,
+                declared.role,
+                bases=declared.bases,
+                is_stub=span.is_stub,
+            )
 
 
 def _owns(outer: _Span, inner: _Span) -> bool:

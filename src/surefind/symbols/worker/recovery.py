@@ -4,28 +4,8 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from .line_rules import HEAD_CHARS, LineRules, compile_regex
+from ..line_rules import HEAD_CHARS, LineRules, compile_regex, name_and_kind
 
-_KEYWORD = re.compile(
-    r"\b(class|struct|union|enum|interface|protocol|trait|record|object|module|mod|namespace"
-    r"|typealias|type|macro_rules!)\s+(?!class\b|struct\b)(?:[A-Z_]{4,} +(?=[A-Z]))?([\w$]+)"
-    r"(?![\w$]*[\s*&]+[\w:]+\s*\()"
-)
-_MACRO = re.compile(r"\s*#\s*define\s+(\w+)")
-_KINDS = {
-    "protocol": "interface",
-    "record": "class",
-    "mod": "module",
-    "typealias": "type",
-    "macro_rules!": "macro",
-}
-_FUNCTION = re.compile(
-    r"\b(?:def|fn|fun|func|function)\b[\s*&]*(?:\([^()]*\)\s*|<[^(]*?>\s*)?(?:[\w<>, ]+\.)*([\w$]+)"
-)
-_RECEIVER = re.compile(r"func \((?:\w+ )?\*?(\w+)")
-_BOUND = re.compile(r"([\w$#]+)['\"]?\s*(?::[^=(]+)?[=:]\s*(?:async\s*)?$")
-_CALLED = re.compile(r"((?:\w+::)*~?[\w$#]+)\s*(?:<[^()]*>\s*)?(?:\(\s*\)\s*[({#]?)?$")
-_LAST_NAME = re.compile(r"(?<![\w$-])([\w$][\w$-]*[?!]?)\W*$")
 _CONTINUATION = re.compile(r"[)\]>{:]|where\b|rescue\b|ensure\b|else\b")
 _CLOSER = re.compile(r"\}|end\b")
 _OUT_OF_LINE = re.compile(r"#|//|/?\*|\w+(?: \w+)?:$")  # comments, directives and labels
@@ -106,22 +86,3 @@ def _blank(token: str) -> str:
 
 def _indentation(line: str) -> int:
     return len(line[: len(line) - len(line.lstrip())].expandtabs())
-
-
-def name_and_kind(line: str, head: str, kind: str = "") -> tuple[str, str] | None:
-    """Of a line whose `head` fits a line rule, which may give the `kind`.
-
-    A qualifier stands before `::`.
-    """
-    if kind:
-        found = _LAST_NAME.search(head)
-        return (found[1], kind) if found else None
-    if found := _MACRO.match(line):
-        return found[1], "macro"
-    if (found := _FUNCTION.search(line)) and found.start() < len(head):
-        receiver = _RECEIVER.match(line)
-        return f"{receiver[1]}::{found[1]}" if receiver else found[1], "function"
-    if (found := _KEYWORD.search(line)) and found.start() < len(head):
-        return found[2], _KINDS.get(found[1], found[1])
-    found = _BOUND.search(head) or _CALLED.search(head)
-    return (found[1], "function") if found and head.split()[0] != "typedef" else None

@@ -6,9 +6,9 @@ quicker and surer.
 
 import re
 
-from .c_sections import is_in_comment
-from .entries import Entry
-from .nodes import MACRO_TYPE
+from ..c_sections import is_in_comment
+from ..entries import Entry
+from ..nodes import MACRO_TYPE
 
 _LONGEST_HEAD = 500
 
@@ -74,7 +74,7 @@ _WORD = re.compile(rb"\w+")
 
 def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
     """The text to parse, and the macros that were taken out of it."""
-    code, macros = _preprocess(_without_last_body(source), first_line)
+    code, macros = preprocess(_without_last_body(source), first_line)
     code = _ANNOTATION.sub(lambda found: _blank(found[0]).strip(b" "), _without_bodies(code))
     if not code.islower():
         code = _ENUM.sub(lambda enum: _ENUMERATOR_MACRO.sub(_only_lines, enum[0]), code)
@@ -115,7 +115,7 @@ def _blank(text: bytes) -> bytes:
     return b"\n" * text.count(b"\n") or b" "
 
 
-def _preprocess(source: bytes, line: int) -> tuple[bytes, list[Entry]]:
+def preprocess(source: bytes, line: int) -> tuple[bytes, list[Entry]]:
     """Drops comments, the text of literals and directives. Keeps every branch that stands alone."""
     pieces: list[bytes] = []
     macros = []

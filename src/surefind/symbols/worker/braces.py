@@ -1,0 +1,97 @@
+"""Blocks and comments from the text alone, for the languages whose parse leaves them out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from ..line_rules import LineRules
+from ..outline import Block
+from .reading import Lines, own_lines
+
+# Brackets that close on their own line are passed over. Group 1 is what opens or ends something.
+_TOKEN = re.compile(
+    rb"\([^(){}\n]*(?:\([^(){}\n]*\)[^(){}\n]*)*\)|\[[^][(){}\n]*\]"
+    rb"|([][(){};]|\n[ \t]*(?:case\b[^\n;{]*|\w+[ \t]*):(?!:))"
+)
+_START = re.compile(rb"[\s,]*")
+_CONTINUATION = re.compile(rb"\s*(?:else|@?catch|@finally)\b")
+_DO = re.compile(rb"do\b")
+_HEAD_BYTES = 200  # how far before a brace to look for the `=` or `,` of an initializer
+
+
+@dataclass
+class _Level:
+    """The inside of one pair of brackets. Places in the text are offsets."""
+
+    opened: int
+    start: int  # of the statement being read, or of the space before it
+    is_list: bool = False  # of arguments or values, not of statements
+    head: int | None = None  # the brace that opens the statement's body
+    case: int | None = None  # the start of the `case` being read
+    chain: tuple[tuple[int, int], ...] = ()  # the start and head of each `if` before this `else`
+
+
+def blocks_in(code: bytes) -> list[Block]:
+    """`code` is in C's family, without its comments, directives and the text of its literals."""
+    spans = [span for span in _spans(code) if code.find(b"\n", span[0], span[2]) >= 0]
+    lines, line, counted = {}, 1, 0
+    for at in sorted({at for span in spans for at in span}):
+        line += code.count(b"\n", counted, at)
+        lines[at], counted = line, at
+    return [Block(lines[start], lines[head], lines[end]) for start, head, end in spans]
+
+
+def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
+    """Where each statement or bracket starts, where its head ends, and where it ends."""
+    levels = [_Level(0, 0)]
+
+    def end_statement(level: _Level, end: int) -> Iterator[tuple[int, int, int]]:
+        start = next(_START.finditer(code, level.start)).end()
+        level.chain += ((start, end if level.head is None else level.head),)
+        level.start, level.head = end + 1, None
+        if not (_CONTINUATION.match(code, end + 1) or _DO.match(code, start)):
+            yield from ((start, head, end) for start, head in level.chain)
+            level.chain = ()
+
+    def end_case(level: _Level) -> Iterator[tuple[int, int, int]]:
+        if level.case is not None:
+            yield level.case, level.case, level.start - 1
+
+    for token in _TOKEN.finditer(code):
+        mark, at, level = token[1], token.start(), levels[-1]
+        if not mark:
+            continue
+        if mark in b"([{":
+            before = code[max(0, at - _HEAD_BYTES) : at].rstrip()[-1:]
+            is_list = mark != b"{" or (before in b"=,{" and (before == b"=" or level.is_list))
+            if not is_list and level.head is None:
+                level.head = at
+            levels.append(_Level(at, at + 1, is_list))
+        elif mark in b")]}" and len(levels) > 1:
+            yield from end_case(levels.pop())
+            if level.is_list or levels[-1].is_list:
+                if levels[-1].is_list or not level.is_list:
+                    yield level.opened, at, at
+            else:
+                yield from end_statement(levels[-1], at)
+        elif level.is_list or mark in b")]}":
+            continue
+        elif mark == b";":
+            yield from end_statement(level, at)
+        else:  # a label
+            if mark.lstrip().startswith((b"case", b"default")):
+                yield from end_case(level)
+                level.case = at + 1
+            level.start = token.end()
+
+
+def comments_in(text: bytes, rules: LineRules) -> Iterator[Lines]:
+    """By the line rules' knowledge of comments and literals."""
+    line, counted, line_start = 1, 0, 0
+    for token in rules.tokens.finditer(text.decode("latin-1")):  # so that an index is an offset
+        if token[0].startswith(("/*", "//", "--")):
+            start, end = token.span()
+            line += text.count(b"\n", counted, start)
+            line_start = text.rfind(b"\n", counted, start) + 1 or line_start
+            counted = start
+            yield own_lines(text, start, end, line, start - line_start)

@@ -1,0 +1,2 @@
+(comment) @comment
+(using_directive) @import

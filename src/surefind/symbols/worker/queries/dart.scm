@@ -1,0 +1,2 @@
+[(comment) (documentation_comment)] @comment
+(import_or_export) @import

@@ -1,0 +1,2 @@
+[(comment) (block_comment)] @comment
+[(import_declaration) (export_declaration)] @import

@@ -1,0 +1,2 @@
+[(comment) (multiline_comment)] @comment
+(import_declaration) @import
