@@ -77,8 +77,8 @@ def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict
         if best and any(rank := path_rank(best[0].path)):
             better = [path for path in hits.paths if path_rank(path) < rank]
             if unknown := without_grammar(context, better):
-                first = quoted(unknown[0])
-                context.warn([f"{name} is also in files of no known language, such as {first}"])
+                where = f"{quoted(unknown[0])}, whose language has no rules for definitions"
+                context.warn([f"{name} is also in {where}"])
         elif not best and lookup.unread and len(names) == 1:
             context.warn([f"{name} may be defined in files that there was no time to parse"])
         definitions = [Definition(each.path, each.entry.symbol()) for each in best]
