@@ -18,7 +18,7 @@ mod _kernel {
     #[pymodule_export]
     use super::resident::{Tree, release_memory};
     #[pymodule_export]
-    use super::search::{Filter, Selection, fuzzy, glob};
+    use super::search::{Filter, Gate, Selection, count_denied, fuzzy, glob};
     #[pymodule_export]
     use super::tally::{clock, tally};
     #[pymodule_export]

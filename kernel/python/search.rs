@@ -15,7 +15,7 @@ use crate::search::fuzzy_score::Word;
 use crate::search::glob::Sort;
 use crate::search::left_out::{Cause, why_left_out};
 use crate::search::report::Report;
-use crate::search::{filter, selection};
+use crate::search::{denied, filter, gate, selection};
 
 pub fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
@@ -62,6 +62,23 @@ impl Filter {
     }
 }
 
+#[pyclass(frozen)]
+pub struct Gate(Arc<gate::Gate>);
+
+#[pymethods]
+impl Gate {
+    #[new]
+    fn new(
+        py: Python,
+        lists: Vec<gate::RuleList>,
+        folders: Option<Vec<OsString>>,
+    ) -> PyResult<Self> {
+        let folders = folders.map(|folders| folders.into_iter().map(bytes).collect());
+        let gate = detached(py, || gate::Gate::new(lists, folders))?;
+        gate.map(|gate| Self(Arc::new(gate))).map_err(value_error)
+    }
+}
+
 #[derive(FromPyObject)]
 struct ScopeFields {
     canonical_path: OsString,
@@ -88,7 +105,8 @@ type LeftOut = (FsPath<Vec<u8>>, &'static str, Option<String>, Option<FsPath<Vec
 #[pymethods]
 impl Selection {
     #[new]
-    fn new(fields: SelectionFields, filter: &Filter) -> Self {
+    #[pyo3(signature = (fields, filter, gate=None))]
+    fn new(fields: SelectionFields, filter: &Filter, gate: Option<&Gate>) -> Self {
         let scopes = fields.scopes.into_iter().map(|scope| selection::Scope {
             canonical_path: bytes(scope.canonical_path),
             argument_path: scope.argument_path.clone().into(),
@@ -101,7 +119,8 @@ impl Selection {
         let selection = selection::Selection::new(cwd, scopes.collect(), filter, fields.follow);
         let misses = fields.misses.into_iter().map(bytes).collect();
         let skip_inner_links = fields.skip_inner_links;
-        Self(Arc::new(selection::Selection { skip_inner_links, misses, ..selection }))
+        let gate = gate.map(|gate| gate.0.clone());
+        Self(Arc::new(selection::Selection { skip_inner_links, misses, gate, ..selection }))
     }
 
     #[getter]
@@ -147,6 +166,18 @@ pub fn glob<'py>(
     let mtimes = page.iter().map(|file| seconds(file.mtime_ns)).collect();
     let outcome = Outcome::new(found.report, timed_out).served(found.used_tree, found.walked_live);
     Ok((paths, mtimes, found.total, outcome))
+}
+
+#[pyfunction]
+pub fn count_denied(
+    py: Python,
+    tree: Option<&Tree>,
+    selection: &Selection,
+    limit: Limit,
+) -> PyResult<usize> {
+    let selection = selection::Selection { walks_denied: true, ..(*selection.0).clone() };
+    let tree = tree.map(|tree| &tree.0);
+    Ok(limited(py, limit, |stop| denied::count_denied(tree, &selection, stop))?.0)
 }
 
 #[derive(FromPyObject)]

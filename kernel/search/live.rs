@@ -54,6 +54,7 @@ impl Selection {
         };
         let (mut dirs, mut memo) = (Vec::new(), None);
         let folder = dir.place.as_folder();
+        let gated = self.gated_paths(folder);
         for (Item { name, is_dir, is_hidden, .. }, position) in items.iter().zip(0..) {
             let verdict = || self.verdict(&rules, folder, name, *is_dir);
             if self.filter.admits(
@@ -63,7 +64,8 @@ impl Selection {
                 &mut memo,
                 || self.ripgrep_path(folder, name),
                 verdict,
-            ) {
+            ) && !self.is_denied(&gated, name, *is_dir)
+            {
                 let (place, order) = (folder.place(name), [&dir.order[..], &[position]].concat());
                 if !is_dir {
                     visit_file(place, order);
@@ -115,8 +117,12 @@ impl Selection {
                 continue;
             }
             let name = entry.file_name().into_encoded_bytes();
+            let is_denied = |is_dir| {
+                self.gate.as_ref().is_some_and(|gate| gate.denies_target(&entry.path(), is_dir))
+            };
             let mut fail = |code| report.fail(self, &dir.as_folder().place(&name), code);
             match fs::metadata(entry.path()) {
+                Ok(target) if is_denied(target.is_dir()) => report.denied_links += 1,
                 Ok(target) if target.is_dir() && self.is_loop(dir, &name) => fail(libc::ELOOP),
                 Ok(target) if target.is_dir() || target.is_file() => {
                     let is_hidden = is_hidden(&entry, &name);

@@ -2,10 +2,12 @@
 
 pub mod candidates;
 pub mod cwd_ignores;
+pub mod denied;
 pub mod dfa_prefilter;
 pub mod filter;
 pub mod fuzzy;
 pub mod fuzzy_score;
+pub mod gate;
 pub mod glob;
 pub mod grep;
 pub mod left_out;

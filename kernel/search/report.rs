@@ -19,6 +19,8 @@ pub struct Report {
     pub has_bad_rules: bool,
     /// The ignore rules that were met, which other versions of ripgrep may read differently.
     pub layers: Vec<Arc<Layer>>,
+    /// How many links the gate kept one directory's walk from following.
+    pub denied_links: usize,
     /// The directories that were listed live.
     pub walked: Vec<Place>,
 }

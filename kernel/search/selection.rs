@@ -5,14 +5,16 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::SystemTime;
 
-use crate::fs::platform::{Metadata, Stamp, below, changed_ns, epoch_ns, join};
+use crate::fs::platform::{Metadata, Stamp, as_path, below, changed_ns, epoch_ns, join};
 use crate::fs::rules::{Rules, Verdict};
 use crate::search::filter::Filter;
+use crate::search::gate::{Gate, real_path};
 
 /// File times move in ticks, and so can lag the clock.
 pub const TICK_NS: i64 = 20_000_000;
 
 /// One file or directory to search.
+#[derive(Clone)]
 pub struct Scope {
     /// Absolute, with links resolved.
     pub canonical_path: Vec<u8>,
@@ -27,6 +29,7 @@ pub struct Scope {
     pub way_to_root: Vec<u8>,
 }
 
+#[derive(Clone)]
 pub struct Selection {
     pub cwd: Vec<u8>,
     pub scopes: Vec<Scope>,
@@ -36,6 +39,10 @@ pub struct Selection {
     pub skip_inner_links: bool,
     /// The files that are known not to match, as they are shown.
     pub misses: HashSet<Vec<u8>>,
+    /// It judges what lies below the scopes. The scopes themselves are the caller's to judge.
+    pub gate: Option<Arc<Gate>>,
+    /// The gate stops only links, so that the files which it denies can be counted.
+    pub walks_denied: bool,
     /// When the search began.
     pub started_ns: i64,
 }
@@ -89,7 +96,17 @@ impl Selection {
             filter = Arc::new(filter.without_name_tests());
         }
         let (misses, started_ns) = (HashSet::new(), epoch_ns(SystemTime::now()));
-        Self { cwd, scopes, filter, follow, skip_inner_links: false, misses, started_ns }
+        Self {
+            cwd,
+            scopes,
+            filter,
+            follow,
+            skip_inner_links: false,
+            misses,
+            gate: None,
+            walks_denied: false,
+            started_ns,
+        }
     }
 
     pub fn canonical_path(&self, place: &Place) -> Vec<u8> {
@@ -120,6 +137,27 @@ impl Selection {
     /// Whether the globs can admit no file below a directory.
     pub fn can_skip_dir(&self, folder: Folder) -> bool {
         !folder.rest.is_empty() && !self.filter.may_admit_below(|| self.match_path(folder, b""))
+    }
+
+    /// The paths by which the gate judges a directory: as it was reached, and as it really is.
+    pub fn gated_paths(&self, folder: Folder) -> Vec<Vec<u8>> {
+        if self.gate.is_none() {
+            return Vec::new();
+        }
+        let path = join(&self.scopes[folder.scope].canonical_path, folder.rest);
+        let real = self.follow.then(|| real_path(as_path(&path))).flatten();
+        real.filter(|real| *real != path).into_iter().chain([path]).collect()
+    }
+
+    #[inline]
+    pub fn is_gated(&self) -> bool {
+        self.gate.is_some() && !self.walks_denied
+    }
+
+    /// Whether a walk must pass over an entry of the directory that has these `gated_paths`.
+    pub fn is_denied(&self, dirs: &[Vec<u8>], name: &[u8], is_dir: bool) -> bool {
+        let gate = self.gate.as_ref().filter(|_| !self.walks_denied);
+        gate.is_some_and(|gate| dirs.iter().any(|dir| gate.denies_entry(dir, name, is_dir)))
     }
 
     pub fn is_recent(&self, time_ns: i64) -> bool {

@@ -1,5 +1,7 @@
 //! Walking a search's scopes through the resident tree. What is not listed is left to `live`.
 
+use std::cell::LazyCell;
+
 use fixedbitset::FixedBitSet;
 
 use crate::search::cwd_ignores::CwdRelativeIgnores;
@@ -130,6 +132,8 @@ impl<'t> Walk<'_, 't> {
             left.dirs.push(LiveDir::links_of(folder.place(b""), left.next_order(), rules));
         }
         let mut memo = None;
+        // A resident directory is a real one, so it has one path.
+        let gated = LazyCell::new(|| [selection.canonical_path(&folder.place(b""))]);
         for entry in &contents.entries {
             let mut cwd_ignores_below = None;
             if entry.is_dir {
@@ -154,6 +158,7 @@ impl<'t> Walk<'_, 't> {
             };
             let ripgrep_path = || selection.ripgrep_path(folder, name);
             if filter.admits(name, entry.is_dir, entry.is_hidden, &mut memo, ripgrep_path, verdict)
+                && !(selection.is_gated() && selection.is_denied(&*gated, name, entry.is_dir))
             {
                 visitor.visit(folder, entry, name, left.files_visited);
                 if entry.is_dir {

@@ -7,6 +7,7 @@ PanicError. A directory is named by its path from the root, which itself is "".
 from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, final
 
+from .access.rules import Regexes
 from .engine import base, request, terms
 from .options import GrepOptions
 from .system.stamps import Stamp
@@ -110,10 +111,16 @@ class Filter:
     ) -> Filter: ...
 
 @final
+class Gate:
+    def __new__(cls, lists: Sequence[Regexes], folders: Sequence[str] | None) -> Gate: ...
+
+@final
 class Selection:
     """Made for one search, since a folder counts as moved from the time of its making."""
 
-    def __new__(cls, fields: request.Selection, filter: Filter) -> Selection: ...
+    def __new__(
+        cls, fields: request.Selection, filter: Filter, gate: Gate | None = None
+    ) -> Selection: ...
     @property
     def name_globs(self) -> list[str] | None:
         """Every selected file's name fits one of these. None if any name may be selected."""
@@ -170,6 +177,7 @@ def glob(
 def fuzzy(
     tree: Tree | None, fields: request.FuzzyQuery, selection: Selection, limit: _Limit
 ) -> tuple[list[tuple[str, bool, int]], int, _Outcome]: ...
+def count_denied(tree: Tree | None, selection: Selection, limit: _Limit) -> int: ...
 def release_memory() -> None:
     """Hand freed memory back to the system."""
 

@@ -43,6 +43,12 @@ class PathError(SurefindError):
     code = "invalid-path"
 
 
+class AccessError(SurefindError):
+    """A path is outside what this caller may be shown."""
+
+    code = "denied"
+
+
 class CancelledError(SurefindError):
     """The caller cancelled the search."""
 

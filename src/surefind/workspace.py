@@ -8,6 +8,7 @@ from typing import Self, TypeAlias, overload
 
 import msgspec
 
+from .access import OPEN, Access
 from .cancel import CancelToken
 from .config import Config, SearchDefaults
 from .errors import ConfigError, UsageError
@@ -62,6 +63,7 @@ class Workspace:
         self.root = real_directory(as_text("root", root), "the root")
         self.config = _checked(Config() if config is None else config)
         self._defaults = self.config.part(SearchDefaults)
+        self._access = OPEN
         self._tree = OpenTree(self.root, self.config, clock)
 
     @classmethod
@@ -237,7 +239,7 @@ class Workspace:
         dialect: Dialect = "python",
     ) -> GrepResults | GlobResults | FuzzyResults:
         """A search's result set, to page or stream. `dialect` chooses how its hints are put."""
-        context = SearchContext(self._tree, self._defaults, options, cancel, dialect, EXPLAINER)
+        context = self._context(options, cancel, dialect)
         start = None if cwd is None else as_text("cwd", cwd)
         if isinstance(options, GlobOptions):
             return GlobResults(context, options, start)
@@ -256,6 +258,12 @@ class Workspace:
         other = copy(self)
         other._defaults = defaults
         other.config = msgspec.structs.replace(self.config, **msgspec.structs.asdict(defaults))
+        return other
+
+    def with_access(self, access: Access) -> Self:
+        """The same index, for a caller who may be shown less. Closing either closes both."""
+        other = copy(self)
+        other._access = access
         return other
 
     def record_access(self, path: PathLike) -> None:
@@ -292,6 +300,13 @@ class Workspace:
     def __exit__(self, *_: object) -> None:
         self.close()
 
+    def _context(
+        self, options: ScopedOptions, cancel: CancelToken | None, dialect: Dialect
+    ) -> SearchContext:
+        return SearchContext(
+            self._tree, self._defaults, options, cancel, dialect, EXPLAINER, self._access
+        )
+
     def _located(
         self,
         options: ScopedOptions,
@@ -299,7 +314,7 @@ class Workspace:
         cancel: CancelToken | None,
         dialect: Dialect,
     ) -> SearchContext:
-        context = SearchContext(self._tree, self._defaults, options, cancel, dialect, EXPLAINER)
+        context = self._context(options, cancel, dialect)
         locate(context, None if cwd is None else as_text("cwd", cwd), options.path, skip_bad=False)
         return context
 

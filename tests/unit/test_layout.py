@@ -26,7 +26,7 @@ LAYERS = [
     "search",
     "frecency index output",
     "engine git symbols",
-    "annotator config options path_format",
+    "access annotator config options path_format",
     "cancel limits validation",
     "system",
     "__version__ _kernel errors results",

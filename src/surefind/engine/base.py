@@ -187,5 +187,8 @@ class Engine(Protocol):
     def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
         """Find the files that are worth ranking for a search by words."""
 
+    def count_denied(self, selection: Selection, budget: Budget) -> int:
+        """How many files the selection's `access` takes from it. None of them is opened."""
+
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         """None if it is searched, or if only the scopes, a glob or a type leave it out."""

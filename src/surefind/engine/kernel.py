@@ -37,6 +37,7 @@ from .terms import MAX_OCCURRENCES, CountedFile, TermLines, TermQuery
 _VCS_NAMES = frozenset(VCS_FOLDERS)
 # Compiling globs takes longer than finding a rare name, and a host passes the same ones each time.
 _filter = lru_cache(maxsize=32)(_kernel.Filter)
+_gate = lru_cache(maxsize=32)(_kernel.Gate)
 
 
 def limit_of(budget: Budget) -> tuple[float | None, Callable[[], None]]:
@@ -229,6 +230,10 @@ class KernelEngine:
             find_lines=find_lines,
         )
 
+    def count_denied(self, selection: Selection, budget: Budget) -> int:
+        tree = self._swept(selection.scopes, ())  # it reads only names
+        return _kernel.count_denied(tree, compile_selection(selection), limit_of(budget))
+
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         found = compile_selection(selection).why_left_out(absolute_path)
         return LeftOut(*found) if found else None
@@ -287,4 +292,6 @@ def compile_selection(selection: Selection) -> _kernel.Selection:
         chosen = _filter(selection.cwd, globs, types, *switches, skipped_names)
     except ValueError as error:
         raise PatternError(str(error)) from None
-    return _kernel.Selection(selection, chosen)
+    access = selection.access
+    gate = _gate(access.regexes, access.folders) if access else None
+    return _kernel.Selection(selection, chosen, gate)

@@ -2,6 +2,7 @@
 
 import msgspec
 
+from ..access import Access
 from ..options import SearchKind
 
 VCS_FOLDERS = (".git", ".svn", ".hg", ".bzr", ".jj", ".sl")
@@ -32,6 +33,7 @@ class Selection(msgspec.Struct, frozen=True, kw_only=True):
     skip_inner_links: bool = False  # `follow` may pass over links that lead into a scope
     misses: tuple[str, ...] = ()  # files, as results name them, that grep need not read again
     skip_vcs: bool = False  # leave out everything named in VCS_FOLDERS, as dsh's glob does
+    access: Access | None = None  # judges all that lies below the scopes; set by `GatedEngine`
 
 
 class FuzzyQuery(msgspec.Struct, frozen=True, kw_only=True):

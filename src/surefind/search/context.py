@@ -6,10 +6,12 @@ from collections.abc import Callable, Iterable, Sequence
 from copy import copy
 from typing import Any, NamedTuple, TypeVar
 
+from ..access import OPEN, Access
 from ..annotator import Annotator, PageFile
 from ..cancel import Budget, CancelToken
 from ..config import SearchDefaults
 from ..engine.base import Engine, Hits, Outcome
+from ..engine.gated import GatedEngine
 from ..engine.request import Scope
 from ..errors import PathError, PatternError
 from ..index.engines import TreeFacts
@@ -48,12 +50,14 @@ class SearchContext:
         cancel: CancelToken | None,
         dialect: Dialect,
         explain: Explainer,
+        access: Access = OPEN,
     ) -> None:
         tree.require_open()
         self.tree = tree
         self.root = tree.root
         self.defaults = defaults
         self.dialect = dialect
+        self.access = access
         self.explain = explain
         allowed = options.time_budget_ms
         allowed = defaults.time_budget_ms if allowed is None else allowed
@@ -69,6 +73,8 @@ class SearchContext:
         """Call `work` with an engine that has seen every finished write in the scopes."""
 
         def start(engine: Engine, resident: TreeFacts | None, lacks: list[str]) -> T:
+            if not self.access.is_open:
+                engine = GatedEngine(engine, self.access, self.absolute, self._warn_of_denied)
             self.engine, self.resident = engine, resident
             self.warn(lacks)
             return work()
@@ -108,3 +114,7 @@ class SearchContext:
 
     def coverage(self, *outcomes: Outcome) -> Coverage:
         return coverage_of(outcomes, self.bad_paths, self.unjudged)
+
+    def _warn_of_denied(self, count: int, earlier: int) -> None:
+        files = f"{count:,}{' more' if earlier else ''} file{'s' if count > 1 else ''}"
+        self.warn([f"an access rule left out {files}, unread; nothing here says what is in them"])

@@ -5,7 +5,9 @@ import os
 import stat
 from collections.abc import Sequence
 
+from ..access import Access
 from ..errors import UsageError
+from ..output.escaping import quoted
 from ..system.paths import from_directory, openable, relative_to, with_slashes
 from .context import SearchContext
 from .scope import MissingPathError, real_directory, require_directory, resolve_scopes
@@ -14,6 +16,8 @@ from .scope import MissingPathError, real_directory, require_directory, resolve_
 def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_bad: bool) -> None:
     """Set the context's `cwd`, `scopes` and `bad_paths`."""
     root = context.root
+    if not context.access.is_open:
+        require_allowed(context.access, os.path.join(root, cwd or ""), paths)
     if cwd is None or cwd == root:
         require_directory(root, "the root")
         context.cwd = root
@@ -36,6 +40,13 @@ def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_b
         missing = error
     context.scopes = resolve_scopes(root, context.cwd, ())
     raise context.run(lambda: context.explain.explain_missing_path(context, context.cwd, missing))
+
+
+def require_allowed(access: Access, cwd: str, paths: Sequence[str]) -> None:
+    """It comes before any look at the paths, so that a refusal does not tell whether they exist."""
+    access.require(cwd, f"the working directory {quoted(cwd)}")
+    for path in paths:
+        access.require(from_directory(cwd, path), quoted(path))
 
 
 def _display_path(context: SearchContext, path: str) -> str:

@@ -1,12 +1,14 @@
 """What a method is, and what it gets to work with."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import AbstractContextManager
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from ..access import OPEN, Access
 from ..cancel import CancelToken
 from ..config import Settings
+from ..search.locate import require_allowed
 from ..workspace import Workspace
 from .access import access_report
 from .pool import Pool
@@ -21,12 +23,16 @@ class Call:
     notify: Callable[[str, dict[str, Any]], None]  # sends a notification ahead of the result
     write: Callable[[str, bytes], None] = lambda *_: None  # to the client's stdout or stderr
 
+    @contextmanager
     def workspace(
-        self, cwd: str, paths: Sequence[str] = (), agent: str = ""
-    ) -> AbstractContextManager[Workspace]:
-        """Hold the workspace that serves a search of `paths` from `cwd`, whichever `agent` asks."""
+        self, cwd: str, paths: Sequence[str] = (), access: Access = OPEN
+    ) -> Iterator[Workspace]:
+        """Hold the workspace that serves a model's search of `paths` from `cwd`."""
+        if not access.is_open:  # a tree that is refused must not be indexed
+            require_allowed(access, cwd, paths)
         self.report_access(cwd, paths)
-        return self.pool.lease(self.settings, cwd, paths, has_project=True)
+        with self.pool.lease(self.settings, cwd, paths, has_project=True) as workspace:
+            yield workspace if access.is_open else workspace.with_access(access)
 
     def report_access(self, cwd: str, paths: Sequence[str]) -> None:
         """Let a caller that may read other folders than this process go and search by itself."""

@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol
 
 import msgspec
 
+from ..access import Access
 from ..cancel import CancelToken
 from ..config import Settings
 from ..errors import UsageError
@@ -29,7 +30,9 @@ class Call(Protocol):
     def settings(self) -> Settings: ...
     @property
     def cancel(self) -> CancelToken: ...
-    def workspace(self, cwd: str, paths: Sequence[str]) -> AbstractContextManager[Workspace]: ...
+    def workspace(
+        self, cwd: str, paths: Sequence[str], access: Access
+    ) -> AbstractContextManager[Workspace]: ...
     def report_access(self, cwd: str, paths: Sequence[str]) -> None: ...
 
 

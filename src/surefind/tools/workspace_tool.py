@@ -9,6 +9,7 @@ from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from ..access import OPEN, Access
 from ..cancel import CancelToken
 from ..options import Dialect, ScopedOptions, fields
 from ..options.flags import Flag
@@ -45,6 +46,7 @@ class Caller(NamedTuple):
 class _SearchParams(Params, kw_only=True):
     agent: str = ""
     dialect: Dialect = "protocol"
+    access: Access = OPEN
 
 
 class WorkspaceTool(Tool, Generic[Options, Answer]):
@@ -99,7 +101,7 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
 
     def serve(self, call: Call, params: Json) -> object:
         envelope, options = self.read_params(params)
-        with call.workspace(envelope.cwd, options.path) as workspace:
+        with call.workspace(envelope.cwd, options.path, envelope.access) as workspace:
             format_path = path_formatter(workspace.root, envelope.cwd, options.path)
             caller = Caller(workspace, envelope.cwd, call.cancel, envelope.dialect, format_path)
             if not envelope.text:

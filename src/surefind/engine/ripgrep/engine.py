@@ -60,13 +60,13 @@ class _Search:
             self.failures.timed_out = run.timed_out
         else:
             self._read_records(scope, run)
-        _add_errors(self.failures, scope, run)
+        _add_errors(self.failures, self.selection, scope, run)
 
     def _add_hit(self, scope: Scope, printed: str) -> MatchedFile:
         shown, real = names(scope, below(scope, printed))
-        hit = self.hits[shown] = MatchedFile(
-            shown, real, os.fsencode(printed), 0, [] if self.room else None
-        )
+        hit = MatchedFile(shown, real, os.fsencode(printed), 0, [] if self.room else None)
+        if _allows(self.selection, real):
+            self.hits[shown] = hit
         return hit
 
     def _read_records(self, scope: Scope, run: RipgrepRun) -> None:
@@ -86,10 +86,11 @@ class _Search:
                 elif record.startswith(records.BEGIN):
                     hit = self._add_hit(scope, records.path_of(record))
                     allowed = self.options.max_count or sys.maxsize
-                elif record is records.TOO_LONG:
+                elif record is records.TOO_LONG and hit.display_path in self.hits:
                     self.failures.errors.append((hit.display_path, errno.EFBIG))
                 elif record.endswith(records.SUMMARY_END):
-                    self.files_read += records.files_searched(record)
+                    if not self.selection.access:  # else its count would tell of denied files
+                        self.files_read += records.files_searched(record)
                     finished = True
         if not (finished or run.timed_out):
             raise EngineError("ripgrep ended without finishing its answer")
@@ -179,8 +180,9 @@ class RipgrepEngine:
             run = RipgrepRun(flags, selection.cwd, budget)
             for printed in _printed_paths(run):
                 shown, real = names(scope, below(scope, printed))
-                files[shown] = _mtime_ns(real)
-            _add_errors(failures, scope, run)
+                if _allows(selection, real):
+                    files[shown] = _mtime_ns(real)
+            _add_errors(failures, selection, scope, run)
             if run.timed_out:
                 failures.timed_out = True
                 break
@@ -200,6 +202,10 @@ class RipgrepEngine:
 
     def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
         return count_terms(lambda each: self._search(each, selection, 0, budget), query, budget)
+
+    def count_denied(self, selection: Selection, budget: Budget) -> int:
+        every = self.list_files(replace(selection, access=None), "path", 0, 0, budget).total
+        return every - self.list_files(selection, "path", 0, 0, budget).total
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         return why_left_out(absolute_path, selection)
@@ -239,9 +245,18 @@ def _printed_paths(run: RipgrepRun) -> Iterator[str]:
             yield from map(os.fsdecode, whole)
 
 
-def _add_errors(failures: SearchErrors, scope: Scope, run: RipgrepRun) -> None:
+def _allows(selection: Selection, path: str) -> bool:
+    """ripgrep cannot be told the rules, so what it finds in a denied file is dropped."""
+    return selection.access is None or selection.access.refusal(path) is None
+
+
+def _add_errors(
+    failures: SearchErrors, selection: Selection, scope: Scope, run: RipgrepRun
+) -> None:
     for rest, number in exact_errors(scope, run.errors):
         shown, real = names(scope, rest)
+        if not _allows(selection, real):
+            continue
         if number != errno.ENOENT or not rest or os.path.islink(real):
             failures.errors.append((shown, number))
         else:

@@ -1,0 +1,121 @@
+"""What an answer must not add unasked: files of credentials, and lines that hold a secret."""
+
+import re
+
+_CREDENTIALS_FILE = re.compile(
+    r"""(?:^|[/\\])(?:
+        (?![^/\\]*\.(?:example|sample|template|dist|pub)$)
+        (?: \.env(?:rc|[._-][^/\\]*)? | [^/\\]*\.env(?:\.(?:local|dev\w*|prod\w*|staging|test))?
+          | id_(?:rsa|dsa|ecdsa|ed25519)[\w-]* | [^/\\]*\.(?:pem|key|ppk|p8|p12|pfx|tfstate) )
+      | [._]netrc | \.(?:npmrc|pypirc|pgpass|htpasswd|git-credentials|s3cfg|my\.cnf|dev\.vars)
+      | \.?(?:credentials|secrets?)(?:\.(?:json|ya?ml|toml|ini|properties|tfvars))?
+      | (?:client_secret|service[_-]?account)[^/\\]*\.json
+      | kubeconfig | \.kube[/\\]config | \.docker[/\\]config\.json
+    )$""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# In these a value needs no quotes. So does one in a file with no suffix.
+_SETTINGS_FILE = re.compile(
+    r"(?i)(?:\.(?:ya?ml|properties|ini|cfg|cnf|conf|config|env|(?:ba|z)?sh|bat|mk|service|md|txt"
+    r"|example|sample|template|dist)|(?:^|[/\\])(?:\.?[\w-]+|dockerfile\.\w+))$"
+)
+
+# The regexes below read text in lower case. Their repeats are bounded, so the time is linear.
+_WORD = r"pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key|auth|salt"
+_QUOTED = r"""(?:\[\]byte\(|[brul@]{0,2})(?P<quote>["'`])(?:(?P=quote){2}\r?\n?)?+
+    (?=(?P<quoted>(?:(?!(?P=quote)).){0,200}))"""
+_GIVEN = re.compile(
+    rf"""(?P<word>{_WORD})(?P<ending>[\w-]{{0,40}}+)
+    (?: ["'`]?[\])]?(?:\[\d{{0,5}}\])?[ \t]{{0,40}}+  # the name's end; then a type, and a sign
+        (?:(?::[ ]?|(?<=[ ]))[\w&'.<>|?\[\] ]{{1,30}}?(?==))?
+        (?P<sign>[=!]==?|:=|=>|<-|\?=|[=:]|\|\||\?\?|\bor\b)
+      | ["']?(?P<call>[(,]|[ \t]value=|\r?\n[ \t]{{1,40}}value:|[ \t]{{1,40}}+(?=["']))
+      | >(?P<element>[^<\n]{{1,200}})</ )
+    [ \t]{{0,40}}+(?:[(\\]?\r?\n[ \t]{{0,40}}+(?=["']))?
+    (?:{_QUOTED}|(?=(?P<bare>.{{0,200}})))""",
+    re.VERBOSE,
+)
+_NAME_START = re.compile(r"[\w.-]{0,40}$")
+# Whatever is given to a name that ends so is a secret.
+_SECRET_NAME = re.compile(
+    r"(?:pass(?:word|wd|phrase)|(?:_|\.|db|smtp)(?:pass|pwd)|^pwd|secret|token|credentials?"
+    r"|(?:api|access|secret|private|sign(?:ing)?|encryption|auth|licen[sc]e|master|app|hmac|jwt"
+    r"|aws|stripe|account)[_.-]?key(?:_base)?)(?:[_.-]?(?:\d+|prod\w*|dev|test|live|hash))?$"
+)
+# Under any other name that has one of the words, a secret is what looks made by a machine.
+_RANDOM = re.compile(r"(?=.*\d.*\d|.{16})(?=.*\d)(?=.*[a-z])[\w+/=!@#$%^&*~-]{8,}$")
+_NO_SECRET = re.compile(
+    r"\W*$|\$[{(\w][^-]*$|\{.*\}$|<.*>$|%\(?\w+[)%]?s?$|(?:true|false|null|none|nil|yes|no)$"
+)
+_BY_SHAPE = re.compile(
+    r"""://[^\s/:@"']{0,100}:(?![$%{<*])[^\s/@"']{1,200}@  # a URL's password
+    | [;?&](?:password|pwd|(?:access_|api_?|account)(?:key|token))=[^\s;&"'`$%{<]{3}
+    | (?:bearer|basic)[ ](?=[\w.+/-]{0,40}\d)[\w.+/-]{16}
+    | \b(?:gh[pousr]_|github_pat_|glpat-|xox[abp]-|[sr]k_live_|sk-(?:ant|proj)-)[\w-]{16}
+    | \bakia[a-z0-9]{16}\b | \beyj[\w-]{10,200}\.eyj""",
+    re.VERBOSE,
+)
+# A private key: from its first line on, or up to its last, or just full lines of its body.
+_KEY_LINE = r"""[ \t"'+#*]{0,40}+[A-Za-z0-9+/=]{1,76}+(?:\\[rn]|[ \t"'+,;\\\r]){0,8}+"""
+_PRIVATE_KEY = re.compile(
+    rf"""PRIVATE[ ]KEY(?:[ ]BLOCK)?-----(?:(?:\\[rn]|[ ]){{1,4}}[\w+/]{{20}}|
+        [^\n]{{0,8}}\n(?P<body>(?:(?:{_KEY_LINE}|[\w -]{{1,40}}:[ ].{{1,80}}|\r?)(?:\n|\Z))+))
+    | ^(?=.{{0,44}}[A-Za-z0-9+/]{{60}})(?=.*[a-z])(?=.*[A-Z]){_KEY_LINE}$(?:\n{_KEY_LINE}$)*
+    | ^{_KEY_LINE}(?=\n.{{0,44}}-----END[ ][A-Z ]{{0,20}}PRIVATE)""",
+    re.VERBOSE | re.MULTILINE,
+)
+_YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
+
+
+def is_credentials_file(path: str) -> bool:
+    """By its name. A sample such as `.env.example` is not one, and is judged line by line."""
+    return bool(_CREDENTIALS_FILE.search(path))
+
+
+def secret_lines(path: str, text: str) -> set[int]:
+    """Which of some consecutive lines of a file must not be shown unasked, counting from 0."""
+    if is_credentials_file(path):
+        return set(range(text.count("\n") + 1))
+    lower = text.lower()
+    is_settings = bool(_SETTINGS_FILE.search(path))
+    spans = [found.span() for found in _BY_SHAPE.finditer(lower)]
+    spans += filter(None, [_secret_in(found, is_settings) for found in _GIVEN.finditer(lower)])
+    keys = [it.span("body" if it["body"] else 0) for it in _PRIVATE_KEY.finditer(text)]
+    return _lines_of(lower, spans) | _lines_of(text, keys) if spans or keys else set()
+
+
+def _secret_in(found: re.Match[str], is_settings: bool) -> tuple[int, int] | None:
+    """Where the secret is, if what is given to this name is one."""
+    text, start = found.string, found.start()
+    kind = "element" if found["element"] else "quoted" if found["quote"] else "bare"
+    value = found[kind].strip()
+    if kind == "bare":
+        value = value.partition(" #")[0].rstrip(" ,;")
+        is_given = found["sign"] or "value" in (found["call"] or "")
+        if not is_given or not (is_settings or (value.isdigit() and len(value) > 3)):
+            return None
+    before = _NAME_START.search(text, max(start - 40, 0), start)
+    name = (before[0] if before else "") + found["word"] + found["ending"]
+    is_secret_name = bool(_SECRET_NAME.search(name))
+    if kind == "bare" and is_secret_name and value in ("|", "|-", ">", ">-"):
+        block = _YAML_BLOCK.match(text, found.end())
+        return block.span("body") if block else None
+    is_label = " " in value and found["word"] in value  # such as "Enter your password"
+    if is_label or _NO_SECRET.match(value):
+        return None
+    if found["call"] in ("(", ",") or found["sign"] in ("==", "===", "!=", "!=="):
+        # Lists of names and lexers' tests of a token have these forms too.
+        line = text[max(start - 60, 0) : start].rpartition("\n")[2]
+        is_set = "set" in name or (found["call"] == "," and re.search(r"(env|get|define)", line))
+        is_secret_name &= bool(is_set or (found["sign"] and found["word"] != "token"))
+    return found.span(kind) if is_secret_name or _RANDOM.match(value) else None
+
+
+def _lines_of(text: str, spans: list[tuple[int, int]]) -> set[int]:
+    lines: set[int] = set()
+    line = position = 0
+    for start, end in sorted(spans):
+        line += text.count("\n", position, start)
+        position = start
+        lines.update(range(line, line + text.count("\n", start, end - 1) + 1))
+    return lines

@@ -1,0 +1,126 @@
+"""Which lines an answer must not add unasked. Every secret here is made up."""
+
+import pytest
+
+from surefind.access.secrets import is_credentials_file, secret_lines
+
+BODY = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7made0up0Key0"
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *(".env", "app/.env.local", "deploy/prod.env", ".envrc", r"C:\me\_netrc", ".netrc"),
+        *(".ssh/id_ed25519", "tls/server.key", "tls/KEY.PEM", ".aws/credentials", ".npmrc"),
+        *("config/secrets.yml", ".kube/config", "client_secret_1.json"),
+    ],
+)
+def test_a_file_of_credentials(path):
+    assert is_credentials_file(path)
+    assert secret_lines(path, "A=1\nB=2") == {0, 1}
+
+
+@pytest.mark.parametrize(
+    "path",
+    [".env.example", "id_rsa.pub", "src/env.py", "process.env.js", "secrets.py", ".env/lib/a.py"],
+)
+def test_another_file(path):
+    assert not is_credentials_file(path)
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.py", 'DB_PASSWORD = "hunter2"'),
+        ("a.py", "password: str = 'correct horse battery'"),
+        ("a.py", 'connect(host=HOST, passwd="swordfish")'),
+        ("a.py", 'SECRET_KEY = b"not so random"'),
+        ("a.py", 'key = "9f8e7d6c5b4a"'),
+        ("a.py", 'config["api_key"] = "opensesame"'),
+        ("a.py", 'PASSWORD = os.environ.get("DB_PASSWORD", "swordfish")'),
+        ("a.py", 'if password == "swordfish":'),
+        ("a.py", "PIN_PASSWORD = 483921"),
+        ("a.py", 'URL = "postgres://app:swordfish@db/app"'),
+        ("a.py", 'headers = {"Authorization": "Bearer abc123def456ghi789"}'),
+        ("a.py", 'x = "ghp_madeUpMadeUpMadeUp0000"'),
+        ("a.go", 'apiToken := "opensesame"'),
+        ("a.go", 'var jwtSecret = []byte("opensesame")'),
+        ("a.go", 'const password string = "swordfish"'),
+        ("a.rs", 'const API_KEY: &\'static str = "opensesame";'),
+        ("a.c", '#define WIFI_PASSWORD "swordfish"'),
+        ("a.c", 'static char password[] = "swordfish";'),
+        ("a.js", "const secret = process.env.SECRET || `opensesame`;"),
+        ("a.java", 'source.setPassword("swordfish");'),
+        ("a.php", "define('DB_PASSWORD', 'swordfish');"),
+        ("a.php", "'password' => 'swordfish',"),
+        ("a.cs", 'Open("Server=db;Password=swordfish;");'),
+        ("a.json", '  "clientSecret": "opensesame",'),
+        ("a.toml", 'token = "opensesame"'),
+        ("application.yml", "    password: swordfish # for now"),
+        ("compose.yaml", "      - POSTGRES_PASSWORD=swordfish\r"),
+        ("a.yml", "password: ${DB_PASSWORD:-swordfish}"),
+        ("a.properties", "spring.datasource.password=swordfish"),
+        ("Dockerfile", "ENV DB_PASS=swordfish"),
+        ("a.xml", "<password>swordfish</password>"),
+        ("web.config", '<add key="SmtpPassword" value="swordfish"/>'),
+        ("a.json", f'"k": "-----BEGIN PRIVATE KEY-----\\n{BODY}"'),
+    ],
+)
+def test_a_secret(path, line):
+    assert secret_lines(path, f"first\n{line}\n(last)") == {1}
+
+
+@pytest.mark.parametrize(
+    ("path", "line"),
+    [
+        ("a.py", "token = next(tokens)"),
+        ("a.py", 'sorted(rows, key="id")'),
+        ("a.py", 'cache_key = "user_profile"'),
+        ("a.py", 'password = os.environ["DB_PASSWORD"]'),
+        ("a.py", 'password = os.environ.get("DB_PASSWORD", "")'),
+        ("a.py", "def login(password: str, token: str | None = None):"),
+        ("a.py", 'password = ""'),
+        ("a.py", 'if token == "else":'),
+        ("a.py", 'fields = ["password", "email"]'),
+        ("a.py", 'TOKEN_URL = "https://example.com/oauth2/token"'),
+        ("a.py", 'url = f"postgres://{user}:{password}@db"'),
+        ("a.py", 'password = f"{prefix}"'),
+        ("a.js", "const user = { password: input.password, token };"),
+        ("a.json", '"password": "Enter your password",'),
+        ("a.yml", "password: ${DB_PASSWORD}"),
+        ("a.yml", "token: ${{ secrets.TOKEN }}"),
+        ("a.yml", "key: name"),
+        (".env.example", "DB_PASSWORD="),
+        ("a.py", '"' + "0123456789abcdef" * 4 + '"'),
+    ],
+)
+def test_ordinary_code(path, line):
+    assert secret_lines(path, f"first\n{line}\nlast = 1") == set()
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "lines"),
+    [
+        ("a.py", 'API_TOKEN = (\n    "opensesame"\n)', {1}),
+        ("a.py", 'API_TOKEN = """\nopensesame\n"""\nx = 1', {1}),
+        ("a.yml", "password: |\n  open\n  sesame\nhost: db", {1, 2}),
+        ("a.yml", "- name: DB_PASSWORD\n  value: swordfish\n- name: HOST\n  value: db", {1}),
+        ("a.yml", "password:\n  minimum: 8", set()),
+    ],
+)
+def test_a_value_on_later_lines(path, text, lines):
+    assert secret_lines(path, text) == lines
+
+
+def test_a_private_key_wherever_the_lines_start_and_end():
+    lines = ['K = """-----BEGIN PRIVATE KEY-----', BODY, BODY, "c2hvcnQ="]
+    lines += ['-----END PRIVATE KEY-----"""', "x = 1"]
+    for start in range(4):
+        for stop in range(start + 1 + (start == 3), 7):
+            withheld = {start + at for at in secret_lines("a.py", "\n".join(lines[start:stop]))}
+            assert withheld == {1, 2, 3} & set(range(start, stop))
+
+
+@pytest.mark.parametrize("piece", ["key", 'token="', "://a:", "password: ", "A", " ", "a\n"])
+def test_a_long_run_of_near_misses_ends(piece):
+    assert secret_lines("a.py", f'password = "swordfish"\n{piece * (200_000 // len(piece))}') >= {0}
