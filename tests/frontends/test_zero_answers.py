@@ -120,13 +120,13 @@ def test_a_common_word_beside_a_misspelt_name_is_not_searched_for_in_full(
 ):
     files = {f"f{n}.c": "static_inline int other;\n" for n in range(300)}
     workspace = open_workspace(write(tmp_path, files | {"z.c": "static_inline int load_it;\n"}))
-    reads, search = [], probe.HintProbe.search
+    reads, search = [], probe.Probe.search
 
     def counting(self, *args, **options):
         found = search(self, *args, **options)
-        reads.append(len(found.paths))
+        reads.append(len(found.counts))
         return found
 
-    monkeypatch.setattr(probe.HintProbe, "search", counting)
+    monkeypatch.setattr(probe.Probe, "search", counting)
     (hint,) = workspace.grep("static_inline .*laod_it", deep_hints=True).hints
     assert (hint.pattern, max(reads)) == ("static_inline .*load_it", 1)

@@ -324,3 +324,28 @@ def test_files_that_there_is_no_time_to_read_are_in_the_coverage(
     result = workspace.search_code("retry upload")
     assert (len(result.hits), result.coverage.reasons) == (1, ["time-budget"])
     assert {result.hits[0].path, result.coverage.skipped[0].path} == {"a.py", "b.py"}
+
+
+@pytest.mark.parametrize(
+    "filed",
+    [
+        "fix(transfer): retry upload (#2169)",
+        "feat!: transfer retry upload\n\nFixes #12",
+        "[BUG] transfer: retry upload, gh-7",
+        "[OPS-41] transfer retry upload",
+    ],
+)
+def test_a_commits_prefix_and_number_count_for_nothing(filed):
+    assert Query(filed).terms == Query("transfer retry upload").terms
+
+
+def test_a_query_that_only_looks_like_a_prefix_or_number_is_kept():
+    assert [term.text for term in Query("#404").terms] == ["404"]
+    assert "fix" in [term.text for term in Query("fix the path").terms]
+
+
+def test_one_filler_that_the_tree_lacks_leaves_the_hits_strong(workspace):
+    result = workspace.search_code("somehow retry upload")
+    assert (result.missing, result.is_weak) == (["somehow"], False)
+    assert result.hits[0].text == workspace.search_code("retry upload").hits[0].text
+    assert workspace.search_code("somehow quarantine retry upload").is_weak

@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..system import WINDOWS
@@ -113,22 +114,27 @@ def _with_own_config(config: Config, layout: Layout, read: Read) -> Config:
     return config
 
 
-def _load(config: Config, path: str, layout: Layout, read: Read, depth: int = 0) -> None:
-    section = condition = ""
-    for line in _LINE.finditer(read_text(read, path)):
+def settings_in(text: bytes) -> Iterator[tuple[str, str, str, str]]:
+    """The section, subsection, key and value of each setting in a file of git's format."""
+    section = subsection = ""
+    for line in _LINE.finditer(text):
         if line["section"]:
-            section, condition = line["section"].decode().lower(), _unquote(line["sub"] or b"")
+            section, subsection = line["section"].decode().lower(), _unquote(line["sub"] or b"")
         elif line["key"]:
-            key = line["key"].decode().lower()
             value = "true" if line["value"] is None else _unquote(line["value"].strip())
-            config.setdefault(".".join(filter(None, (section, condition, key))), []).append(value)
-            includes = key == "path" and (
-                section == "include"
-                or (section == "includeif" and _condition_matches(condition, path, layout, read))
-            )
-            if includes and depth < _MAX_INCLUDE_DEPTH:
-                included = os.path.join(os.path.dirname(path), _expand_home(value))
-                _load(config, included, layout, read, depth + 1)
+            yield section, subsection, line["key"].decode().lower(), value
+
+
+def _load(config: Config, path: str, layout: Layout, read: Read, depth: int = 0) -> None:
+    for section, condition, key, value in settings_in(read_text(read, path)):
+        config.setdefault(".".join(filter(None, (section, condition, key))), []).append(value)
+        includes = key == "path" and (
+            section == "include"
+            or (section == "includeif" and _condition_matches(condition, path, layout, read))
+        )
+        if includes and depth < _MAX_INCLUDE_DEPTH:
+            included = os.path.join(os.path.dirname(path), _expand_home(value))
+            _load(config, included, layout, read, depth + 1)
 
 
 def _system_config() -> str:

@@ -38,7 +38,7 @@ def linked_worktrees_below(root: str) -> list[str]:
     """
     if os.access(f"{root}/.git/HEAD", os.F_OK) and not os.access(f"{root}/.git/worktrees", os.F_OK):
         return []  # the usual case, kept fast
-    top = next((top for top in _upward(root) if os.access(f"{top}/.git", os.F_OK)), None)
+    top = next((top for top in upward(root) if os.access(f"{top}/.git", os.F_OK)), None)
     if top is None:
         return []
     try:
@@ -63,7 +63,7 @@ def _recorded_top(record: str) -> str | None:
 
 def in_main_worktree(path: str) -> str:
     """What a real, absolute path in a linked worktree is called in the main one."""
-    for directory in _upward(path):
+    for directory in upward(path):
         layout = layout_at(directory)
         if layout and layout.common_dir != layout.git_dir:
             parent, name = os.path.split(layout.common_dir)
@@ -72,7 +72,7 @@ def in_main_worktree(path: str) -> str:
     return path
 
 
-def _upward(path: str) -> Iterator[str]:
+def upward(path: str) -> Iterator[str]:
     yield path
     while (parent := os.path.dirname(path)) != path:
         yield (path := parent)

@@ -1,11 +1,10 @@
-"""Why a search found nothing, and which call would find it."""
+"""Why a search found nothing, and which call would find it. Start reading at `checks`."""
 
 from ..search.context import Explainer
-from .bad_patterns import with_fix
+from .checks import fuzzy_hints, glob_hints, grep_hints
 from .code import code_hints
 from .definition import definition_hints
-from .missing_paths import explain_missing_path
-from .no_results import fuzzy_hints, glob_hints, grep_hints
+from .errors import explain_missing_path, with_fix
 
 EXPLAINER = Explainer(
     grep_hints,

@@ -5,109 +5,98 @@ import re
 import unicodedata
 from collections.abc import Iterator
 
-from ..options import GrepOptions
+from ..options import GlobOptions, GrepOptions
 from ..results import Hint
 from ..system.paths import from_directory, relative_to, with_slashes
-from .left_out import place_hints
-from .probe import HintProbe, Options
-from .regexes import with_literal_brackets
-from .wording import Changes
-
-Rewrite = tuple[str, str, str, str | None]  # a kind of hint, its finding, a glob, and a path
+from .left_out import UNLISTED, places
+from .probe import Probe, Retry
 
 _ANCHORED = "A glob with `/` is anchored at the working directory"
-_WILDCARD = re.compile(r"[*?\[{]")
-_BRACKET = re.compile(r"[\[\]{}]")
 
 
-def glob_rewrite_hints(probe: HintProbe[Options], glob: str) -> Iterator[Hint]:
-    for kind, finding, other, path in _rewrites(glob, probe.context.cwd):
-        if (kind == "case" or (kind == "folder" and not path)) and not probe.options.deep_hints:
-            continue  # it takes several times as long as the search did
-        is_grep = isinstance(probe.options, GrepOptions)
-        changes: Changes = {"include": (other,)} if is_grep else {"pattern": other}
-        if is_grep and path and other == "*":  # which would let ignored files in
-            changes = {"include": ()}
-        if path:
-            changes = {**changes, "path": (path,)}
-        if (other != glob or path) and (files := probe.files(changes)):
-            hint = probe.hint(kind, f"{finding} it fits {{}}.", files, changes)
-            if is_grep and (lines := probe.search(changes)):
-                hint.path = probe.format_path(lines.best)
-                hint.message = probe.hint(kind, f"{finding} it finds {{}}.", lines, changes).message
-            elif is_grep and not probe.timed_out:
-                call, _ = probe.call(changes)
-                hint.message = hint.message.replace(call, "No line matches there either.")
-                yield hint
-                with probe.given(changes):
-                    switches = ("hidden", "no_ignore") if probe.options.deep_hints else ()
-                    left_out = list(place_hints(probe, *switches))
-                yield from left_out
-                return
-            yield hint
-            return
+def other_globs(probe: Probe[GlobOptions]) -> Iterator[Retry]:
+    yield from _readings(probe.options.pattern, probe.context.cwd, probe.options.deep_hints)
 
 
-def _rewrites(glob: str, cwd: str) -> Iterator[Rewrite]:
+def other_includes(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+    glob, *more = probe.options.include or ["!"]
+    for each in () if more else _readings(glob, probe.context.cwd, probe.options.deep_hints):
+        changes = dict(each.changes)
+        other = changes.pop("pattern")
+        # As an include, `*` would let ignored files in.
+        changes["include"] = () if other == "*" else (other,)
+        yield each._replace(changes=changes, attempt=_included)
+
+
+def _included(probe: Probe[GrepOptions], retry: Retry) -> Iterator[Hint]:
+    if not (files := probe.files(retry.changes)):
+        return
+    if lines := probe.search(retry.changes):
+        yield probe.hint(
+            retry._replace(finding=retry.finding.replace("it fits", "it finds")), lines
+        )
+    else:
+        yield probe.hint(retry, files, None if probe.timed_out else "No line matches there either.")
+        if probe.options.deep_hints:
+            yield from places(probe, retry._replace(changes={**retry.changes, **UNLISTED}))
+
+
+def with_literal_brackets(glob: str) -> str:
+    return re.sub(r"(?<!\\)[\[\]]", r"\\\g<0>", glob)
+
+
+def _readings(glob: str, cwd: str, is_deep: bool) -> Iterator[Retry]:
+    def reading(kind: str, finding: str, other: str, *path: str) -> Retry:
+        changes = {"pattern": other, "path": path} if path else {"pattern": other}
+        return Retry(kind, f"{finding} it fits", changes)
+
     if glob.startswith("!"):
         return
-    if _BRACKET.search(glob) and "\\" not in glob:
-        finding = "Brackets and braces are wildcards. With them escaped,"
-        yield "literal", finding, with_literal_brackets(glob), None
-        yield "literal", finding, _BRACKET.sub(r"\\\g<0>", glob), None
     if "\\" in glob:
         glob = glob.replace("\\", "/")
-        yield "backslash", "In a glob a backslash is an escape. With slashes,", glob, None
-    yield from _anchorings(glob, cwd)
+        yield reading("backslash", "In a glob a backslash is an escape. With slashes,", glob)
+    else:
+        finding = "Brackets and braces are wildcards. With them escaped,"
+        for other in (with_literal_brackets(glob), re.sub(r"[\[\]{}]", r"\\\g<0>", glob)):
+            yield from [reading("literal", finding, other)] * (other != glob)
+    yield from (reading(*each) for each in _anchorings(glob, cwd))
     if "," in glob and "{" not in glob:
         listed = ",".join(filter(None, map(str.strip, glob.split(","))))
-        yield "glob-list", "A comma is literal outside braces. As a list,", f"{{{listed}}}", None
+        yield reading("glob-list", "A comma is literal outside braces. As a list,", f"{{{listed}}}")
     if "|" in glob:
         listed = re.sub(r"@?\((.*?)\)", r"{\1}", glob) if "(" in glob else f"{{{glob}}}"
-        yield (
-            "glob-list",
-            "A glob lists choices in braces. So written,",
-            listed.replace("|", ","),
-            None,
-        )
-    yield "normal-form", "With its accents composed,", unicodedata.normalize("NFC", glob), None
-    yield "normal-form", "With its accents decomposed,", unicodedata.normalize("NFD", glob), None
-    if not glob.endswith("*"):
+        yield reading("glob-list", "Choices go in braces. So written,", listed.replace("|", ","))
+    for other in {unicodedata.normalize(form, glob) for form in ("NFC", "NFD")} - {glob}:
+        yield reading("normal-form", "With its accents in the other Unicode form,", other)
+    # The last two take several times as long as the search did.
+    if is_deep and not glob.endswith("*"):
         inside = f"{'**/' * ('/' not in glob.rstrip('/'))}{glob.rstrip('/')}/**"
-        yield "folder", "That fits a folder, and a glob fits files. For those in it,", inside, None
-    if "[" not in glob:
-        folded = re.sub(
-            "[A-Za-z]", lambda letter: f"[{letter[0].lower()}{letter[0].upper()}]", glob
-        )
-        yield "case", "Ignoring case,", folded, None
+        yield reading("folder", "That fits a folder, not a file. For the files in it,", inside)
+    if is_deep and "[" not in glob:
+        folded = re.sub("[A-Za-z]", lambda it: f"[{it[0].lower()}{it[0].upper()}]", glob)
+        yield reading("case", "Ignoring case,", folded)
 
 
-def _anchorings(glob: str, cwd: str) -> Iterator[Rewrite]:
-    """The readings of a glob that starts, or ends, as a path does."""
+def _anchorings(glob: str, cwd: str) -> Iterator[tuple[str, ...]]:
+    """For a glob that starts, or ends, as a path does: a kind, a finding, a glob and any path."""
     if inside := relative_to(cwd, glob) or (glob.startswith("./") and glob[2:]):
         glob = inside if "/" in inside else f"/{inside}"
-        yield "anchored-glob", f"{_ANCHORED}. Made relative,", glob, None
+        yield "anchored-glob", f"{_ANCHORED}. Made relative,", glob
     for slash in re.finditer("/", glob):
         if with_slashes(cwd).endswith(f"/{glob[: slash.start()]}"):
             rest = glob[slash.start() :]
             finding = f"{_ANCHORED}, which its start repeats. Without that,"
-            yield "anchored-glob", finding, rest[1:] if "/" in rest[1:] else rest, None
+            yield "anchored-glob", finding, rest[1:] if "/" in rest[1:] else rest
     typed = os.path.expanduser(glob)
-    fixed = typed[: wildcard.start()] if (wildcard := _WILDCARD.search(typed)) else typed
+    folder = re.split(r"[*?\[{]", typed)[0].rpartition("/")[0]
     if os.path.isdir(from_directory(cwd, typed)):
-        yield "folder", "That is a folder, and a glob fits files. With it as the path,", "*", typed
-    elif (os.path.isabs(typed) or typed.startswith("../")) and "/" in fixed:
-        folder = fixed[: fixed.rindex("/")] or "/"
-        rest = typed[fixed.rindex("/") + 1 :]
+        yield "folder", "That is a folder, not a file. With it as the path,", "*", typed
+    elif folder and (os.path.isabs(typed) or typed.startswith("../")):
+        rest = typed[len(folder) + 1 :]
         rest = f"**/{rest}" if "/" in rest and not rest.startswith("**/") else rest
-        if folder != "/":
-            finding = (
-                "A glob cannot start outside the working directory. With its start as the path,"
-            )
-            yield "outside", finding, rest, with_slashes(folder)
+        finding = "A glob cannot start outside the working directory. With its start as the path,"
+        yield "outside", finding, rest, with_slashes(folder)
     if "/" in glob and not glob.startswith("**/"):
         loose = "**/" + glob.lstrip("/") + "**" * glob.endswith("/")
-        yield "anchored-glob", f"{_ANCHORED}, not at the path. Unanchored,", loose, None
-        if "[" in glob:
-            escaped = with_literal_brackets(loose)
-            yield "literal", "Unanchored, and with its brackets escaped,", escaped, None
+        yield "anchored-glob", f"{_ANCHORED}, not at the path. Unanchored,", loose
+        yield "literal", "Unanchored, and with its brackets escaped,", with_literal_brackets(loose)

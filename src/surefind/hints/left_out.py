@@ -1,81 +1,81 @@
-"""Looking in what a search leaves out: binary files, links, and ignored or hidden files."""
+"""Looking in what a search leaves out: links, ignored or hidden files, and absent submodules."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Container, Iterator, Sequence
 
 from ..engine.base import LeftOut
+from ..git.submodules import empty_submodules
 from ..options import GrepOptions
 from ..output.escaping import code
 from ..results import Hint
+from ..search.context import SearchContext
 from ..system.paths import real_path, with_slashes
-from .probe import HintProbe, Options
-from .probe_result import ProbeResult
-from .wording import Changes
+from .calls import Changes
+from .probe import SWITCHES, Found, Options, Probe, Retry, shown
 
-_MAX_PLACES = 3
-_FILES_TO_CHECK = 20
-
-
-def binary_hints(probe: HintProbe[GrepOptions]) -> Iterator[Hint]:
-    if not probe.options.text and (found := probe.search({"text": True})):
-        probe.shows_absence = False
-        changes: Changes = {"text": True}
-        if not probe.offers(changes):  # a file that is named is searched even so
-            changes = {"path": (probe.format_path(found.best),)}
-        finding = "A file with a NUL counts as binary. Such files have {}."
-        yield probe.hint("binary", finding, found, changes)
+UNLISTED = {"hidden": True, "no_ignore": True}
+_MOST_PLACES = 3  # the rest are counted
+_FILES_TO_CHECK = 20  # of a place, to see that a call reaches them
 
 
-def place_hints(
-    probe: HintProbe[Options], *switches: str, besides: Iterable[str] = ()
-) -> Iterator[Hint]:
-    """One hint for each folder or file that has the text, and that `switches` would let in."""
+def places(probe: Probe[Options], retry: Retry, besides: Container[str] = ()) -> Iterator[Hint]:
+    """One hint for each folder or file that has the text, and that the retry's switches let in."""
+    given = {name: it for name, it in retry.changes.items() if name not in SWITCHES}
+    switches = (name for name in retry.changes if name in SWITCHES)
     wider = {name: True for name in switches if not getattr(probe.options, name, False)}
-    rest = probe.search(wider) if wider else ProbeResult()
-    rest = rest.without(known) if (known := set(besides)) else rest
-    probe.shows_absence &= not rest
-    for _ in range(_MAX_PLACES):
-        if not rest.paths:
+    rest = probe.search(given | wider) if wider else Found()
+    rest = rest.only(path for path in rest.counts if path not in besides) if besides else rest
+    for _ in range(_MOST_PLACES):
+        if not rest:
             return
-        left_out = why_left_out(probe, rest.best)
-        inside, rest = rest.split(left_out.path if left_out else rest.best)
-        if left_out:
-            changes = _way_in(probe, left_out.path, inside, wider)
-            finding = f"{reason(probe, left_out)}, and has {{}}."
-            yield probe.hint(left_out.cause, finding, inside, changes)
-    if rest.paths:
-        changes = wider if probe.offers(wider) else {"path": (probe.format_path(rest.best),)}
-        yield probe.hint("left-out", "Other such places have {}.", rest, changes)
+        left_out = why_left_out(probe, rest.best, given)
+        place = f"{left_out.path if left_out else rest.best}/"
+        inside = rest.only(path for path in rest.counts if f"{path}/".startswith(place))
+        rest = rest.only(path for path in rest.counts if path not in inside.counts)
+        if left_out and inside:
+            changes = _way_in(probe, left_out.path, inside, given, wider)
+            finding = f"{reason(probe.context, left_out)}, and has"
+            yield probe.hint(Retry(left_out.cause, finding, changes), inside)
+    if rest:
+        yield probe.hint(Retry("left-out", "Other such places have", given | wider), rest)
 
 
-def why_left_out(
-    probe: HintProbe[Options], path: str, changes: Changes | None = None
-) -> LeftOut | None:
-    context = probe.context
-    return context.engine.why_left_out(context.absolute(path), probe.selection(changes or {}))
+def why_left_out(probe: Probe[Options], path: str, changes: Changes) -> LeftOut | None:
+    return probe.context.engine.why_left_out(probe.context.absolute(path), probe.selection(changes))
 
 
-def reason(probe: HintProbe[Options], left_out: LeftOut) -> str:
-    place = code(probe.format_path(left_out.path))
-    if left_out.cause != "ignored":
-        return f"{place} is {'hidden' if left_out.cause == 'hidden' else 'a link'}"
-    if not left_out.rule or not left_out.rule_file:
-        return f"{place} is ignored"
-    rule_file = code(probe.format_path(left_out.rule_file))
-    return f"{place} is ignored by the rule {code(left_out.rule)} in {rule_file}"
+def reason(context: SearchContext, left_out: LeftOut) -> str:
+    text = f"{code(shown(context, left_out.path))} is {left_out.cause.replace('link', 'a link')}"
+    if left_out.rule and left_out.rule_file:
+        text += f" by the rule {code(left_out.rule)} in {code(shown(context, left_out.rule_file))}"
+    return text
 
 
-def _way_in(probe: HintProbe[Options], place: str, inside: ProbeResult, wider: Changes) -> Changes:
+def submodule_hints(context: SearchContext, folders: Sequence[str] = ()) -> list[Hint]:
+    """For any tool's empty answer, which says nothing of code that is not on the disk."""
+    folders = folders or [scope.canonical_path for scope in context.scopes if scope.is_dir]
+    empty = {path for folder in folders for path in empty_submodules(folder, context.access.allows)}
+    if not (paths := sorted(shown(context, path) for path in empty)):
+        return []
+    named = ", ".join(map(code, paths[:_MOST_PLACES]))
+    named += f" and {len(paths) - _MOST_PLACES} more" if paths[_MOST_PLACES:] else ""
+    subject = f"The submodules {named} are" if paths[1:] else f"The submodule {named} is"
+    message = f"{subject} not checked out, so that code was not searched."
+    return [Hint("submodule", message, count=len(paths), path=paths[0])]
+
+
+def _way_in(
+    probe: Probe[Options], place: str, inside: Found, given: Changes, wider: Changes
+) -> Changes:
     """The plainest call that reaches the files. Naming a path lets it in, but not all below it."""
-    named = {"path": (probe.format_path(place),)}
-    calls: list[Changes] = [named, {**named, **wider}]
+    named = {**given, "path": (shown(probe.context, place),)}
+    calls = [named, {**named, **wider}]
     if isinstance(probe.options, GrepOptions) and not probe.options.include:
         calls.append({**named, "include": ("*",)})  # which overrides the rules
     # A link that is named is searched where it leads.
     real = with_slashes(real_path(probe.context.absolute(place)))
-    spread = inside.paths[:: len(inside.paths) // _FILES_TO_CHECK + 1]
+    spread = list(inside.counts)[:: len(inside.counts) // _FILES_TO_CHECK + 1]
     for files in (spread, [inside.best]):
         for changes in filter(probe.offers, calls):
-            below = (real + file.removeprefix(place) for file in files)
-            if not any(why_left_out(probe, file, changes) for file in below):
+            if not any(why_left_out(probe, real + it.removeprefix(place), changes) for it in files):
                 return changes
-    return {"path": (probe.format_path(inside.best),)}
+    return {**given, "path": (shown(probe.context, inside.best),)}

@@ -1,229 +1,191 @@
 """Searching again with other arguments, so that a hint suggests only a call that works."""
 
 import errno
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import takewhile
-from typing import Any, Generic, TypeVar
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable
+from contextlib import suppress
+from itertools import islice
+from typing import Any, Generic, NamedTuple, TypeVar
 
+import msgspec
 from msgspec.structs import replace
 
-from ..cancel import Budget
+from ..access.secrets import is_credentials_file
+from ..engine.base import Hits, LineRange
 from ..engine.request import Selection
 from ..errors import PathError, PatternError
 from ..options import GlobOptions, GrepOptions
 from ..output.escaping import code
-from ..results import Hint
+from ..output.layout import plural
+from ..results import Hint, Match
 from ..search.context import SearchContext
+from ..search.file_kinds import kind_of
 from ..search.scope import resolve_scopes
 from ..search.selection import selection_of
-from ..system.paths import relative_to
-from . import wording
-from .probe_result import FILES_TO_CHOOSE_FROM, ProbeResult
-from .wording import Changes
+from ..system.paths import relative_to, with_slashes
+from .calls import Changes, suggest
 
 Options = TypeVar("Options", GrepOptions, GlobOptions)
 
 # Of `hint_budget_ms`. The rest is for the reads that are under way, and for wording the hints.
 _QUICK_SHARE = 0.5
 _DEEP_SHARE = 0.75
-_SPARE_SHARE = 0.9
-_OVERTIME_SECONDS = 0.005
-_BATCH_FILES = 128
-_COMMON_FILES = 4000
-_FILTERS = {
-    "changed_only": False,
-    "changed_since": None,
-    "definitions_only": False,
-    "skip_tests": False,
-}
-_CHOICES_OF_FILE = frozenset(
-    ("hidden", "no_ignore", "follow", "text", "include", "exclude", "types")
-)
-# A link that leads nowhere, or in a circle, hides no text.
-_DEAD_ENDS = (errno.ENOENT, errno.ELOOP)
+_SAMPLE_FILES = 200  # enough to choose a good file to name, and to see which words match
+_DEAD_ENDS = (errno.ENOENT, errno.ELOOP)  # a link that leads nowhere hides no text
+SWITCHES = ("hidden", "no_ignore", "follow")
+_CHOICES_OF_FILE = {*SWITCHES, "text", "include", "exclude", "types"}
 
 
-def hint_budget(context: SearchContext, is_deep: bool) -> Budget:
-    """For all the hints of one search."""
-    if is_deep:  # they look in other files, whose sweep must not use up their time
-        context.engine.refresh()
-    share = _DEEP_SHARE if is_deep else _QUICK_SHARE
-    return context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
+class Found(msgspec.Struct, frozen=True):
+    """What a retry has found. Falsy when empty."""
+
+    counts: dict[str, int] = {}  # by path, as results name it
+    noun: str = "line"
+    is_partial: bool = False
+    unlisted: int = 0  # a listing has only its first files
+    hits: Hits | None = None
+
+    def __len__(self) -> int:
+        return sum(self.counts.values()) + self.unlisted
+
+    @property
+    def best(self) -> str:
+        sample = islice(self.counts, _SAMPLE_FILES)
+        return min(sample, key=lambda path: ("/." in f"/{path}", kind_of(path)))
+
+    def only(self, paths: Iterable[str]) -> "Found":
+        counts = {path: self.counts[path] for path in paths}
+        return Found(counts, self.noun, self.is_partial or self.unlisted > 0)
+
+    def matches(self, per_file: int) -> list[Match]:
+        files = range(min(len(self.counts), _SAMPLE_FILES))
+        ranges = [LineRange(file, 0, per_file) for file in files]
+        parts = self.hits.read_lines(ranges) if self.hits else []
+        return [match for lines in parts for match in lines.matches]
+
+    def words(self) -> list[str]:
+        """Those in and around the matches, the commonest first. None is from credentials."""
+        seen: Counter[str] = Counter()
+        for match in self.matches(per_file=10):
+            for start, end in [] if is_credentials_file(match.path) else match.spans[:3]:
+                seen.update(re.findall(r"\w+", match.line[max(start - 80, 0) : end + 80][:500]))
+        return [word for word, _ in seen.most_common()]
 
 
-class HintProbe(Generic[Options]):
+class Retry(NamedTuple):
+    kind: str  # of its hint
+    finding: str  # the start of a sentence, which a count and a file complete
+    changes: Changes
+    # For one that takes more than a search and a hint.
+    attempt: Callable[["Probe[Any]", "Retry"], Iterable[Hint]] | None = None
+
+
+class Probe(Generic[Options]):
+    """The retries of one search. They share a deadline, and go through its engine."""
+
     def __init__(
         self, context: SearchContext, options: Options, is_other_tool: bool = False
     ) -> None:
         """With `is_other_tool`, the caller did not make this search, so a hint gives all of it."""
-        self._is_other_tool = is_other_tool
         self.context = context
         self.options: Options = options
-        self.budget = hint_budget(context, options.deep_hints)
-        self._seconds = self.budget.seconds_left() or 0
-        self.timed_out = False
-        self.shows_absence = True  # all that was tried could be read, and had no match
-        self._given: Changes = {}  # what every retry changes besides
-        self._names_the_file = False
-        self._searched: tuple[str, ...] = ()
+        self._is_other_tool = is_other_tool
+        if options.deep_hints:  # they look in other files, whose sweep must not use up their time
+            context.engine.refresh()
+        share = _DEEP_SHARE if options.deep_hints else _QUICK_SHARE
+        self.budget = context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
+        self.seconds = self.budget.seconds_left() or 0
+        self.hints: dict[tuple[str, str | None], Hint] = {}  # one for each kind and file
+        self.unfinished: list[str] = []  # the checks that ran out of time
+        self.timed_out = False  # within the check that is under way
+        self.shows_absence = True  # all the other files that were tried could be read, in vain
+        self.misses: tuple[str, ...] = ()  # files that are known not to match the pattern
 
-    def search(
-        self, changes: Changes, keep: int = 0, within: Selection | None = None
-    ) -> ProbeResult:
-        """What the call finds with these changes. A glob takes a grep's choices of file too."""
-        options = self.options
-        if not isinstance(options, GrepOptions):
+    def search(self, changes: Changes, within: Selection | None = None) -> Found:
+        """What the call finds with these changes."""
+        if not isinstance(self.options, GrepOptions) or self.budget.is_spent():
             return self.files(changes)
-        if self._is_over():
-            return ProbeResult()
-        retry = replace(options, **changes, mode="lines", context=0, before=None, after=None)
-        try:
+        retry = replace(self.options, **changes, mode="lines", context=0, before=None, after=None)
+        is_same_text = _CHOICES_OF_FILE.issuperset(changes)
+        with suppress(PatternError, PathError):
             selection = within or self.selection(changes)
-            if self._searched and _CHOICES_OF_FILE.issuperset({*changes, *self._given}):
-                selection = replace(selection, misses=self._searched)
-            hits = self.context.engine.grep(retry, selection, keep, self.budget, check=False)
-        except (PatternError, PathError):
-            return ProbeResult()
-        self.timed_out |= hits.timed_out
-        is_whole = all(code in _DEAD_ENDS for _, code in hits.errors)
-        self.shows_absence &= is_whole and not hits.tree_changed
-        return ProbeResult(hits.paths, sum(hits.counts), "line", hits.timed_out, hits, hits.counts)
+            selection = replace(selection, misses=self.misses if is_same_text else ())
+            hits = self.context.engine.grep(retry, selection, 0, self.budget, check=False)
+            self.timed_out |= hits.timed_out
+            is_whole = not hits.tree_changed and all(it in _DEAD_ENDS for _, it in hits.errors)
+            self.shows_absence &= is_whole and not (is_same_text and hits.paths)
+            counts = dict(zip(hits.paths, hits.counts, strict=True))
+            return Found(counts, "line", hits.timed_out, hits=hits)
+        return Found()
 
-    def skip_searched_files(self) -> None:
-        """Retries that only let more files in then skip those that the search has read."""
-        options, context = self.options, self.context
-        if isinstance(options, GrepOptions) and context.resident:
-            found = context.engine.candidates(options, self.selection({}), self.budget)
-            pairs = zip(found.paths, found.binary, strict=True)
-            self._searched = tuple(path for path, has_nul in pairs if has_nul is False)
-
-    def has_match(self, changes: Changes) -> bool:
-        """It stops at the first file, and takes the index's word for a very common pattern."""
-        options = self.options
-        if not isinstance(options, GrepOptions) or self._is_over():
-            return False
-        retry = replace(options, **changes, mode="lines", max_count=1)
-        selection = self.selection(changes)
-        most = _COMMON_FILES if self.context.resident else None
-        found = self.context.engine.candidates(retry, selection, self.budget, most)
-        files = range(len(found.paths))
-        batches = (files[start : start + _BATCH_FILES] for start in files[::_BATCH_FILES])
-        for batch in takewhile(lambda _: not found.timed_out, batches):
-            if found.search(batch, 0, self.budget).paths:
-                return True
-        self.timed_out |= found.timed_out
-        return found.too_many
-
-    def files(self, changes: Changes, most: int = FILES_TO_CHOOSE_FROM) -> ProbeResult:
+    def files(self, changes: Changes, most: int = _SAMPLE_FILES) -> Found:
         """The files that the call would take with these changes."""
-        if self._is_over():
-            return ProbeResult(is_partial=True)
-        try:
+        if self.budget.is_spent():
+            self.timed_out = True
+            return Found(is_partial=True)
+        with suppress(PatternError, PathError):
             selection = self.selection(changes)
-            listing = self.context.engine.list_files(selection, "modified", 0, most, self.budget)
-        except (PatternError, PathError):
-            return ProbeResult()
-        self.timed_out |= listing.timed_out
-        is_partial = listing.timed_out or (not listing.total and bool(listing.errors))
-        return ProbeResult(sorted(listing.paths), listing.total, "file", is_partial)
+            got = self.context.engine.list_files(selection, "modified", 0, most, self.budget)
+            self.timed_out |= got.timed_out
+            is_partial = got.timed_out or (not got.total and bool(got.errors))
+            counts = dict.fromkeys(sorted(got.paths), 1)
+            return Found(counts, "file", is_partial, got.total - len(counts))
+        return Found()
 
     def selection(self, changes: Changes) -> Selection:
         context, own = self.context, self.options.__struct_fields__
-        changes = {**self._given, **changes}
         options = replace(self.options, **{k: v for k, v in changes.items() if k in own})
         scopes = context.scopes
         if "path" in changes:
             scopes = resolve_scopes(context.root, context.cwd, options.path)
-        selection = selection_of(options, context.cwd, scopes)
-        # A repository's own files are no place to look for the project's text.
-        skip_vcs = selection.skip_vcs or "hidden" in changes
-        # Where no name is left out, a link into the scope only gives a file a second one.
-        takes_all = selection.hidden and selection.no_ignore
+        chosen = selection_of(options, context.cwd, scopes)
+        takes_all = chosen.hidden and chosen.no_ignore and not (chosen.globs or chosen.types)
         return replace(
-            selection,
-            skip_vcs=skip_vcs,
-            follow=changes.get("follow", selection.follow),
-            skip_inner_links=takes_all and not (selection.globs or selection.types),
+            chosen,
+            skip_vcs=chosen.skip_vcs or "hidden" in changes,  # `.git` is not the project's text
+            follow=changes.get("follow", chosen.follow),  # which a glob has no option for
+            skip_inner_links=takes_all,  # they would only give a file a second name
         )
 
-    def offers(self, changes: Changes) -> bool:
-        is_known = set(changes).issubset(self.options.__struct_fields__)
-        return is_known and wording.is_offered(self.context.dialect, changes)
-
-    def format_path(self, path: str) -> str:
-        """A result's path, or an absolute one, as the caller would pass it."""
-        absolute = self.context.absolute(path)
-        path = relative_to(self.context.cwd, absolute) or absolute
-        # Alone, these would mean standard input and a home directory.
-        return f"./{path}" if path == "-" or path.startswith("~") else path
-
-    def hint(self, kind: str, finding: str, found: ProbeResult, changes: Changes) -> Hint:
-        """`finding` is a sentence in which `{}` stands for the count and a file."""
-        file = self.format_path(found.best)
-        several = (found.count if found.noun == "file" else len(found.paths)) > 1
-        place = (
-            found.amount + (", first" if several else "") + (" in" if found.noun == "line" else ":")
-        )
-        head, _, tail = finding.rpartition("{}")
-        if self._names_the_file:
-            head, changes = f"In what was left out: {head}", {**changes, "path": (file,)}
-        advice, arguments = self.call(changes)
-        texts = changes.get("pattern") or changes.get("include")
-        return Hint(
-            kind,
-            f"{head}{place} {code(file)}{tail} {advice}",
-            "|".join(texts) if isinstance(texts, tuple) else texts,
-            found.count,
-            file,
-            arguments,
-        )
+    def offers(self, changes: Iterable[str]) -> bool:
+        """Whether the caller's front end has these arguments."""
+        is_dsh = self.context.dialect == "dsh"
+        known = {"pattern", "path", "include"} if is_dsh else set(self.options.__struct_fields__)
+        return known.issuperset(changes)
 
     def call(self, changes: Changes) -> tuple[str, dict[str, Any]]:
-        """The call in words and as arguments. No retry applies the filters, so it drops them."""
-        dialect, options = self.context.dialect, self.options
-        filters = {
-            name: off for name, off in _FILTERS.items() if getattr(options, name, off) != off
-        }
-        whole: dict[str, Any] = {**filters, **({} if self._names_the_file else self._given)}
-        whole |= changes
-        if self._is_other_tool:
-            whole = {
-                "pattern": options.pattern,
-                **({"path": options.path} if options.path else {}),
-                **whole,
-            }
-        advice = wording.advice(dialect, options, whole, self._is_other_tool)
-        return advice, wording.arguments(dialect, options, whole)
+        return suggest(self.context.dialect, self.options, changes, self._is_other_tool)
 
-    @contextmanager
-    def share(self, fraction: float) -> Iterator[None]:
-        """Give a step part of the time that is left. Within it, `timed_out` is the step's own."""
-        whole = self.budget
-        self.budget, self.timed_out = whole.at_most((whole.seconds_left() or 0) * fraction), False
-        yield
-        self.budget = whole
+    def hint(self, retry: Retry, found: Found, advice: str | None = None) -> Hint:
+        """It names a file, a count and a call. The call never opens a file of credentials."""
+        changes, is_grep = retry.changes, isinstance(self.options, GrepOptions)
+        plain = found.only(it for it in found.counts if not (is_grep and self._is_secret(it)))
+        file = shown(self.context, (plain or found).best)
+        amount = "at least " * found.is_partial + plural(len(found), found.noun)
+        place = ", first" * (len(found.counts) > 1) + (" in" if found.noun == "line" else ":")
+        finding = f"{retry.finding} {amount}{place} {code(file)}."
+        if not plain:
+            return Hint("credentials", f"{finding} That is a file of credentials.", path=file)
+        lets_secrets_in = len(plain.counts) < len(found.counts) and set(changes) - {"pattern"}
+        # A file that is named is searched whatever leaves it out, so that call always works.
+        if lets_secrets_in or not self.offers(changes) or set(SWITCHES) <= set(changes):
+            kept = (name for name in changes if self.offers([name]) and name not in SWITCHES)
+            changes = {**{name: changes[name] for name in kept}, "path": (file,)}
+        call, arguments = self.call(changes)
+        texts = changes.get("pattern") or changes.get("include")
+        pattern = "|".join(texts) if isinstance(texts, tuple) else texts
+        return Hint(retry.kind, f"{finding} {advice or call}", pattern, len(found), file, arguments)
 
-    @contextmanager
-    def given(self, changes: Changes, name_the_file: bool = False) -> Iterator[None]:
-        """Add changes to every retry, and to its call unless that is to name the file instead."""
-        self._given, self._names_the_file = changes, name_the_file
-        yield
-        self._given, self._names_the_file = {}, False
+    def _is_secret(self, path: str) -> bool:
+        """A file that the caller has named is one that it asked for."""
+        named = (scope.display_path for scope in self.context.scopes)
+        return is_credentials_file(path) and path not in named
 
-    def has_time_to_spare(self) -> bool:
-        return (self.budget.seconds_left() or 0) > _SPARE_SHARE * self._seconds
 
-    @contextmanager
-    def overtime(self) -> Iterator[None]:
-        """A little more time, in which to work out the call for what has been found."""
-        budget, timed_out = self.budget, self.timed_out
-        if (budget.seconds_left() or 0) < _OVERTIME_SECONDS:
-            self.budget = self.context.budget.at_most(_OVERTIME_SECONDS)
-        self.timed_out = False
-        yield
-        self.budget, self.timed_out = budget, timed_out or self.timed_out
-
-    def _is_over(self) -> bool:
-        self.timed_out |= self.budget.is_spent()
-        return self.timed_out
+def shown(context: SearchContext, path: str) -> str:
+    """A path, absolute or as results name it, as the caller would write it."""
+    absolute = context.absolute(path)
+    path = relative_to(context.cwd, absolute) or with_slashes(absolute)
+    # Alone, these would mean standard input and a home directory.
+    return f"./{path}" if path == "-" or path.startswith("~") else path

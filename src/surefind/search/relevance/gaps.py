@@ -37,6 +37,9 @@ def is_weak(query: Query, counts: TermCounts, best: CountedFile, missing: list[i
         for term in query.words
         if term in own or term in missing or counts.matching_files[term]
     }
+    nowhere = rarity.keys() & missing
+    share = 2 / 3 if len(rarity) <= _TELLING_WORDS and nowhere else 1 / 2
+    if len(nowhere) == 1 and len(rarity) > 2:  # one among others is likely a filler, as "somehow"
+        del rarity[nowhere.pop()]
     wanted = sum(sorted(rarity.values())[-_TELLING_WORDS:])
-    share = 2 / 3 if len(rarity) <= _TELLING_WORDS and rarity.keys() & missing else 1 / 2
     return sum(value for term, value in rarity.items() if term in own) < share * wanted

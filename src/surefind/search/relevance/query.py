@@ -38,6 +38,13 @@ _FILE = re.compile(
     re.VERBOSE | re.ASCII,
 )
 _ADDRESS = re.compile(r"\b(?:0x[\da-f]+|(?=[a-f]*\d)[\da-f]{7,})\b", re.IGNORECASE | re.ASCII)
+# What files a commit or a report, and says nothing of the code: `fix(scope):`, `[Bug]`, `#123`.
+_KINDS = "fix|feat|feature|chore|docs|style|refactor|perf|test|build|ci|revert|bug|bugfix|hotfix"
+_FILING = re.compile(
+    rf"""^\s*(?:(?:{_KINDS})(?:\((?P<scope>[^()\n]*)\))?!?:\s | \[(?:{_KINDS}|[a-z]+-\d+)\])
+    | (?:\b(?:fixes|closes|resolves|refs):?[ ]|(?<![^\s(])) (?:\#|gh-)\d+\b""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _IDENTIFIER = re.compile(r"\b[A-Za-z_]\w*", re.ASCII)
 
 
@@ -51,6 +58,7 @@ class QueryTerm(NamedTuple):
 class Query:
     def __init__(self, text: str) -> None:
         self.frames: list[tuple[str, int]] = []  # the end of each path, and its line or 0
+        text = topic if words(topic := _FILING.sub(r"\g<scope> ", text).strip()) else text
         prose = _ADDRESS.sub(" ", _FILE.sub(self._take_frame, text))
         quoted = (found[2] or found[3] for found in _QUOTE.finditer(prose))
         quotes = (text for text in quoted if text.isprintable() and not text.isidentifier())

@@ -21,6 +21,11 @@ def words(text: str) -> list[str]:
     return found
 
 
+def joined(found: list[str]) -> list[str]:
+    """The same words, with Chinese pairs that overlap put together again."""
+    return re.sub(rf"([{_CJK}])\n\1", r"\1", "\n".join(found)).splitlines()
+
+
 def terms(text: str) -> list[str]:
     """The stem of each word, in order: `parseHTTPHeaders` gives `pars`, `http`, `header`."""
     return [stem(word) for word in words(text)]
