@@ -17,9 +17,9 @@ from statistics import geometric_mean, median
 from threading import Lock
 from typing import Any
 
-from surefind import CancelToken
+from surefind import CancelToken, __version__
 from surefind.config import Settings
-from surefind.dsh.methods import grep
+from surefind.dsh.methods import tool
 from surefind.service.call import Call
 from surefind.service.pool import Pool
 from surefind.service.wire import to_json
@@ -39,7 +39,6 @@ DSH_DEFAULTS = {
     "grepMaxLineBytes": 2000,
     "globMaxResults": 100,
     "sampleOverCapGlobResults": False,
-    "searchMetaMaxBytes": 65_536,
     "rawOutputMaxBytes": 20_000_000,
     "timeoutMs": 30_000,
 }
@@ -100,15 +99,13 @@ def indexed(root: Path) -> Iterator[Call]:
 
 def ask(call: Call, root: Path, arguments: Arguments) -> bytes:
     """With the params that the plugin sends for a model's arguments."""
-    builtin = {key: arguments[key] for key in ("pattern", "path", "include") if key in arguments}
-    additions = {key: value for key, value in arguments.items() if key not in builtin}
-    host = {"cwd": str(root), "agent": "", "caps": DSH_DEFAULTS, "rawSpill": True, "whole": False}
-    return to_json(grep(call, {**builtin, "additions": additions, **host}))
+    host = {"cwd": str(root), "caps": DSH_DEFAULTS, "version": __version__}
+    return to_json(tool(call, {"name": "grep", "arguments": arguments, **host}))
 
 
 def _time_calls(call: Call, root: Path, calls: list[Arguments]) -> Timings:
     answers = [timed(ask, call, root, arguments) for arguments in calls]
-    return [(ms, json.loads(answer)["meta"]["total"]) for ms, answer in answers]
+    return [(ms, json.loads(answer)["total"]) for ms, answer in answers]
 
 
 def _time_at_once(root: Path, calls: list[Arguments]) -> Timings:

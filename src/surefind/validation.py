@@ -12,9 +12,9 @@ from .errors import UsageError
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
 
-def convert(value: object, shape: type[Shape]) -> Shape:
+def convert(value: object, shape: type[Shape], strict: bool = True) -> Shape:
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, shape, strict=strict)
     except (msgspec.ValidationError, UnicodeError) as error:
         _check_keys(value, shape, "")
         raise UsageError(re.sub(r"(?s)(.*) - at `\$\.(.*)`$", r"\2: \1", str(error))) from None

@@ -77,7 +77,7 @@ def test_the_counts_of_use_open_whole():
 
 
 @each_release
-def test_a_dsh_profile_that_it_installed_works_upgrades_and_uninstalls(release, tmp_path):
+def test_a_dsh_profile_that_it_installed_falls_back_upgrades_and_uninstalls(release, tmp_path):
     home, profile = tmp_path / "dsh", tmp_path / "dsh/profiles/sdk"
     dsh_command(home, "--profile", "sdk", "--dump-config")
     original = (profile / "cordis.patch.yml").read_bytes()
@@ -89,8 +89,9 @@ def test_a_dsh_profile_that_it_installed_works_upgrades_and_uninstalls(release, 
     with Dsh(home, tree) as dsh:
         found, listed = call("grep", pattern="x = "), call("glob", pattern="b.*")
         dsh.run(call("read", file_path="b.py"), found, listed)
-        assert (dsh.ripgrep_runs, listed.text) == (0, "b.py"), dsh.log
-        assert found.text.startswith("Found 250 of 301 matches\n\nb.py\n")
+        assert (dsh.ripgrep_runs, listed.text) == (2, "b.py"), dsh.log
+        assert dsh.log.count("run `surefind install dsh`") == 2
+        assert found.text.startswith("Found 250 of 301 matches\n\n")
         spill = found.text.partition("stored at: ")[2].partition(". Use read")[0]
         assert Path(spill).read_text().count("\nLine ") == 301
     for verb in ("install", "uninstall"):

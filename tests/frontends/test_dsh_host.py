@@ -28,16 +28,16 @@ SLOW_SCRIPT = """
 import sys, time
 from surefind.cli import main, serve
 
-def grep(call, params, real=serve.ALL_METHODS["dsh/grep"]):
-    while "never ends" in params["pattern"]:
+def grep(call, params, real=serve.ALL_METHODS["dsh/tool"]):
+    while "never ends" in params["arguments"]["pattern"]:
         time.sleep(1)
-    if params["pattern"] == "until cancelled":
+    if params["arguments"]["pattern"] == "until cancelled":
         while not call.cancel.cancelled:
             time.sleep(0.01)
         print("the search stopped", file=sys.stderr)
     return real(call, params)
 
-serve.ALL_METHODS["dsh/grep"] = grep
+serve.ALL_METHODS["dsh/tool"] = grep
 main()
 """
 SLOW_CHILD = [sys.executable, "-c", SLOW_SCRIPT]
@@ -220,7 +220,8 @@ def test_the_builtins_timeout_holds(home, tree):
 
 def test_cancelling_a_call_stops_its_search_and_keeps_the_child(home, tree):
     with Dsh(home, tree, [plugin_row(command=SLOW_CHILD)]) as dsh:
-        dsh.run(made := call("grep", pattern="until cancelled", cancelAfterMs=500))
+        cancel = call("probe", action="arm", value={"cancelAfterMs": 500})
+        dsh.run(cancel, made := call("grep", pattern="until cancelled"))
         assert made.code == "SEARCH_ABORTED"
         wait_until(lambda: "the search stopped" in dsh.log)
         assert search(dsh) == FOUND
@@ -271,6 +272,16 @@ def test_with_no_kernel_the_builtins_answer_and_find_file_works(home, tree, tmp_
         assert search(dsh) == FOUND_BY_BUILTIN
         assert "the built-in grep answers this call: the kernel is missing" in dsh.log
         assert "1 match(es)" in dsh.ask("find_file", root=".", pattern="a.py").text
+
+
+def test_a_plugin_of_another_version_lets_the_builtins_answer(home, tree):
+    package = home / "profiles/sdk/surefind-plugin/package.json"
+    package.write_text(json.dumps(json.loads(package.read_text()) | {"version": "0.0.1"}))
+    with Dsh(home, tree) as dsh:
+        dsh.run(made := grep(context=2, glob="*.py"), added := call("outline", path="a.py"))
+        assert re.search("the built-in grep answers this call: .*surefind install dsh", dsh.log)
+    assert made.text == f"{FOUND_BY_BUILTIN}\n\n(Not applied: context, glob.)"
+    assert added.is_error and "run `surefind install dsh`" in added.text
 
 
 def test_a_projects_own_modules_are_not_imported(home, tree):

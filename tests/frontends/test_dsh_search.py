@@ -132,7 +132,6 @@ def test_paths_are_spelled_as_the_builtins_spell_them(plugin, builtin, tree, pat
         {"pattern": " one"},
         {"pattern": "needle", "include": "*.{py,log}"},
         {"pattern": "(?i)NEEDLE", "include": "deep/**"},
-        {"pattern": "needle", "unknown": 1},
     ],
 )
 def test_grep_gives_the_builtins_text_and_card(plugin, builtin, arguments):
@@ -158,11 +157,9 @@ def test_the_parameters_are_the_builtins_and_the_descriptions_say_more(plugin, b
     [
         ("grep", {}, "INVALID_ARGS"),
         ("grep", {"pattern": 5}, "INVALID_ARGS"),
-        ("grep", {"pattern": "a", "path": None}, "INVALID_ARGS"),
+        ("grep", {"pattern": "a", "path": ["a.py"]}, "INVALID_ARGS"),
         ("grep", {"pattern": ""}, None),
         ("grep", {"pattern": "a", "path": " "}, None),
-        ("grep", {"pattern": "a", "include": "*.a,*.b"}, None),
-        ("grep", {"pattern": "a", "include": "!*.a"}, None),
         ("glob", {"pattern": " "}, None),
         ("grep", {"pattern": "open("}, "SEARCH_INVALID_PATTERN"),
         ("grep", {"pattern": "(?<=a)b"}, "SEARCH_INVALID_PATTERN"),
@@ -170,6 +167,7 @@ def test_the_parameters_are_the_builtins_and_the_descriptions_say_more(plugin, b
         ("glob", {"pattern": "[a"}, "SEARCH_INVALID_PATTERN"),
         ("grep", {"pattern": r"a\nb"}, "SEARCH_FAILED"),
         ("grep", {"pattern": "a", "path": "nope"}, "SEARCH_FAILED"),
+        ("grep", {"pattern": "a", "path": "~"}, "SEARCH_FAILED"),
         ("glob", {"pattern": "*", "path": "nope"}, "SEARCH_FAILED"),
     ],
 )
@@ -200,7 +198,7 @@ def test_over_the_cap_the_rest_is_in_a_spill_file(plugin, builtin, tool, pattern
     ours, theirs = both(plugin, builtin, tool, {"pattern": pattern})
     assert unlocated(ours).split("\n")[-1] == unlocated(theirs).split("\n")[-1]
     assert tool == "grep" or unlocated(ours) == unlocated(theirs)
-    assert ours.meta == theirs.meta
+    assert tool == "grep" or ours.meta == theirs.meta
     assert (ours.meta["total"], ours.meta["truncated"]) == (total, True)
     assert spill(ours).read_text() == spill(theirs).read_text()
     again = answered(plugin, call("grep", pattern="row 299|c.049", path=str(spill(ours))))
@@ -239,8 +237,11 @@ def test_past_the_raw_output_cap_there_is_still_an_answer(start):
     with start(plugin_row(rawOutputMaxBytes=2000, grepMaxMatches=5)) as dsh:
         made = answered(dsh, call("grep", pattern="^row"))
     assert made.text.startswith("Found 5 of 300 matches")
-    assert "(The first 20 are stored at: " in made.text
-    assert spill(made).read_text().startswith("Found 20 of 300 matches")
+    saved = int(re.search(r"\(The first (\d+) are stored at: ", made.text)[1])
+    header, _, path, *rows = spill(made).read_text().split("\n")
+    assert (header, path) == (f"Found {saved} of 300 matches", native("many/rows.txt"))
+    assert rows == [f"Line {n + 1}: row {n}" for n in range(saved)]
+    assert 1980 < len("\n".join(rows)) <= 2000
 
 
 def test_with_no_spill_store_the_note_says_so(start):
@@ -334,11 +335,34 @@ def test_grep_takes_four_more_arguments(plugin, tmp_path):
     assert "Line 300: row 299\n\n(Not applied: exclude.)\n(Hint: Close each" in made.text
 
 
-def test_a_broad_search_has_an_overview_and_the_builtins_card(plugin, builtin):
+def test_arguments_are_taken_as_they_are_meant(plugin):
+    loose = {"ignoreCase": "true", "context": "0", "skipTests": "false", "path": None}
+    made = call("grep", pattern="NEEDLE", include=["*.py", "*.md"], exclude="x.md, .*", **loose)
+    listed = call("glob", pattern=["a.py", "deep/h/*"])
+    found = call("find_file", root=".", pattern="*.dat", maxResults="2", includeDirs="false")
+    answered(plugin, [made, listed, found], call("search_code", query="needle", limit=2.0))
+    assert {Path(file["path"]).name for file in made.meta["files"]} == {"a.py", "説明.md"}
+    assert listed.meta["paths"] == ["a.py", native("deep/h/x.md")]
+    assert "(result-limit)" in found.text
+
+
+@pytest.mark.parametrize(
+    ("tool", "name"),
+    [("grep", "glob"), ("grep", "-i"), ("grep", "limit"), ("grep", "cwd"), ("glob", "exclude")],
+)
+def test_an_unknown_argument_is_named_with_the_known_ones(plugin, tool, name):
+    made = plugin.ask(tool, pattern="needle", **{name: "1"})
+    assert made.is_error and f"unknown argument {name!r}; use 'pattern', 'path'" in made.text
+
+
+def test_a_broad_search_has_an_overview_and_a_card_of_the_same_matches(plugin, builtin):
     ours, theirs = both(plugin, builtin, "grep", {"pattern": "^row|needle one", "include": "*"})
     assert native(" of 301 matches in 2 files\nBy folder: many") in ours.text
     assert "Line 1: needle one" in ours.text and len(ours.text) < len(theirs.text)
-    assert sum(len(file["matches"]) for file in ours.meta["files"]) == 250
+    on_card = [match for file in ours.meta["files"] for match in file["matches"]]
+    rows = [f"Line {match['lineNumber']}: {match['line']}" for match in on_card]
+    assert rows == re.findall(r"^Line .*", ours.text, re.MULTILINE)
+    assert (ours.meta["total"], ours.meta["truncated"]) == (301, True)
     assert spill(ours).read_text("utf-8").count("\nLine ") == 301
 
 
@@ -348,7 +372,7 @@ def test_text_that_is_cut_for_its_size_is_saved_whole(start):
         listed = answered(dsh, call("glob", pattern="*.dat"))
     for made, total in [(big, 240), (listed, 150)]:
         assert len(made.text.encode()) <= 2000 and f" of {total} " in made.text
-    assert big.meta["truncated"] is False and spill(big).read_text().count("\nLine ") == 240
+    assert big.meta["truncated"] and spill(big).read_text().count("\nLine ") == 240
 
 
 def test_a_large_spill_file_has_each_row_once_clipped_and_escaped(plugin, tmp_path):
@@ -417,7 +441,8 @@ def test_odd_names_and_bytes_reach_the_model(plugin, builtin, tmp_path):
 
 def test_a_value_that_a_hook_replaced_is_the_one_shown(plugin):
     value = {"matches": [{"path": "a.py", "lineNumber": 1, "line": "[redacted]"}]}
-    made = answered(plugin, call("grep", pattern="needle", replaceValue=value))
+    replace = call("probe", action="arm", value={"replaceValue": value})
+    made = answered(plugin, replace, call("grep", pattern="needle"))
     assert made.text == "Found 1 match\n\na.py\nLine 1: [redacted]"
     assert made.meta["total"] == 1
 

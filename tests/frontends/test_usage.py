@@ -12,6 +12,7 @@ from mcp import Client, StdioServerParameters, types
 from support import RIPGREP, commit_all, write
 from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  # noqa: F401
 
+from surefind import __version__
 from surefind.cli import main
 from surefind.config.locations import data_dir
 from surefind.hosts.doctor import check
@@ -95,7 +96,8 @@ def test_surefind_rg_counts_its_narrowed_and_its_passed_runs(tree):
 
 def test_dshs_child_counts_under_dsh(tree):
     with stdio_peer() as peer:
-        peer.call("dsh/tool", name="outline", arguments={"path": "a.py"}, cwd=str(tree))
+        outline = {"name": "outline", "arguments": {"path": "a.py"}, "version": __version__}
+        peer.call("dsh/tool", **outline, cwd=str(tree))
         peer.call("glob", pattern="*", cwd=str(tree))  # as the doctor does
     assert calls() == {("dsh", "outline"): 1}
 

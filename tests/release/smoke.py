@@ -77,6 +77,8 @@ def main(home):
     run("surefind", "install", "dsh")
     assert (patch.parent / "surefind-plugin/index.js").exists()
     call = {"name": "definition", "arguments": {"name": "needle"}, "cwd": str(project)}
+    package = json.loads((patch.parent / "surefind-plugin/package.json").read_bytes())
+    call["version"] = package["version"]
     answer = through_dsh_child(patch.parent / "surefind-plugin", "dsh/tool", call)
     assert "def needle(): ..." in json.dumps(answer), answer
     run("surefind", "doctor")

@@ -24,15 +24,22 @@ export function apply(ctx, { journal }) {
     note({ call: exec.callId, start: starts.get(exec), end: performance.now() });
   });
 
-  // The built-in tools ignore an argument that they do not know.
+  // What is to happen to the next grep.
+  const armed = {};
+  const take = (exec, key) => {
+    const value = exec.name === "grep" && armed[key];
+    if (value) delete armed[key];
+    return value;
+  };
   ctx.on("tools/execute", (exec, next) => {
-    const delay = exec.arguments.cancelAfterMs;
+    const delay = take(exec, "cancelAfterMs");
     if (delay) setTimeout(() => exec.agent.cancel({ kind: "user" }), delay);
     return next();
   });
-  ctx.on("tools/post-execute", (exec, _result, next) =>
-    exec.arguments.replaceValue ? { kind: "accept", value: exec.arguments.replaceValue } : next(),
-  );
+  ctx.on("tools/post-execute", (exec, _result, next) => {
+    const value = take(exec, "replaceValue");
+    return value ? { kind: "accept", value } : next();
+  });
 
   let lift;
   const actions = {
@@ -40,6 +47,7 @@ export function apply(ctx, { journal }) {
       lift = agent.ctx.tools.restrict(filter);
     },
     lift: () => lift(),
+    arm: (_agent, value) => Object.assign(armed, value),
     preset: (agent, id) => ctx.get("agentPresets").recompose(agent.ctx, id),
   };
   ctx.tools.register({

@@ -8,63 +8,41 @@ from pathlib import Path
 
 from .. import tools
 from ..tools.tool import Json, Tool
+from .searches import STAND_INS
 
-# What grep takes beside the built-in's parameters.
-GREP_ADDITIONS = ("context", "ignoreCase", "exclude", "skipTests")
+_TOOLS = {tool.name: tool for tool in tools.load().values() if tool.offered_with}
+ADDED_TOOLS = {name: tool for name, tool in _TOOLS.items() if name not in STAND_INS}
 
 _NOTES = "A closing note says if anything could not be read, or hints at why nothing matched."
-_INCOMPLETE = {
-    "incomplete": {
-        "type": "string",
-        "description": "Present only when there may be more results; says why.",
-    }
+# What follows the built-in's description.
+_DESCRIPTIONS = {
+    "grep": "The answer also shows the source of the functions that matter most, so a read is "
+    "seldom needed. `Line 12:` is a match, `13-` is source around it, and `In name 10-40` names "
+    f"the definition. Past the cap it gives an overview with the most relevant matches. {_NOTES}",
+    "glob": f"[modified] and the like after a path give its git status. {_NOTES}",
 }
-_SHADOWS: Json = {
-    "grep": {
-        "parameters": ["pattern", "path", "include"],
-        "description": "The answer also shows the source of the functions that matter most, so a "
-        "read is seldom needed. `Line 12:` is a match, `13-` is source around it, and `In name "
-        "10-40` names the definition. Past the cap it gives an overview with the most relevant "
-        f"matches. {_NOTES}",
-    },
-    "glob": {
-        "parameters": ["pattern", "path"],
-        "description": f"[modified] and the like after a path give its git status. {_NOTES}",
-    },
-}
-
-
-def offered_tools() -> dict[str, Tool]:
-    """Those that dsh gains. Its grep and glob only stand in for the built-in ones."""
-    every = tools.load().values()
-    return {tool.name: tool for tool in every if tool.offered_with and tool.name not in _SHADOWS}
 
 
 def manifest() -> bytes:
-    grep = _parameters(tools.load()["grep"])["properties"]
-    additions = {"grep": {key: grep[key] for key in GREP_ADDITIONS}, "glob": {}}
-    shadows = {
-        name: shadow | {"additions": additions[name], "value": _INCOMPLETE}
-        for name, shadow in _SHADOWS.items()
-    }
-    offered = {
+    declared = {
         name: {
-            "description": tool.description,
+            "description": _DESCRIPTIONS.get(name, tool.description),
             "parameters": _parameters(tool),
             "offeredWith": tool.offered_with,
         }
-        for name, tool in offered_tools().items()
+        for name, tool in _TOOLS.items()
     }
-    return json.dumps({"shadows": shadows, "tools": offered}, indent=2).encode() + b"\n"
+    return json.dumps(declared, indent=2).encode() + b"\n"
 
 
 def _parameters(tool: Tool) -> Json:
     """dsh's schemas have no bounds, and the session gives the working directory."""
     schema = tool.schema()
+    names = STAND_INS[tool.name].offered if tool.name in STAND_INS else schema["properties"]
     properties = {
         name: {key: field[key] for key in ("type", "enum", "description") if key in field}
         for name, field in schema["properties"].items()
-        if name != "cwd"
+        if name in names and name != "cwd"
     }
     return {"type": "object", "properties": properties, "required": schema["required"]}
 

@@ -1,10 +1,8 @@
-"""Paths as dsh's built-in tools format and sample them."""
+"""Paths as dsh's built-in tools write them."""
 
 import os
-from collections import Counter
 from collections.abc import Sequence
 from functools import cache
-from itertools import islice, zip_longest
 
 from ..path_format import PathFormatter, path_formatter
 from ..system.paths import from_directory, openable
@@ -21,12 +19,12 @@ def displayed(path: str, cwd: str) -> str:
     return path
 
 
-def dsh_path_formatter(root: str, cwd: str, path: str | None) -> PathFormatter:
+def dsh_path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormatter:
     """Map a workspace's path to the one that the built-in would show for the same call."""
-    as_ripgrep = path_formatter(root, cwd, [path] if path else [])
+    as_ripgrep = path_formatter(root, cwd, paths)
     if as_ripgrep is str:
         return str
-    if path and not os.path.isdir(openable(from_directory(cwd, path))):
+    if paths and not os.path.isdir(openable(from_directory(cwd, paths[0]))):
         return lambda shown: displayed(as_ripgrep(shown), cwd)
 
     # A complete result can hold a hundred thousand paths, so only directories are worked out.
@@ -41,24 +39,3 @@ def dsh_path_formatter(root: str, cwd: str, path: str | None) -> PathFormatter:
         return prefix(shown[:name]) + shown[name:]
 
     return format_path
-
-
-def sample(paths: Sequence[str], root: str, size: int) -> tuple[list[int], int, int]:
-    """Take `size` paths in turn from each entry of `root`.
-
-    Returns their positions, grouped by entry, then how many entries have one and how many exist.
-    """
-    inside = os.path.join(root, "")
-    groups: dict[str, list[int]] = {}
-    for position, path in enumerate(paths):
-        entry = path.removeprefix(inside).lstrip(os.sep).partition(os.sep)[0]
-        groups.setdefault(entry, []).append(position)
-    turns = (
-        entry
-        for turn in zip_longest(*groups.values())
-        for entry, position in zip(groups, turn, strict=True)
-        if position is not None
-    )
-    taken = Counter(islice(turns, size))
-    positions = [position for entry, count in taken.items() for position in groups[entry][:count]]
-    return positions, len(taken), len(groups)

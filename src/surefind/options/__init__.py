@@ -4,10 +4,12 @@ The protocol's params, the MCP schemas, the command line's flags and the checks 
 these classes. A new option is named here, in `Workspace`'s signature, and where it takes effect.
 """
 
+from functools import partial
 from typing import Annotated, Literal
 
 from .. import limits
 from .declaration import Field, ForModel, Option, Options, Texts, as_text, fields
+from .globs import as_one_glob, model_globs, split_globs
 
 __all__ = [
     "OFFERED",
@@ -68,17 +70,7 @@ def _limit(model_default: int) -> Option:
     )
 
 
-def _globs(
-    help: str,
-    flags: str = "",
-    value_name: str = "",
-    model: ForModel | None = OFFERED,
-    in_ripgrep: bool = True,
-) -> Option:
-    most = limits.MAX_GLOB_BYTES
-    return Option(
-        help, flags, value_name, in_ripgrep, least=1, most=most, is_pattern=True, model=model
-    )
+_globs = partial(Option, least=1, most=limits.MAX_GLOB_BYTES, is_pattern=True)
 
 
 class ScopedOptions(Options, frozen=True, kw_only=True):
@@ -121,10 +113,19 @@ class PagedOptions(ScopedOptions, frozen=True, kw_only=True):
         return self.changed_only or self.changed_since is not None
 
 
-_Include = Annotated[Texts, _globs("One glob, such as *.{ts,tsx}", "-g --glob", "GLOB")]
+_Include = Annotated[
+    Texts,
+    _globs("A glob, such as *.{ts,tsx}", "-g --glob", "GLOB", model=ForModel(several=split_globs)),
+]
 _Exclude = Annotated[
     Texts,
-    _globs("A glob to leave out, such as {docs,*.gen.ts}", "--exclude", "GLOB", in_ripgrep=False),
+    _globs(
+        "Globs to leave out, such as docs,*.gen.ts",
+        "--exclude",
+        "GLOB",
+        in_ripgrep=False,
+        model=ForModel(several=model_globs),
+    ),
 ]
 _SkipTests = Annotated[
     bool, Option("Leave out test files", "--skip-tests", in_ripgrep=False, model=OFFERED)
@@ -165,9 +166,7 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
     include: _Include = ()
     exclude: _Exclude = ()
     skip_tests: _SkipTests = False
-    types: Annotated[
-        Texts, _globs("A file type, such as py or rust", "-t --type", "TYPE", None)
-    ] = ()
+    types: Annotated[Texts, _globs("A file type, such as py or rust", "-t --type", "TYPE")] = ()
     hidden: Annotated[bool, _switch("Search hidden files", "-. --hidden")] = False
     no_ignore: Annotated[bool, _switch("Search ignored files", "--no-ignore")] = False
     follow: Annotated[bool, _switch("Follow symbolic links", "-L --follow")] = False
@@ -241,7 +240,9 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
 
 
 class GlobOptions(PagedOptions, frozen=True, kw_only=True):
-    pattern: Annotated[str, _globs("Such as *.py or src/**/test_*")]
+    pattern: Annotated[
+        str, _globs("Such as *.py or src/**/test_*", model=ForModel(several=as_one_glob))
+    ]
     order: Annotated[
         GlobOrder,
         Option("modified is oldest first", "--order", in_ripgrep=False, model=ForModel("frecency")),
@@ -268,7 +269,7 @@ class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
             least=1,
             most=limits.MAX_FUZZY_QUERY_BYTES,
             is_pattern=True,
-            model=OFFERED,
+            model=ForModel(several=list),
         ),
     ]
     limit: Annotated[int | None, _limit(5)] = 5

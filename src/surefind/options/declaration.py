@@ -1,7 +1,7 @@
 """How an option is declared, and the checks that follow from its declaration."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import cache
 from types import NoneType, UnionType
 from typing import Any, Literal, NamedTuple, Self, Union, get_args, get_origin, get_type_hints
@@ -22,6 +22,7 @@ class ForModel(msgspec.Struct, frozen=True):
     default: object = None  # None keeps the option's own
     most: int | None = None
     help: str = ""
+    several: Callable[[list[str]], object] | None = None  # makes its value, if a list may be given
 
 
 class Option(msgspec.Struct, frozen=True):

@@ -1,6 +1,6 @@
 """The JSON forms of a declaration: the protocol's params, and a tool's arguments."""
 
-from collections.abc import Sequence
+from contextlib import suppress
 from functools import cache
 from typing import Annotated, Any
 
@@ -10,6 +10,7 @@ from msgspec import NODEFAULT, UNSET, Meta, UnsetType
 from .declaration import Field, ForModel, Options, Texts, fields
 
 Member = tuple[Any, ...]  # a name, a type and perhaps a default, as msgspec takes them
+_WHERE = Meta(description="The project or worktree to search, if not the server's own")
 
 
 @cache
@@ -34,24 +35,35 @@ def protocol_key(field: Field) -> str:
     return field.option.protocol_key or field.key
 
 
-def model_shape(options: type[Options], more: Sequence[Member] = ()) -> type[msgspec.Struct]:
-    """What a model is offered: one value for each option, since unions confuse it."""
-    members = [_model_member(f, f.option.model) for f in fields(options) if f.option.model]
-    return msgspec.defstruct(
-        options.__name__, [*members, *more], rename="camel", forbid_unknown_fields=True
-    )
+@cache
+def model_shape(options: type[Options], keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    """What a model may pass: the options with these `keys`, or else all of its own and `cwd`."""
+    offered = [field for field in fields(options) if field.key in keys or not keys]
+    members = [_model_member(f, f.option.model) for f in offered if f.option.model]
+    members += [] if keys else [("cwd", Annotated[str, _WHERE] | UnsetType, UNSET)]
+    return msgspec.defstruct(options.__name__, members, rename="camel", forbid_unknown_fields=True)
+
+
+def from_model(field: Field, value: Any) -> Any:
+    """The option's value for a model's checked argument."""
+    if not (field.option.model and field.option.model.several):
+        return value
+    if isinstance(value, str):  # which may be a list in JSON, as some models send one
+        with suppress(msgspec.MsgspecError, UnicodeError):
+            value = msgspec.json.decode(value, type=list[str]) or value
+    return field.option.model.several([value] if isinstance(value, str) else value)
 
 
 def _model_member(field: Field, model: ForModel) -> Member:
     option, help = field.option, model.help or field.option.help
     default = field.default if model.default is None else model.default
-    kind = str if field.type == Texts else field.type
+    kind: Any = str if field.type == Texts else field.type
     if kind is int:
         meta = Meta(ge=option.least, le=model.most, description=help)
     else:
         meta = Meta(min_length=1 if default is NODEFAULT else None, description=help)
-    if default is NODEFAULT:
-        return field.name, Annotated[kind, meta]
+    kind = Annotated[kind, meta]
+    kind = kind | list[str] if model.several else kind
     if default in (None, ()):
-        return field.name, Annotated[kind, meta] | UnsetType, UNSET
-    return field.name, Annotated[kind, meta], default
+        return field.name, kind | UnsetType, UNSET
+    return field.name, kind, default

@@ -75,12 +75,6 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
                 yield b"".join(rows for _, _, rows in chunk)
         yield from self._ending(candidates, total)
 
-    def plain_page(self, limit: int) -> GrepResult:
-        """The first matches in rank order, unmarked, whatever the options add to a page."""
-        extras = ("annotate", "symbols", "excerpts", "overview", "short_page")
-        self.options = replace(self.options, **dict.fromkeys(extras, False))
-        return self.page(limit)
-
     def counted(self) -> tuple[Hits, list[int]]:
         """After a page: all the files that match, and their order."""
         assert self._found and self._order

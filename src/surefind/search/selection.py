@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from ..engine.request import Scope, Selection
 from ..options import FileChoiceOptions, GlobOptions, GrepOptions, Texts
+from ..options.globs import each_alone
 
 METACHARACTER = re.compile(r"[\\.+*?()|\[\]{}^$]")
 _EMPTY_CHOICE = re.compile(r"(?<!\\)\{(?:,[^{}]*|[^{}]*,,[^{}]*|[^{}]*,)\}")
@@ -40,7 +41,8 @@ def glob_warnings(globs: Iterable[str]) -> Iterator[str]:
 
 def globs_of(options: GrepOptions | FileChoiceOptions) -> tuple[str, ...]:
     """As ripgrep takes them. A later glob wins, so those to exclude come last."""
-    return (*options.include, *(f"!{glob.removeprefix('!')}" for glob in options.exclude))
+    excluded = each_alone([glob.removeprefix("!") for glob in options.exclude])
+    return (*options.include, *(f"!{glob.removeprefix('!')}" for glob in excluded))
 
 
 def as_regexes(options: GrepOptions) -> Texts:

@@ -1,11 +1,13 @@
 """find_file: a name under a wide root. It needs no workspace, and its command runs by itself."""
 
 import os
+import re
 from typing import Annotated
 
 import msgspec
 from msgspec import UNSET, Meta, UnsetType
 
+from ..errors import UsageError
 from ..options import Dialect
 from ..output.layout import cut
 from ..system.paths import working_directory
@@ -13,6 +15,7 @@ from ..validation import convert
 from .tool import Call, Json, Params, Tool
 
 _BY_PLATFORM = Meta(description="Default is true on Windows and macOS")
+_TWO_NAMES = re.compile(r"(\*|\.\w+)[,|][^.*]*[.*]")  # as in a.txt,b.txt; `Smith, J.pdf` is one
 
 
 class _Arguments(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -57,6 +60,8 @@ class FindFile(Tool):
         return result.to_dict() | {"text": cut(render_find(result, max_bytes=max_bytes), max_bytes)}
 
     def _as_params(self, arguments: Json, given: Json, dialect: Dialect) -> Json:
+        if _TWO_NAMES.search(arguments["pattern"]):
+            raise UsageError("pattern is one name: call once for each, or write ? for a comma")
         return {"arguments": arguments}
 
 

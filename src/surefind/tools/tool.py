@@ -78,25 +78,22 @@ class Tool(ABC):
         schema: Json = components[self.arguments.__name__]
         del schema["title"]
         for field in schema["properties"].values():
+            field |= field.pop("anyOf", [{}])[0]  # a list is taken too, but unions confuse models
             if "enum" in field:
                 field["type"] = "string"  # some model APIs refuse a property with no type
         return schema
 
     def params(self, arguments: Json, project: str, dialect: Dialect = "mcp") -> Json:
-        """The protocol's params for a model's arguments."""
-        members = {field.encode_name: field for field in msgspec.structs.fields(self.arguments)}
-        # Models fill in the optional arguments that they do not want with null or "".
-        given = {
-            key: value
-            for key, value in arguments.items()
-            if value is not None and (value != "" or key not in members or members[key].required)
-        }
+        """The protocol's params for a model's arguments, in which "3" and 3.0 are 3."""
+        members = self.arguments.__struct_encode_fields__
+        # Models fill in the arguments that they do not want with null, "" or [].
+        given = {key: value for key, value in arguments.items() if value not in (None, "", [])}
         if unknown := next((key for key in given if key not in members), None):
             # Models bring other tools' names, such as `glob`, so the nearest is often wrong.
             raise UsageError(
                 f"unknown argument {unknown[:100]!r}; use {', '.join(map(repr, members))}"
             )
-        checked: Json = msgspec.to_builtins(convert(given, self.arguments))
+        checked: Json = msgspec.to_builtins(convert(given, self.arguments, strict=False))
         cwd = os.path.normpath(os.path.join(project, _path(project, checked.pop("cwd", ""))))
         for key in {"path", "root"}.intersection(checked):
             checked[key] = _path(cwd, checked[key])

@@ -2,18 +2,16 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
 from types import MappingProxyType
-from typing import Annotated, Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, NamedTuple, TypeVar
 
 import msgspec
-from msgspec import UNSET, Meta, UnsetType
 
 from ..access import OPEN, Access
 from ..cancel import CancelToken
 from ..options import Dialect, ScopedOptions, fields
 from ..options.flags import Flag
-from ..options.shapes import from_params, model_shape, params_shape, protocol_key
+from ..options.shapes import from_model, from_params, model_shape, params_shape, protocol_key
 from ..output.layout import cut, fit
 from ..output.result_paths import format_paths
 from ..output.terminal import Printer
@@ -27,9 +25,6 @@ from .tool import Call, Json, Params, Tool
 Options = TypeVar("Options", bound=ScopedOptions)
 Answer = TypeVar("Answer", bound=Result)
 Page = TypeVar("Page", bound=PagedResult)
-
-_WHERE = Meta(description="The project or worktree to search, if not the server's own")
-_CWD = ("cwd", Annotated[str, _WHERE] | UnsetType, UNSET)
 
 
 class Caller(NamedTuple):
@@ -54,6 +49,8 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
     model_defaults: Mapping[str, object] = MappingProxyType({})  # options that a model always gets
     flags: Sequence[Flag] = ()  # of the command, beside its options' own
     examples: Sequence[str] = ()
+    offered: tuple[str, ...] = ()  # the arguments that a model may pass, if not all
+    path_formatter = staticmethod(path_formatter)
 
     @abstractmethod
     def run(self, caller: Caller, options: Options) -> Answer:
@@ -89,9 +86,9 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
         own = {f.name: f.option.model.default for f in fields(self.options) if f.option.model}
         return {k: v for k, v in own.items() if v is not None} | dict(self.model_defaults)
 
-    @cached_property
+    @property
     def arguments(self) -> type[msgspec.Struct]:
-        return model_shape(self.options, [_CWD])
+        return model_shape(self.options, self.offered)
 
     def read_params(self, params: Json) -> tuple[_SearchParams, Options]:
         if params.get("text") is True and "deep_hints" in self.options.__struct_fields__:
@@ -102,21 +99,26 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
     def serve(self, call: Call, params: Json) -> object:
         envelope, options = self.read_params(params)
         with call.workspace(envelope.cwd, options.path, envelope.access) as workspace:
-            format_path = path_formatter(workspace.root, envelope.cwd, options.path)
+            format_path = self.path_formatter(workspace.root, envelope.cwd, options.path)
             caller = Caller(workspace, envelope.cwd, call.cancel, envelope.dialect, format_path)
             if not envelope.text:
                 return self.result(caller, options)
-            result, text = self.answer(caller, options, envelope.max_bytes(call.settings))
+            return self.reply(caller, options, envelope.max_bytes(call.settings))
+
+    def reply(self, caller: Caller, options: Options, max_bytes: int) -> Json:
+        """What a request for a model's text gets."""
+        result, text = self.answer(caller, options, max_bytes)
         return result.to_dict() | {"text": text}
 
     def _as_params(self, arguments: Json, given: Json, dialect: Dialect) -> Json:
         values = self.defaults_for_model(given)
-        params = {
-            protocol_key(field): arguments.get(field.key, values.get(field.name))
-            for field in fields(self.options)
-            if field.key in arguments or field.name in values
-        }
-        return params | {"dialect": dialect}
+        params: Json = {"dialect": dialect}
+        for field in fields(self.options):
+            if field.key in arguments:
+                params[protocol_key(field)] = from_model(field, arguments[field.key])
+            elif field.name in values:
+                params[protocol_key(field)] = values[field.name]
+        return params
 
 
 class PagedTool(WorkspaceTool[Any, Page]):

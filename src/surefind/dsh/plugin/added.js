@@ -1,6 +1,6 @@
 // The definition of a tool that dsh has no built-in for.
 
-export function addedTool({ ctx, child, log, directoryOf }, name, declared) {
+export function addedTool({ ctx, log, ask }, name, declared) {
   const { description, parameters, offeredWith } = declared;
   return {
     name,
@@ -13,14 +13,13 @@ export function addedTool({ ctx, child, log, directoryOf }, name, declared) {
     },
     async execute(args, exec) {
       if (exec.agent) await ctx.get("workingDirectory")?.ensure(exec.agent, exec.signal);
-      const cwd = exec.agent ? directoryOf(exec.agent) : process.cwd();
-      const params = { name, cwd, arguments: args };
-      return child.request("dsh/tool", params, exec.signal).catch((error) => {
+      const reply = await ask({ name, arguments: args }, exec).catch((error) => {
         if (error.code || exec.signal.aborted) throw error;
         log(`${name} failed: ${error.message}`);
         const advice = `${name} is unavailable, so nothing was searched; use ${offeredWith}`;
         throw new Error(`${advice} (${error.message})`);
       });
+      return reply.value;
     },
   };
 }

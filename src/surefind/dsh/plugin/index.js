@@ -10,6 +10,7 @@ export const name = "surefind";
 export const inject = ["agents", "subprocess", "tools"];
 
 const FILE_TOOLS = new Set(["read", "write", "edit"]);
+const BUILTIN_PARAMETERS = { grep: "pattern,path,include", glob: "pattern,path" };
 
 export function apply(ctx, config) {
   checkConfig(config ?? {});
@@ -32,22 +33,27 @@ export function apply(ctx, config) {
   const directoryOf = (agent) =>
     ctx.get("workingDirectory")?.get(agent.session) ?? agent.session.header.cwd;
 
-  const { shadows, tools } = readJson("tools.json");
-  const host = { ctx, child, log, directoryOf };
+  const tools = readJson("tools.json");
+  const { version } = readJson("package.json");
+  const ask = (params, exec, signal = exec.signal) => {
+    const cwd = exec.agent ? directoryOf(exec.agent) : process.cwd();
+    return child.request("dsh/tool", { ...params, cwd, version }, signal);
+  };
+  const host = { ctx, log, ask };
   const companions = { grep: [], glob: [] };
   for (const [tool, declared] of Object.entries(tools)) {
-    if (declared.offeredWith === "grep" && !codeTools) continue;
+    if (tool in companions || (declared.offeredWith === "grep" && !codeTools)) continue;
     ctx.tools.register(addedTool(host, tool, declared));
     companions[declared.offeredWith].push(tool);
   }
 
   keepShadows(ctx, companions, (tool, builtin, builtinCaps) => {
-    if (Object.keys(builtin.parameters.properties).join() !== shadows[tool].parameters.join()) {
+    if (Object.keys(builtin.parameters.properties).join() !== BUILTIN_PARAMETERS[tool]) {
       log(`${tool} is left alone, since it has parameters that this version does not know`);
       return undefined;
     }
     child.start(); // Python loads while the model thinks
-    return searchTool(host, builtin, shadows[tool], { ...builtinCaps, ...caps });
+    return searchTool(host, builtin, tools[tool], builtinCaps, caps);
   });
 
   ctx.on("tools/result", ({ name: tool, agent }, { value }) => {

@@ -1,6 +1,7 @@
 // The definition that stands in for a built-in grep or glob, and hands back what it cannot answer.
 
 import {
+  apply as applyBuiltins,
   formatGrepMatches,
   parseGlobArgs,
   parseGrepArgs,
@@ -11,114 +12,137 @@ import { validateJsonSchemaValue } from "@deepseek-ai/dsh-tools";
 
 const PARSERS = { grep: parseGrepArgs, glob: parseGlobArgs };
 const UNSAVED = "The complete result could not be saved;";
+const INCOMPLETE = {
+  type: "string",
+  description: "Present only when there may be more results; says why.",
+};
 // The share of a call's time after which the built-in gets what is left.
 const GIVE_UP_AT = 0.8;
 
-export function searchTool({ ctx, child, log, directoryOf }, builtin, shadow, caps) {
-  const { name, output } = builtin;
-  const properties = { ...builtin.parameters.properties, ...shadow.additions };
+// How a built-in would render a value and its card at other caps. dsh has no function for that,
+// so its plugin is run against a context that only collects the definitions.
+function outputAt(caps, name) {
+  const outputs = {};
+  const ignore = () => {};
+  const tools = { register: (tool) => Object.assign(outputs, { [tool.name]: tool.output }) };
+  const systemPrompt = { section: ignore, getSectionOrder: ignore };
+  applyBuiltins({ tools, systemPrompt, on: ignore }, caps).catch(ignore);
+  return outputs[name];
+}
+
+export function searchTool({ ctx, log, ask }, builtin, declared, builtinCaps, ownCaps) {
+  const { name, parameters } = builtin;
+  const caps = { ...builtinCaps, ...ownCaps };
+  const output = (Object.keys(ownCaps).length > 0 && outputAt(caps, name)) || builtin.output;
   // The host renders from the value alone, which has no room for marks or the true total. It
   // passes the same arguments object to every step of a call, so that is the key to the rest.
   const presentations = new WeakMap();
 
-  async function ask(query, exec) {
-    const params = {
-      ...query,
-      caps,
-      cwd: directoryOf(exec.agent),
-      agent: exec.agent.id,
-      rawSpill: true,
-      whole: exec.parent !== undefined,
-    };
+  async function askChild(args, exec) {
+    const params = { name, arguments: args, caps, whole: exec.parent !== undefined };
     const overdue = new AbortController();
     const giveUp = () => overdue.abort(new Error("the child did not answer in time"));
     const timer = setTimeout(giveUp, caps.timeoutMs * GIVE_UP_AT);
     try {
-      const signal = AbortSignal.any([exec.signal, overdue.signal]);
-      return await child.request(`dsh/${name}`, params, signal);
+      return await ask(params, exec, AbortSignal.any([exec.signal, overdue.signal]));
     } catch (error) {
-      if (!exec.signal.aborted) log(`the built-in ${name} answers this call: ${error.message}`);
+      // Only a surefind older than this plugin finds fault with the request itself.
+      const fix = error.code === "usage" ? "; run `surefind install dsh`" : "";
+      if (!exec.signal.aborted)
+        log(`the built-in ${name} answers this call: ${error.message}${fix}`);
       return {};
     } finally {
       clearTimeout(timer);
     }
   }
 
-  // The built-in saves its complete result only when it is not shadowed, so that is done here.
+  // Of the other arguments, the built-in can only ignore case, so a note names the rest.
   async function askBuiltin(args, exec, advice) {
-    const value = await builtin.execute(args, exec).catch((error) => {
+    const given = Object.entries(args).filter(([, value]) => value);
+    const own = Object.fromEntries(given.filter(([key]) => key in parameters.properties));
+    const foldsCase = name === "grep" && String(args.ignoreCase) === "true";
+    if (foldsCase) own.pattern = `(?i)${own.pattern}`;
+    const value = await builtin.execute(own, exec).catch((error) => {
       if (advice) error.message += `\n${advice}`;
       throw error;
     });
-    const [{ text }] = output.render(args, value);
-    const meta = output.presentationMeta(args, value);
-    if (exec.parent !== undefined || !meta.truncated) return { value, text, meta };
-    if (value.paths) {
-      const spill = { content: value.paths.join("\n"), label: "Full sorted result stored at" };
-      return { value, text, meta, spill };
-    }
-    const clip = (match) => ({ ...match, line: previewLine(match.line, caps.grepMaxLineBytes) });
-    const content = `Found ${meta.total} matches\n\n${formatGrepMatches(value.matches.map(clip))}`;
-    return { value, text, meta, spill: { content, label: "Full grep result stored at" } };
+    const isLost = (key) => !(key in own || (key === "ignoreCase" && foldsCase));
+    const lost = given.map(([key]) => key).filter(isLost);
+    const note = lost.length > 0 && [`(Not applied: ${lost.join(", ")}.)`, advice ?? []].flat();
+    return { value: note ? { ...value, incomplete: note.join("\n") } : value };
   }
 
-  // Of the added arguments, the built-in can only ignore case, so its text names the others.
-  async function askBuiltinWith(args, { ignoreCase, ...others }, exec, advice) {
-    const pattern = ignoreCase ? `(?i)${args.pattern}` : args.pattern;
-    const reply = await askBuiltin({ ...args, pattern }, exec, advice);
-    const lost = Object.keys(others).join(", ");
-    if (lost) reply.text += `\n\n(Not applied: ${lost}.)${advice ? `\n${advice}` : ""}`;
-    return reply;
+  // A whole value as the built-in shows it. That saves a spill file only when it is not shadowed.
+  function asBuiltin(args, value) {
+    const text = [output.render(args, value)[0].text, value.incomplete ?? []].flat().join("\n\n");
+    const cap = value.paths ? caps.globMaxResults : caps.grepMaxMatches;
+    if ((value.paths ?? value.matches).length <= cap) return { text };
+    if (value.paths) {
+      const kind = value.incomplete ? "All that was found is" : "Full sorted result";
+      return { text, spill: { start: value.paths.join("\n"), label: `${kind} stored at` } };
+    }
+    const clip = (match) => ({ ...match, line: previewLine(match.line, caps.grepMaxLineBytes) });
+    const rows = formatGrepMatches(value.matches.map(clip));
+    const start = `Found ${value.matches.length} matches\n\n${rows}`;
+    return { text, spill: { start, label: "Full grep result stored at" } };
   }
 
   // The text comes with the note for a result that was not saved, which a saved one replaces.
-  async function saving(text, { content, label }, exec) {
-    const note = text.lastIndexOf(UNSAVED);
-    const saved =
-      note >= 0 && (await trySaveFormattedResult(ctx, exec, `${name}-results.txt`, content));
+  async function saving({ text, spill, output: rows = [] }, exec) {
+    const note = spill ? text.lastIndexOf(UNSAVED) : -1;
+    if (note < 0) return text;
+    // A grep's rows come apart, as bytes, and start and end with a line feed.
+    const middle = Buffer.concat(rows.splice(0)).toString();
+    const parts = [spill.start, middle, spill.end].filter(Boolean);
+    const content = parts.join("\n").replace(/\n$/, "");
+    const saved = await trySaveFormattedResult(ctx, exec, `${name}-results.txt`, content);
     if (!saved) return text;
     const rest = text.slice(text.indexOf(")", note));
-    return `${text.slice(0, note)}${label}: ${saved.locator}. ${saved.retrievalHint}${rest}`;
+    return `${text.slice(0, note)}${spill.label}: ${saved.locator}. ${saved.retrievalHint}${rest}`;
   }
 
   return {
     ...builtin,
-    description: `${builtin.description} ${shadow.description}`,
-    parameters: { ...builtin.parameters, properties },
+    description: `${builtin.description} ${declared.description}`,
+    parameters: {
+      ...parameters,
+      properties: { ...declared.parameters.properties, ...parameters.properties },
+    },
     timeoutMs: caps.timeoutMs,
     isConcurrencySafe: () => true,
     async execute(args, exec) {
-      // Bad arguments get dsh's own errors, from these two checks of its own.
-      if (validateJsonSchemaValue(builtin.parameters, args, "").length > 0) {
-        return builtin.execute(args, exec);
+      // A bad pattern or path gets dsh's own error, from these two checks of its own.
+      const basics = { ...(args?.path && { path: args.path }) };
+      if (args?.pattern !== undefined) basics.pattern = args.pattern;
+      if (name === "glob" && Array.isArray(basics.pattern)) basics.pattern = basics.pattern.join();
+      if (validateJsonSchemaValue(parameters, basics, "").length > 0) {
+        return builtin.execute(basics, exec);
       }
-      const given = Object.keys(shadow.additions).filter((key) => (args[key] ?? "") !== "");
-      const additions = Object.fromEntries(given.map((key) => [key, args[key]]));
-      const faults = validateJsonSchemaValue({ type: "object", properties }, additions, "");
-      if (faults.length > 0) throw new Error(`invalid arguments: ${faults.join("; ")}`);
-      const reply = await ask({ ...PARSERS[name](args), additions }, exec);
-      const { value, text, meta, spill } = reply.value
-        ? reply
-        : await askBuiltinWith(args, additions, exec, reply.advice);
-      // A grep's rows come apart from their header, and end in a line feed that the file lacks.
-      if (reply.output) {
-        const bytes = Buffer.concat([Buffer.from(spill.content), ...reply.output.splice(0)]);
-        spill.content = bytes.subarray(0, -1).toString() + spill.end;
+      PARSERS[name](basics);
+      let reply = await askChild(args, exec);
+      if (reply.refusal) throw new Error(`invalid arguments: ${reply.refusal}`);
+      if (!reply.value) reply = await askBuiltin(args, exec, reply.advice);
+      if (exec.parent === undefined) {
+        const text = await saving(reply.text ? reply : asBuiltin(args, reply.value), exec);
+        presentations.set(args, { text, total: reply.total });
       }
-      presentations.set(args, { text: spill ? await saving(text, spill, exec) : text, meta });
-      return value;
+      return reply.value;
     },
     output: {
-      schema: { ...output.schema, properties: { ...output.schema.properties, ...shadow.value } },
+      schema: {
+        ...output.schema,
+        properties: { ...output.schema.properties, incomplete: INCOMPLETE },
+      },
       render(args, value) {
         const text = presentations.get(args)?.text;
         return text === undefined ? output.render(args, value) : [{ type: "text", text }];
       },
       // The last step. If a hook then replaces the value, the built-in renders the new one.
       presentationMeta(args, value) {
-        const meta = presentations.get(args)?.meta;
+        const card = output.presentationMeta(args, value);
+        const total = presentations.get(args)?.total ?? card.total;
         presentations.delete(args);
-        return meta ?? output.presentationMeta(args, value);
+        return { ...card, total, truncated: card.truncated || card.total < total };
       },
     },
   };
