@@ -13,11 +13,11 @@ use crate::index::plan::EVERYTHING;
 use crate::python::calls::{FsPath, Limit, detached, limited};
 use crate::python::resident::Tree;
 use crate::python::search::{Outcome, Selection, seconds, value_error};
+use crate::search::files::report::Report;
+use crate::search::grep::lines::{Line, Scanned};
+use crate::search::grep::rows::Format;
 use crate::search::grep::{Grep, GrepResult, Hit};
-use crate::search::lines::{Line, Scanned};
 use crate::search::pattern::{self, Case, Options};
-use crate::search::report::Report;
-use crate::search::rows::Format;
 use crate::stream::Stream;
 
 #[derive(FromPyObject)]

@@ -9,7 +9,7 @@ use pyo3::prelude::*;
 use crate::fs::platform;
 use crate::parallel::Stop;
 use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
-use crate::search::name_glob::NameGlobs;
+use crate::search::files::name_glob::NameGlobs;
 use crate::tree::indexer::{self, Pass};
 use crate::tree::refresh::{self, Request};
 use crate::tree::survey::survey;

@@ -11,11 +11,11 @@ use pyo3::types::PyList;
 use crate::fs::platform::split_name;
 use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
 use crate::python::resident::Tree;
-use crate::search::fuzzy_score::Word;
+use crate::search::files::left_out::{Cause, why_left_out};
+use crate::search::files::report::Report;
+use crate::search::files::{denied, filter, gate, selection};
+use crate::search::fuzzy::score::Word;
 use crate::search::glob::Sort;
-use crate::search::left_out::{Cause, why_left_out};
-use crate::search::report::Report;
-use crate::search::{denied, filter, gate, selection};
 
 pub fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())

@@ -5,7 +5,7 @@ use pyo3::prelude::*;
 use crate::python::calls::detached;
 use crate::python::resident::Tree;
 use crate::python::search::Selection;
-use crate::search::tally::{Tally, count_indexed};
+use crate::search::grep::tally::{Tally, count_indexed};
 
 #[pyfunction]
 pub fn tally(py: Python, tree: &Tree, selection: &Selection) -> PyResult<(u64, u64, u64)> {

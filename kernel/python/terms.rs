@@ -7,9 +7,9 @@ use regex_automata::util::syntax;
 use crate::python::calls::{FsPath, Limit, detached, limited};
 use crate::python::resident::Tree;
 use crate::python::search::{Outcome, Selection, seconds, value_error};
-use crate::search::term_counter::FileCounts;
-use crate::search::term_matcher::{MAX_TERMS, Term, TermMatcher};
-use crate::search::term_search::TermSearch;
+use crate::search::terms::counter::FileCounts;
+use crate::search::terms::matcher::{MAX_TERMS, Term, TermMatcher};
+use crate::search::terms::search::TermSearch;
 
 #[derive(FromPyObject)]
 struct TermFields {

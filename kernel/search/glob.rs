@@ -6,9 +6,9 @@ use parking_lot::RwLock;
 
 use crate::fs::platform::{Stamp, as_path, metadata};
 use crate::parallel::{self, Stop};
-use crate::search::report::Report;
-use crate::search::selection::{Folder, Order, Place, Selection};
-use crate::search::walk::Visitor;
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Folder, Order, Place, Selection};
+use crate::search::files::walk::Visitor;
 use crate::tree::{Entry, Tree};
 
 #[derive(Clone, Copy, PartialEq)]

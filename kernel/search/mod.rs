@@ -1,32 +1,8 @@
 //! grep, glob and fuzzy search, over the resident tree where it is listed and live elsewhere.
 
-pub mod candidates;
-pub mod cwd_ignores;
-pub mod denied;
-pub mod dfa_prefilter;
-pub mod filter;
+pub mod files;
 pub mod fuzzy;
-pub mod fuzzy_score;
-pub mod gate;
 pub mod glob;
 pub mod grep;
-pub mod left_out;
-pub mod light_regex;
-pub mod lines;
-pub mod linked_dirs;
-pub mod literals;
-pub mod live;
-pub mod matcher;
-pub mod name_glob;
-pub mod page;
 pub mod pattern;
-pub mod report;
-pub mod rows;
-pub mod scan;
-pub mod selection;
-pub mod tally;
-pub mod term_candidates;
-pub mod term_counter;
-pub mod term_matcher;
-pub mod term_search;
-pub mod walk;
+pub mod terms;

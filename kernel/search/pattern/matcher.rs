@@ -6,9 +6,9 @@ use std::sync::Arc;
 use grep_matcher::{ByteSet, LineMatchKind, LineTerminator, Match, Matcher, NoCaptures, NoError};
 use grep_regex::RegexMatcher;
 
-use crate::search::dfa_prefilter::DfaPrefilter;
-use crate::search::light_regex::LightRegex;
-use crate::search::literals::Literals;
+use crate::search::pattern::dfa_prefilter::DfaPrefilter;
+use crate::search::pattern::light_regex::LightRegex;
+use crate::search::pattern::literals::Literals;
 
 #[derive(Clone)]
 pub enum Compiled {

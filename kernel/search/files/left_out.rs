@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use crate::fs::platform::{as_path, below, is_hidden};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Sources, Verdict};
-use crate::search::selection::{Place, Selection};
+use crate::search::files::selection::{Place, Selection};
 
 pub enum Cause {
     /// By this rule, in this file.

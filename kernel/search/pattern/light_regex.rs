@@ -15,7 +15,7 @@ use regex_syntax::hir::{
     Repetition,
 };
 
-use crate::search::literals::Literals;
+use crate::search::pattern::literals::Literals;
 
 /// About a dozen `\w`. That is far below ripgrep's size limit, so it would accept the regex too.
 const MAX_WEIGHT: usize = 10_000;

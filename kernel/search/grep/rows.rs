@@ -10,11 +10,11 @@ use parking_lot::Mutex;
 use crate::fs::platform::as_path;
 use crate::index::signature::Block;
 use crate::parallel::Stop;
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Place, Selection};
+use crate::search::grep::lines::without_ending;
+use crate::search::grep::scan::{LineSink, Scanner};
 use crate::search::grep::{Grep, Hit};
-use crate::search::lines::without_ending;
-use crate::search::report::Report;
-use crate::search::scan::{LineSink, Scanner};
-use crate::search::selection::{Place, Selection};
 use crate::stream::{Feed, Piece, Stream};
 
 const PIECE_BYTES: usize = 64 << 10;

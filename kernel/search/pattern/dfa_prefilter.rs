@@ -11,7 +11,7 @@ use regex_automata::nfa::thompson::{self, WhichCaptures};
 use regex_automata::util::start;
 use regex_syntax::hir::Hir;
 
-use crate::search::light_regex::in_ascii;
+use crate::search::pattern::light_regex::in_ascii;
 
 const LANES: usize = 8;
 /// A lane's length grows while nothing is found, since a find wastes the lanes after it.

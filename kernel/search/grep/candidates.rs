@@ -3,8 +3,8 @@
 use fixedbitset::FixedBitSet;
 
 use crate::index::plan::{EVERYTHING, Plan};
-use crate::search::selection::{Folder, Place, Selection};
-use crate::search::walk::{PendingWalk, Visitor};
+use crate::search::files::selection::{Folder, Place, Selection};
+use crate::search::files::walk::{PendingWalk, Visitor};
 use crate::tree::catalog::{Candidates, Parts};
 use crate::tree::visibility::Visibility;
 use crate::tree::{Entry, Tree};

@@ -2,9 +2,9 @@
 
 use std::ops::Range;
 
-use crate::search::selection::{Folder, Place};
-use crate::search::term_matcher::{TermMatcher, TermSet, members};
-use crate::search::walk::Visitor;
+use crate::search::files::selection::{Folder, Place};
+use crate::search::files::walk::Visitor;
+use crate::search::terms::matcher::{TermMatcher, TermSet, members};
 use crate::tree::catalog::Candidates;
 use crate::tree::{Entry, Tree};
 

@@ -8,7 +8,7 @@ use std::sync::Arc;
 
 use crate::fs::platform::{as_path, errno, is_gone, metadata};
 use crate::fs::rules::Layer;
-use crate::search::selection::{Place, Selection};
+use crate::search::files::selection::{Place, Selection};
 
 #[derive(Default)]
 pub struct Report {

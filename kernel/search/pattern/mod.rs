@@ -1,5 +1,10 @@
 //! Compiling a search's patterns as ripgrep does.
 
+pub mod dfa_prefilter;
+pub mod light_regex;
+pub mod literals;
+pub mod matcher;
+
 use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
@@ -9,10 +14,10 @@ use parking_lot::Mutex;
 use regex_syntax::hir::Hir;
 
 use crate::index::plan::{EVERYTHING, Plan, parse};
-use crate::search::dfa_prefilter::DfaPrefilter;
-use crate::search::light_regex::LightRegex;
-use crate::search::literals::{self, Literals};
-use crate::search::matcher::{Compiled, LinePrefilter};
+use crate::search::pattern::dfa_prefilter::DfaPrefilter;
+use crate::search::pattern::light_regex::LightRegex;
+use crate::search::pattern::literals::Literals;
+use crate::search::pattern::matcher::{Compiled, LinePrefilter};
 
 /// Up to this many files are searched in less time than a prefilter takes to build.
 const MAX_PLAIN_FILES: usize = 8;

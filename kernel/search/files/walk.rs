@@ -4,9 +4,9 @@ use std::cell::LazyCell;
 
 use fixedbitset::FixedBitSet;
 
-use crate::search::cwd_ignores::CwdRelativeIgnores;
-use crate::search::live::LiveDir;
-use crate::search::selection::{Folder, Order, Place, Selection};
+use crate::search::files::cwd_ignores::CwdRelativeIgnores;
+use crate::search::files::live::LiveDir;
+use crate::search::files::selection::{Folder, Order, Place, Selection};
 use crate::tree::visibility::Visibility;
 use crate::tree::{Dir, Entry, Tree};
 

@@ -1,5 +1,7 @@
 //! Finding the paths that best fit the words of a query.
 
+pub mod score;
+
 use std::cmp::Ordering;
 use std::collections::{HashMap, HashSet};
 
@@ -8,11 +10,11 @@ use unicode_normalization::UnicodeNormalization;
 
 use crate::fs::platform::{join, split_name};
 use crate::parallel::{self, Stop};
-use crate::search::fuzzy_score::{FolderFit, Word};
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Folder, Selection};
+use crate::search::files::walk::Visitor;
+use crate::search::fuzzy::score::{FolderFit, Word};
 use crate::search::glob::keep_first;
-use crate::search::report::Report;
-use crate::search::selection::{Folder, Selection};
-use crate::search::walk::Visitor;
 use crate::tree::fingerprint::letters;
 use crate::tree::{Entry, Tree};
 

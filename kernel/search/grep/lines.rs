@@ -8,8 +8,8 @@ use grep_searcher::{Searcher, Sink, SinkContext, SinkMatch};
 
 use crate::fs::platform::{Metadata, Stamp, StatFields, stat_fields};
 use crate::index::signature::Block;
-use crate::search::matcher::Compiled;
-use crate::search::scan::LineSink;
+use crate::search::grep::scan::LineSink;
+use crate::search::pattern::matcher::Compiled;
 
 /// A minified line can match a million times, and nobody looks at that many.
 const MAX_SPANS: usize = 1000;

@@ -9,7 +9,7 @@ use ignore::types::{FileTypeDef, Types, TypesBuilder};
 
 use crate::fs::platform::as_path;
 use crate::fs::rules::Verdict;
-use crate::search::name_glob::NameGlobs;
+use crate::search::files::name_glob::NameGlobs;
 use crate::tree::fingerprint::NameFingerprint;
 
 static FILE_TYPES: LazyLock<Vec<FileTypeDef>> =

@@ -8,8 +8,8 @@ use regex_automata::{Anchored, Input, meta::Regex};
 
 use crate::fs::platform::{Stamp, as_path, open_file, split_name};
 use crate::parallel::Stop;
-use crate::search::selection::Place;
-use crate::search::term_matcher::{MAX_TERMS, TermMatcher, TermSet, members};
+use crate::search::files::selection::Place;
+use crate::search::terms::matcher::{MAX_TERMS, TermMatcher, TermSet, members};
 
 const CHUNK_BYTES: usize = 256 * 1024;
 /// A term further into its line than this is not part of a heading.

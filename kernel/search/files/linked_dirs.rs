@@ -3,10 +3,10 @@
 use std::collections::HashMap;
 
 use crate::fs::platform::{as_bytes, as_path, below, split_name};
-use crate::search::candidates::Candidate;
-use crate::search::live::LiveDir;
-use crate::search::report::Report;
-use crate::search::selection::{Place, Selection};
+use crate::search::files::live::LiveDir;
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Place, Selection};
+use crate::search::grep::candidates::Candidate;
 use crate::tree::catalog::Candidates;
 use crate::tree::{Contents, Tree};
 

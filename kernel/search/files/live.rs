@@ -10,8 +10,8 @@ use crate::fs::platform::{as_bytes, as_path, below, errno, is_gone, is_hidden, j
 use crate::fs::platform::{changed_ns, metadata};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Rules};
 use crate::parallel::{self, Stop};
-use crate::search::report::Report;
-use crate::search::selection::{Order, Place, Selection};
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Order, Place, Selection};
 
 /// A directory that is yet to be walked live.
 pub struct LiveDir {
@@ -192,8 +192,8 @@ mod tests {
     use std::time::Duration;
 
     use super::*;
-    use crate::search::filter::Filter;
-    use crate::search::selection::{Scope, TICK_NS};
+    use crate::search::files::filter::Filter;
+    use crate::search::files::selection::{Scope, TICK_NS};
 
     /// Whether it is noticed that `change` ran after "seen" was listed and before "later" was.
     fn is_noticed(name: &str, change: impl Fn(&Path) -> io::Result<()>) -> bool {

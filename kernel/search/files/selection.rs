@@ -7,8 +7,8 @@ use std::time::SystemTime;
 
 use crate::fs::platform::{Metadata, Stamp, as_path, below, changed_ns, epoch_ns, join};
 use crate::fs::rules::{Rules, Verdict};
-use crate::search::filter::Filter;
-use crate::search::gate::{Gate, real_path};
+use crate::search::files::filter::Filter;
+use crate::search::files::gate::{Gate, real_path};
 
 /// File times move in ticks, and so can lag the clock.
 pub const TICK_NS: i64 = 20_000_000;

@@ -8,9 +8,9 @@ use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
 use crate::fs::platform::{Metadata, Stamp, as_path, open_file, read_at};
 use crate::index::signature::Block;
 use crate::parallel::Stop;
-use crate::search::matcher::Compiled;
+use crate::search::files::selection::{Place, Selection};
 use crate::search::pattern::Pattern;
-use crate::search::selection::{Place, Selection};
+use crate::search::pattern::matcher::Compiled;
 use crate::tree::catalog::Parts;
 
 /// A file up to this size is read with one call, where ripgrep's searcher makes three or more.

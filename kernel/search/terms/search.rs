@@ -11,12 +11,12 @@ use parking_lot::RwLock;
 use regex_automata::meta::Regex;
 
 use crate::parallel::{self, Stop};
-use crate::search::live::LiveDir;
-use crate::search::report::Report;
-use crate::search::selection::{Place, Selection};
-use crate::search::term_candidates::{TermCandidate, TermCandidates, TermPicker};
-use crate::search::term_counter::{FileCounts, TermCount, TermCounter};
-use crate::search::term_matcher::{Term, TermMatcher, TermSet, members};
+use crate::search::files::live::LiveDir;
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Place, Selection};
+use crate::search::terms::candidates::{TermCandidate, TermCandidates, TermPicker};
+use crate::search::terms::counter::{FileCounts, TermCount, TermCounter};
+use crate::search::terms::matcher::{Term, TermMatcher, TermSet, members};
 use crate::tree::Tree;
 
 /// Opening a file takes as long as counting in this many bytes.

@@ -1,10 +1,10 @@
 //! Reading the lines of the files that reach a page.
 
 use crate::parallel::{self, Stop};
+use crate::search::files::report::Report;
+use crate::search::grep::lines::{Collector, Scanned, Wanted};
+use crate::search::grep::scan::Scanner;
 use crate::search::grep::{Grep, Hit};
-use crate::search::lines::{Collector, Scanned, Wanted};
-use crate::search::report::Report;
-use crate::search::scan::Scanner;
 
 impl Grep {
     /// For each hit, its first `take` matching lines after a line.

@@ -4,10 +4,10 @@ use parking_lot::RwLock;
 
 use crate::fs::platform::split_name;
 use crate::parallel::{self, Stop};
-use crate::search::gate::{Gate, marked};
-use crate::search::report::Report;
-use crate::search::selection::{Folder, Selection};
-use crate::search::walk::Visitor;
+use crate::search::files::gate::{Gate, marked};
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Folder, Selection};
+use crate::search::files::walk::Visitor;
 use crate::tree::{Entry, Tree};
 
 /// Counts the denied files of a resident walk.

@@ -1,7 +1,7 @@
 //! Counting what the index holds of a selection, for ripgrep's statistics.
 
-use crate::search::selection::{Folder, Selection};
-use crate::search::walk::Visitor;
+use crate::search::files::selection::{Folder, Selection};
+use crate::search::files::walk::Visitor;
 use crate::tree::catalog::Catalog;
 use crate::tree::{Entry, Tree};
 

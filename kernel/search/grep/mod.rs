@@ -1,5 +1,12 @@
 //! Finding the files that match, or that may.
 
+pub mod candidates;
+pub mod lines;
+pub mod page;
+pub mod rows;
+pub mod scan;
+pub mod tally;
+
 use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, AtomicUsize, Ordering::Relaxed};
@@ -9,14 +16,14 @@ use parking_lot::RwLock;
 use crate::fs::platform::{Stamp, StatFields, as_path, metadata};
 use crate::index::plan::EVERYTHING;
 use crate::parallel::{self, Stop};
-use crate::search::candidates::{Candidate, Picked, pick_at_most};
-use crate::search::lines::{Collector, Line, Scanned, Wanted};
-use crate::search::linked_dirs::pick_behind_links;
-use crate::search::live::LiveDir;
+use crate::search::files::linked_dirs::pick_behind_links;
+use crate::search::files::live::LiveDir;
+use crate::search::files::report::Report;
+use crate::search::files::selection::{Place, Selection};
+use crate::search::grep::candidates::{Candidate, Picked, pick_at_most};
+use crate::search::grep::lines::{Collector, Line, Scanned, Wanted};
+use crate::search::grep::scan::{Scanner, Target};
 use crate::search::pattern::Pattern;
-use crate::search::report::Report;
-use crate::search::scan::{Scanner, Target};
-use crate::search::selection::{Place, Selection};
 use crate::tree::{ROOT, Tree};
 
 /// Up to this many files are read in the order of their paths, so that the lines held on the way

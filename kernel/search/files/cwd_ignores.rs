@@ -4,7 +4,7 @@
 //! its root. So `.vscode/*` names another folder once the working directory is not the root.
 
 use crate::fs::platform::join;
-use crate::search::selection::{Folder, Scope, Selection, contains_cwd, strip_cwd};
+use crate::search::files::selection::{Folder, Scope, Selection, contains_cwd, strip_cwd};
 use crate::tree::{Dir, Tree};
 
 /// A rule that looks at more than a name, by what it asks of each part of a path.
