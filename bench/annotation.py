@@ -17,6 +17,7 @@ from surefind.cancel import Budget, CancelToken
 from surefind.frecency import Ranker, record_paths
 from surefind.git import GitStatuses
 from surefind.results import Match
+from surefind.symbols.document import Document
 from surefind.symbols.marking import mark_definitions
 
 from .measuring import timed
@@ -45,7 +46,7 @@ def random_lines(path: str, count: int, rng: random.Random) -> Lines:
 
 def mark_all(lines: list[Lines]) -> None:
     for path, matches, offsets in lines:
-        mark_definitions(path, matches, offsets)
+        mark_definitions(Document(path, path), matches, offsets)
 
 
 def measure(tree: Path) -> dict[str, float]:

@@ -14,6 +14,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from surefind.results import Match
+from surefind.symbols.document import Document
 from surefind.symbols.entries import Entry, Role
 from surefind.symbols.marking import mark_definitions
 from surefind.symbols.worker.parsing import parse
@@ -78,7 +79,9 @@ def judged_lines(path: str) -> tuple[list[Match], list[Entry]]:
         Match(path, number, line.removesuffix(b"\r").decode(errors="replace"))
         for number, line in enumerate(lines, 1)
     ]
-    mark_definitions(path, matches, [0, *accumulate(len(line) + 1 for line in lines[:-1])])
+    mark_definitions(
+        Document(path, path), matches, [0, *accumulate(len(line) + 1 for line in lines[:-1])]
+    )
     # No judge knows which calls are tests or callbacks, so the symbols around those are judged.
     outlined = (entry for entry in parse(path, text).entries if entry.is_outlined)
     return matches, [entry for entry in outlined if entry.kind not in ("test", "callback")]

@@ -7,7 +7,7 @@ from statistics import median
 
 from surefind import GrepResult, Workspace
 from surefind.output.model import render_grep
-from surefind.symbols.outlines import WORKER
+from surefind.symbols.documents import WORKER
 
 from ..measuring import in_new_process, memory_mb, timed
 

@@ -7,7 +7,7 @@ from statistics import median
 from unittest.mock import patch
 
 from surefind import Config, Workspace
-from surefind.symbols import outlines
+from surefind.search import grep_page
 
 from ..measuring import in_new_process, timed
 
@@ -40,11 +40,11 @@ def _added_ms(workspace: Workspace, pattern: str, glob: str) -> tuple[float, flo
     times = []
     for symbols in (False, False, True, True):
         search = partial(workspace.grep, pattern, include=glob, limit=PAGE, symbols=symbols)
-        with patch.object(outlines, "_PAGE_BYTES", 1 << 30):  # so that the whole cost shows
+        with patch.object(grep_page, "_PAGE_BYTES", 1 << 30):  # so that the whole cost shows
             taken, result = timed(search)
         times.append(taken)
         assert result.matches
-        assert not any("time for parsing" in warning for warning in result.warnings)
+        assert not any("parses only" in warning for warning in result.warnings)
     return times[2] - times[1], times[3] - times[1]
 
 

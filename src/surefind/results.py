@@ -7,7 +7,13 @@ import msgspec
 GitStatus = Literal["modified", "staged", "untracked", "conflicted"]
 EngineName = Literal["index", "scan", "ripgrep"]
 Reason = Literal[
-    "time-budget", "permission-denied", "read-error", "tree-changed", "git-status", "no-parser"
+    "time-budget",
+    "permission-denied",
+    "read-error",
+    "tree-changed",
+    "git-status",
+    "no-parser",
+    "parse-limit",
 ]
 Exclusion = Literal["ignored", "hidden", "binary"]
 

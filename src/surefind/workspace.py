@@ -9,6 +9,9 @@ from typing import Self, TypeAlias, overload
 import msgspec
 
 from .access import OPEN, Access
+from .answer.code import answer_code
+from .answer.definition import answer_definition
+from .answer.grep import GrepAnswers
 from .cancel import CancelToken
 from .config import Config, SearchDefaults
 from .errors import ConfigError, UsageError
@@ -36,15 +39,12 @@ from .results import (
     SearchResult,
     Status,
 )
-from .search.code import search_code
 from .search.context import SearchContext
 from .search.fuzzy import FuzzyResults
 from .search.glob import GlobResults
-from .search.grep import GrepResults
 from .search.locate import locate
 from .search.open_tree import OpenTree
 from .search.outline import outline_of
-from .search.related import definitions_of
 from .search.scope import real_directory
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -64,6 +64,7 @@ class Workspace:
         self.config = _checked(Config() if config is None else config)
         self._defaults = self.config.part(SearchDefaults)
         self._access = OPEN
+        self._max_text_bytes: int | None = None
         self._tree = OpenTree(self.root, self.config, clock)
 
     @classmethod
@@ -174,7 +175,7 @@ class Workspace:
         """The definitions or passages that best answer some words, a question or a bug report."""
         options = CodeOptions.among(locals())
         context = self._located(options, cwd, cancel, "python")
-        return context.run(lambda: search_code(context, options))
+        return context.run(lambda: answer_code(context, options))
 
     def definition(
         self,
@@ -194,7 +195,7 @@ class Workspace:
         if not options.name:
             raise UsageError("definition needs a name")
         context = self._located(options, cwd, cancel, dialect)
-        return context.run(lambda: definitions_of(context, options))
+        return context.run(lambda: answer_definition(context, options))
 
     def outline(
         self,
@@ -214,7 +215,7 @@ class Workspace:
         cwd: PathLike | None = ...,
         cancel: CancelToken | None = ...,
         dialect: Dialect = ...,
-    ) -> GrepResults: ...
+    ) -> GrepAnswers: ...
     @overload
     def results(
         self,
@@ -237,7 +238,7 @@ class Workspace:
         cwd: PathLike | None = None,
         cancel: CancelToken | None = None,
         dialect: Dialect = "python",
-    ) -> GrepResults | GlobResults | FuzzyResults:
+    ) -> GrepAnswers | GlobResults | FuzzyResults:
         """A search's result set, to page or stream. `dialect` chooses how its hints are put."""
         context = self._context(options, cancel, dialect)
         start = None if cwd is None else as_text("cwd", cwd)
@@ -249,7 +250,7 @@ class Workspace:
             raise UsageError("grep needs a pattern")
         if options.definitions_only and options.mode == "unmatched":
             raise UsageError("the files with no match have no lines to keep the definitions of")
-        return GrepResults(context, options, start)
+        return GrepAnswers(context, options, start)
 
     def with_defaults(self, defaults: SearchDefaults) -> Self:
         """The same index, for a caller with other preferences. Closing either closes both."""
@@ -264,6 +265,12 @@ class Workspace:
         """The same index, for a caller who may be shown less. Closing either closes both."""
         other = copy(self)
         other._access = access
+        return other
+
+    def with_text_limit(self, max_bytes: int) -> Self:
+        """The same index, giving only as much source as fits in a model's text of this size."""
+        other = copy(self)
+        other._max_text_bytes = max_bytes
         return other
 
     def record_access(self, path: PathLike) -> None:
@@ -304,7 +311,14 @@ class Workspace:
         self, options: ScopedOptions, cancel: CancelToken | None, dialect: Dialect
     ) -> SearchContext:
         return SearchContext(
-            self._tree, self._defaults, options, cancel, dialect, EXPLAINER, self._access
+            self._tree,
+            self._defaults,
+            options,
+            cancel,
+            dialect,
+            EXPLAINER,
+            self._access,
+            self._max_text_bytes,
         )
 
     def _located(

@@ -27,11 +27,13 @@ from support.service import (
     surefind,
     suspended,
 )
+from support.symbols import forget_outlines, outline
 
 from surefind import CancelledError, CancelToken
 from surefind.cancel import Budget
-from surefind.symbols import Symbols, worker_client
-from surefind.symbols.outlines import WORKER
+from surefind.symbols import worker_client
+from surefind.symbols.documents import WORKER
+from surefind.symbols.store import STORE, Store
 from surefind.symbols.worker import Source
 from surefind.symbols.worker_client import ParserWorker
 
@@ -45,13 +47,18 @@ WARNINGS = ["no symbols for A.kt: the parser hung", "no symbols for deep.py: the
 GOOD = Source(b"z.py", HEALTHY.encode())
 SEARCH = """
 import sys, surefind
-from surefind.symbols.outlines import WORKER
+from surefind.symbols.documents import WORKER
 with surefind.Workspace(sys.argv[1]) as workspace:
     [match] = workspace.grep("needle", symbols=True).matches
     found = workspace.definition("healthy").total, len(workspace.outline("z.py").symbols)
     loaded = [name for name in sys.modules if name.startswith("tree_sitter")]
     print(match.symbol.name, *found, len(loaded), WORKER.pid, flush=True)
 """
+
+
+@pytest.fixture(autouse=True)
+def nothing_parsed():
+    forget_outlines()
 
 
 @pytest.fixture
@@ -115,7 +122,7 @@ def test_hostile_files_in_dsh(tree, tmp_path):
 
 
 def test_a_budget_or_a_cancel_ends_the_wait_for_a_hanging_parse():
-    worker, hanging = ParserWorker(1), Source(b"A.kt", HANGS.encode())
+    worker, hanging = ParserWorker(Store(), 1), Source(b"A.kt", HANGS.encode())
     [entries] = worker.parse([GOOD], UNLIMITED)
     assert worker.parse([hanging], UNLIMITED.at_most(0.05)) == ["the time for parsing ran out"]
     threading.Timer(0.05, (token := CancelToken()).cancel).start()
@@ -149,10 +156,11 @@ def test_a_worker_that_is_stopped_is_replaced(tmp_path, open_workspace, monkeypa
 
 
 def test_the_worker_ends_when_idle_and_starts_again():
-    worker = ParserWorker(idle_seconds=0.3)
+    worker = ParserWorker(store := Store(), idle_seconds=0.3)
     assert worker.pid is None
     replies = worker.parse([GOOD], UNLIMITED)
     eventually(lambda: worker.pid is None)
+    store._items.clear()
     assert worker.parse([GOOD], UNLIMITED) == replies
     assert b"healthy" in replies[0]
 
@@ -188,7 +196,7 @@ def test_a_worker_that_cannot_start_says_why(tmp_path, monkeypatch, lacks):
     else:
         broken = write(tmp_path / "broken", {"tree_sitter.py": "raise ImportError('absent')"})
         monkeypatch.syspath_prepend(broken)
-    [reply] = ParserWorker(1).parse([GOOD], UNLIMITED)
+    [reply] = ParserWorker(Store(), 1).parse([GOOD], UNLIMITED)
     assert reply.startswith("the parser cannot be started (")
     assert lacks == "python" or "ImportError: absent" in reply
 
@@ -196,12 +204,12 @@ def test_a_worker_that_cannot_start_says_why(tmp_path, monkeypatch, lacks):
 @pytest.mark.unix("Windows cannot fork")
 @pytest.mark.filterwarnings("ignore:.*fork.*:DeprecationWarning")
 def test_a_forked_child_has_its_own_worker_whatever_the_threads_were_doing(tmp_path):
-    paths = [str(write(tmp_path, {name: HEALTHY}) / name) for name in ("a.py", "b.py")]
-    symbols, holding = Symbols(), threading.Event()
-    expected, pid = symbols.outline(paths[0], UNLIMITED), WORKER.pid
+    paths = [write(tmp_path, {name: HEALTHY}) / name for name in ("a.py", "b.py")]
+    holding = threading.Event()
+    expected, pid = outline(paths[0]), WORKER.pid
 
     def hold():
-        with symbols.cache._guard.lock:
+        with STORE._guard.lock:
             holding.set()
             time.sleep(0.2)
 
@@ -216,7 +224,7 @@ def test_a_forked_child_has_its_own_worker_whatever_the_threads_were_doing(tmp_p
                 try:
                     signal.signal(signal.SIGALRM, signal.SIG_DFL)
                     signal.alarm(60)  # ends a deadlock
-                    is_right = symbols.outline(paths[1], UNLIMITED) == expected
+                    is_right = outline(paths[1]) == expected
                     code = 0 if is_right and pid != WORKER.pid else 1
                 finally:
                     os._exit(code)

@@ -212,7 +212,7 @@ def test_a_true_zero_has_no_hint_and_a_hint_keeps_the_scope(tmp_path, open_works
     for arguments in (["frobnicate"], ["in_ignored", "src"], ["repositoryformatversion"]):
         result = workspace.grep(*arguments, deep_hints=True)
         assert (result.hints, result.absent_elsewhere) == ([], True)
-        assert "Nor is there one" in render_grep(result)
+        assert "no match either" in render_grep(result)
     for result in (workspace.grep("frobnicate"), workspace.grep("in_log", deep_hints=True)):
         assert "(Not searched: ignored, hidden and binary files.)" in render_grep(result)
 

@@ -12,11 +12,9 @@ from support import commit_all, git, write
 from support.background import wait_for_background_work
 from support.gits import files_under, ours, settle, unlimited
 
-from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import CancelledError
 from surefind.git import GitStatuses, StatusLookup, content
-from surefind.results import Match
 from surefind.system.reading import open_regular
 
 OUT_OF_TIME = "the time budget ran out"
@@ -54,18 +52,17 @@ def on_opening_large(monkeypatch):
     return install
 
 
-def test_marks_files_and_their_matches(statuses, repo):
-    matches = [Match(path=name, line_number=1, line="") for name in ("large", "small")]
-    page = [PageFile(str(repo / match.path), [match]) for match in matches]
-    assert statuses.annotate(page, unlimited()) == []
-    assert [marked.git_status for marked in (*page, *matches)] == [None, "modified"] * 2
+def test_marks_files_and_their_matches(repo, open_workspace):
+    result = open_workspace(repo, frecency=False).grep("", ["large", "small"], max_count=1)
+    assert [each.git_status for each in (*result.files, *result.matches)] == [None, "modified"] * 2
+    assert result.warnings == []
 
 
 def test_past_the_budget_a_warning_names_the_files(statuses, repo):
-    page = [PageFile(str(repo / name)) for name in ("small", "large", "c", "d", "e")]
-    warnings = statuses.annotate(page, Budget(time.monotonic(), CancelToken()))
-    assert warnings == [f"no git status for small, large, c and 2 more: {OUT_OF_TIME}"]
-    assert {file.git_status for file in page} == {None}
+    files = [str(repo / name) for name in ("small", "large", "c", "d", "e")]
+    found = statuses.lookup(files, Budget(time.monotonic(), CancelToken()))
+    assert found.warnings() == [f"no git status for small, large, c and 2 more: {OUT_OF_TIME}"]
+    assert found.statuses == {}
 
 
 def test_a_large_file_uses_up_only_its_own_time(statuses, repo, on_opening_large):

@@ -2,7 +2,7 @@
 
 import threading
 
-from surefind.symbols.outlines import BACKGROUND_WORKER
+from surefind.search.parse_ahead import BACKGROUND_WORKER
 from surefind.system import memory
 
 

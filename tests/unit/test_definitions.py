@@ -7,6 +7,7 @@ from itertools import accumulate
 import pytest
 
 from surefind.results import Match
+from surefind.symbols.document import Document
 from surefind.symbols.marking import mark_definitions
 
 SAMPLES = {
@@ -238,9 +239,9 @@ def marked(path, lines, ending="\n"):
     matches = [Match(str(path), number, line) for number, line in enumerate(lines, 1)]
     offsets = [0, *accumulate(len((line + ending).encode()) for line in lines[:-1])]
     together = [Match(match.path, match.line_number, match.line) for match in matches]
-    mark_definitions(str(path), together, offsets)
+    mark_definitions(Document(path.name, str(path)), together, offsets)
     for match, offset in zip(matches, offsets, strict=True):
-        mark_definitions(str(path), [match], [offset])
+        mark_definitions(Document(path.name, str(path)), [match], [offset])
     assert matches == together, "a line's mark depends on which other lines matched"
     return [match.line for match in matches if match.is_definition]
 

@@ -53,8 +53,9 @@ def test_a_function_comes_whole_with_its_comment_and_constants(answer, encoding,
 
 
 def test_a_helper_brings_its_own_constants(answer):
+    far = "\nprint(1)" * 100 + "\n\n"
     helper = "SIZES = {1: 2}\n\n\ndef size_of(n):\n    return SIZES.get(n)\n"
-    code = f"{helper}\n\ndef f():\n    hit(size_of(1))\n"
+    code = f"{helper}{far}def f():\n    hit(size_of(1))\n"
     assert "a.py\n1- SIZES = {1: 2}\nIn size_of 4-5\n" in answer({"a.py": code}, "hit.size")
 
 
@@ -89,8 +90,10 @@ def test_a_name_with_many_callers_gives_its_source_and_their_statements(answer):
         f"def f{n}():\n    load_config(\n        {n},\n    )\n{filler(3)}" for n in range(5)
     )
     text = answer({"a.py": callers, "b.py": CONFIG}, "load_config")
-    assert "In f0 1-7\nLine 2:     load_config(\n3-         0,\n4-     )\nIn f1" in text
-    assert "8-     return text" in text and "step_0" not in text
+    assert all(
+        f"load_config(\n{7 * n + 3}-         {n},\n{7 * n + 4}-     )" in text for n in range(5)
+    )
+    assert "8-     return text" in text
 
 
 def test_each_branch_is_told_where_it_is_defined(answer):

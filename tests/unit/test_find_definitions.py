@@ -3,11 +3,12 @@
 import pytest
 from support import write
 from support.outlines import NOTE, SAMPLES
+from support.symbols import forget_outlines
 
 from surefind import UsageError
 from surefind.options import GrepOptions
-from surefind.search.definition import answers, finder, lookup, only
-from surefind.symbols.needs import MAX_FILE_BYTES
+from surefind.search.definition import defined_at, finder, lookup, only
+from surefind.symbols.document import MAX_PARSED_BYTES
 
 REAL = "int connect(int port)\n{\n\treturn open_port(port);\n}\n"
 RUBY_METHODS = "".join(
@@ -18,6 +19,7 @@ RUBY_METHODS = "".join(
 
 @pytest.fixture(params=["indexed", "live"])
 def tree(request, tmp_path, open_workspace):
+    forget_outlines()
     enabled = request.param == "indexed"
     return lambda files: open_workspace(write(tmp_path / "tree", files), enabled=enabled)
 
@@ -241,7 +243,7 @@ def test_a_zero_says_where_else_the_name_is(tree):
 
 
 def test_a_huge_file_is_judged_by_its_lines_unless_it_is_c(tree):
-    filler = "\n" * MAX_FILE_BYTES
+    filler = "\n" * MAX_PARSED_BYTES
     workspace = tree({"a.h": f"{filler}#define MOST 4\n", "a.py": f"{filler}def load():\n  pass\n"})
     macro, function = workspace.definition("MOST"), workspace.definition("load")
     assert (macro.definitions[0].text, macro.coverage.complete) == ("#define MOST 4", True)
@@ -300,7 +302,7 @@ def test_defined_at_counts_all_the_definitions_of_each_name(tree):
     files = {f"{n}.py": "def load(): pass\n" for n in range(32)} | {"a.py": "def save(): pass\n"}
     results = tree(files).results(GrepOptions(pattern=("load|save|other",)))
     results.page(1)
-    found = answers.defined_at(results.context, ["load", "save", "other"], results.counted()[0])
+    found = defined_at.defined_at(results.context, ["load", "save", "other"], results.counted()[0])
     assert [(len(each.best), each.total, each.is_complete) for each in found.values()] == [
         (3, 32, True),
         (1, 1, True),
@@ -315,7 +317,7 @@ def test_a_common_name_stops_at_a_good_definition_and_says_so(tree, monkeypatch)
     workspace = tree({**uses, "b/c/real.c": real, "tests/a.c": real, "a.hs": "least\n"})
     early, whole = workspace.definition("least"), workspace.definition("least", limit=None)
     assert early.definitions[0].path == whole.definitions[0].path == "b/c/real.c"
-    assert early.coverage.reasons == ["time-budget"]
+    assert early.coverage.reasons == ["parse-limit"]
     assert {each.path for each in early.coverage.skipped} == set(uses)
     assert "least is common" in early.warnings[0]
     assert (whole.total, whole.coverage.complete) == (2, True)
@@ -323,11 +325,11 @@ def test_a_common_name_stops_at_a_good_definition_and_says_so(tree, monkeypatch)
 
 
 def test_defined_at_says_when_it_gave_up(tree, monkeypatch):
-    monkeypatch.setattr(answers, "_GREP_EFFORT", lookup.Effort(5, 5))
+    monkeypatch.setattr(defined_at, "_EFFORT", lookup.Effort(5, 5))
     files = {f"{n}.py": "load()\n" for n in range(40)} | {"y/z.py": "def load(): pass\n"}
     result = tree(files).grep("load", symbols=True, limit=1)
     assert result.definitions == []
-    assert result.warnings == ["load may be defined in files that there was no time to parse"]
+    assert result.warnings == ["load may be defined in files that were not parsed"]
 
 
 def test_part_of_a_name_gets_the_whole_name(tmp_path, open_workspace):
@@ -414,9 +416,9 @@ def test_definitions_only_names_the_interfaces_that_it_leaves_out(tree):
 
 def test_definitions_only_names_the_files_that_it_did_not_parse(tree, monkeypatch):
     monkeypatch.setattr(only, "_PARSED_BYTES", 1)
-    huge = "function load() {}\n" + UNUSUAL["u.js"] + "\n" * MAX_FILE_BYTES
+    huge = "function load() {}\n" + UNUSUAL["u.js"] + "\n" * MAX_PARSED_BYTES
     files = {"a.js": huge, "b.js": UNUSUAL["u.js"], "c.js": "function load() {}\n"}
     result = tree(files).grep("load", definitions_only=True)
     assert lines_of(result.matches) == [("a.js", 1), ("c.js", 1)]
     skipped = [(each.path, each.code) for each in result.coverage.skipped]
-    assert skipped == [("a.js", "no-parser"), ("b.js", "time-budget")]
+    assert skipped == [("a.js", "no-parser"), ("b.js", "parse-limit")]

@@ -1,17 +1,12 @@
 """Outlines in every language, and the symbols of single lines."""
 
-from itertools import accumulate
-
 import pytest
 from support.outlines import NOTE, SAMPLES
+from support.symbols import documents_beside, every_line, one_by_one, outline, place
 
-from surefind.annotator import PageFile
-from surefind.cancel import Budget, CancelToken
-from surefind.results import Match
-from surefind.symbols import DefinitionMarks, Symbols
 from surefind.symbols.languages import all_languages
+from surefind.symbols.marking import mark_definitions
 
-UNLIMITED = Budget(None, CancelToken())
 # Each has several definitions side by side, so a match is in none of them.
 SHARED_LINES = {"static final int MOST = 4, LEAST = 1;"}
 
@@ -26,32 +21,38 @@ def save(tmp_path, name, ending="\n"):
         for number, row in enumerate(rows, 1)
         for kind, qualified, count in NOTE.findall(row)
     ]
-    return str(tmp_path / name), lines, expected
+    return tmp_path / name, lines, expected
 
 
 def described(symbol):
     return symbol and (symbol.kind, symbol.qualified_name, symbol.start_line, symbol.end_line)
 
 
-def one_at_a_time(make_annotator, path, lines):
-    offsets = [0, *accumulate(len(line) + 1 for line in lines)]
-    for number, line in enumerate(lines, 1):
-        match = Match(path, number, line)
-        make_annotator().annotate([PageFile(path, [match], [offsets[number - 1]])], UNLIMITED)
-        yield match
+def by_parser(path, lines):
+    place(path, lines)
+
+
+def by_rules(path, lines):
+    mark_definitions(documents_beside(path)[path.name], lines.matches, lines.offsets)
+
+
+def one_at_a_time(mark, path, lines):
+    for line in one_by_one(every_line(path, "\n".join([*lines, ""]))):
+        mark(path, line)
+        yield from line.matches
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["lf", "crlf"])
 @pytest.mark.parametrize("name", SAMPLES)
 def test_outline(tmp_path, name, ending):
     path, _, expected = save(tmp_path, name, ending)
-    assert [*map(described, Symbols().outline(path, UNLIMITED))] == expected
+    assert [*map(described, outline(path))] == expected
 
 
 @pytest.mark.parametrize("name", SAMPLES)
 def test_a_lone_match_is_in_the_innermost_of_the_outline(tmp_path, name):
     path, lines, expected = save(tmp_path, name)
-    for match in one_at_a_time(Symbols, path, lines):
+    for match in one_at_a_time(by_parser, path, lines):
         line, symbol = match.line_number, match.symbol
         if symbol and line < symbol.start_line:
             assert symbol.comment_start_line <= line <= symbol.comment_end_line
@@ -66,12 +67,12 @@ def test_a_lone_match_is_in_the_innermost_of_the_outline(tmp_path, name):
 @pytest.mark.parametrize("name", SAMPLES)
 def test_line_rules_mark_only_what_the_parser_marks(tmp_path, name):
     path, lines, _ = save(tmp_path, name)
-    by_rules, by_parser = (
-        {match.line for match in one_at_a_time(annotator, path, lines) if match.is_definition}
-        for annotator in (DefinitionMarks, Symbols)
+    ruled, parsed = (
+        {match.line for match in one_at_a_time(mark, path, lines) if match.is_definition}
+        for mark in (by_rules, by_parser)
     )
-    assert by_rules or not by_parser
-    assert by_rules <= by_parser
+    assert ruled or not parsed
+    assert ruled <= parsed
 
 
 @pytest.mark.parametrize(
@@ -79,7 +80,7 @@ def test_line_rules_mark_only_what_the_parser_marks(tmp_path, name):
 )
 def test_every_marked_file_has_a_grammar(tmp_path, name):
     (tmp_path / name).write_bytes(b"")
-    assert Symbols().outline(str(tmp_path / name), UNLIMITED) == []
+    assert outline(tmp_path / name) == []
 
 
 @pytest.mark.parametrize("name", SAMPLES)
@@ -89,5 +90,5 @@ def test_any_part_of_a_file_has_a_sound_outline(tmp_path, name):
     for cut in range(0, len(text), 13):
         for part in (text[:cut], text[cut:], text[:cut] + b"\xff\0" + text[cut + 9 :]):
             (tmp_path / name).write_bytes(part)
-            for symbol in Symbols().outline(path, UNLIMITED):
+            for symbol in outline(path):
                 assert 1 <= symbol.start_line <= symbol.end_line <= part.count(b"\n") + 1

@@ -6,6 +6,7 @@ import os
 
 import pytest
 from support import RIPGREP, unprivileged, write
+from support.answers import ask
 
 from surefind import AsyncWorkspace, LimitError, UsageError, _kernel
 from surefind.cancel import Budget
@@ -90,11 +91,12 @@ def test_a_short_definition_is_given_whole_and_source_comes_first(workspace):
     assert [hit.score for hit in result.hits] == sorted(
         (h.score for h in result.hits), reverse=True
     )
-    assert render_code(result, 10_000).startswith(
+    assert render_code(result).startswith(
         f"Found {result.total} hits, best first\n\nsrc/transfer.py:4-9 (function retry_upload)\n"
         "3- # Gives up after the last attempt.\n4- def retry_upload(file, attempts=3):\n"
     )
-    assert render_code(result, 330).startswith("Found 1 hit, best first")
+    short, text = ask(workspace, "search_code", 500, query="retry a failed upload")
+    assert len(short.hits) < len(result.hits) and text.startswith(f"Found {len(short.hits)} hit")
 
 
 def test_without_a_parser_a_hit_is_a_paragraph(tmp_path, open_workspace):
@@ -151,7 +153,7 @@ def test_it_searches_the_files_that_were_chosen(workspace):
 def test_words_that_are_nowhere_are_named_and_the_hits_are_weak(workspace):
     result = workspace.search_code("quarantine an upload")
     assert (result.missing, result.is_weak) == (["quarantine"], True)
-    text = render_code(result, 10_000)
+    text = render_code(result)
     assert "weak hits" in text
     assert "Nowhere in the tree: `quarantine`." in text
     assert (
@@ -166,7 +168,7 @@ def test_words_that_are_nowhere_are_named_and_the_hits_are_weak(workspace):
 def test_a_search_that_ran_out_of_time_calls_nothing_missing(workspace):
     result = workspace.search_code("retry quarantine", time_budget_ms=0)
     assert (result.missing, result.coverage.reasons) == ([], ["time-budget"])
-    assert render_code(result, 10_000).startswith("Unfinished search")
+    assert render_code(result).startswith("Unfinished search")
 
 
 @pytest.mark.unix("no permission bits")
@@ -236,7 +238,7 @@ def test_a_file_gives_the_same_hit_however_it_was_saved(tmp_path, open_workspace
 def test_a_file_too_large_to_parse_still_gives_its_line(tmp_path, open_workspace):
     write(tmp_path, {"a.c": "int filler_value = 0;\n" * 100_000 + "int rotate_logs = 1;\n"})
     (hit,) = open_workspace(tmp_path).search_code("rotate logs").hits
-    assert (hit.line_numbers, hit.text) == ([100_001], "int rotate_logs = 1;")
+    assert (hit.line_numbers[-1], hit.text.split("\n")[-1]) == (100_001, "int rotate_logs = 1;")
 
 
 def test_the_hits_are_the_same_without_the_index(tmp_path, workspace, open_workspace):

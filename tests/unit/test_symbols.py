@@ -3,42 +3,46 @@
 import os
 import time
 from concurrent.futures import ThreadPoolExecutor
-from itertools import accumulate
 
 import pytest
 from fuzz import symbols as fuzzer
 from support import write
 from support.outlines import NOTE, SAMPLES
 from support.service import eventually
+from support.symbols import (
+    UNLIMITED,
+    NotParsedError,
+    every_line,
+    forget_outlines,
+    one_by_one,
+    outline,
+    place,
+)
 
-from surefind.annotator import PageFile
 from surefind.cancel import Budget, CancelToken
-from surefind.results import Match, Symbol
-from surefind.search import parse_ahead
-from surefind.symbols import SYMBOLS, NoOutlineError, Symbols, c_sections, loading, outlines
-from surefind.symbols.needs import MAX_FILE_BYTES
+from surefind.results import Symbol
+from surefind.search import grep_page, parse_ahead
+from surefind.symbols import c_sections, document, documents
+from surefind.symbols.document import MAX_PARSED_BYTES
+from surefind.symbols.store import STORE
 from surefind.system.stamps import is_settled, stamp_at
 
-UNLIMITED = Budget(None, CancelToken())
 SPENT = Budget(time.monotonic(), CancelToken())
 C = "/* é\f */\nint first(void)\n{\n\treturn 1;\n}\n\nstruct pair {\n\tint a;\n};\n"
 PYTHON = "# é\f\nclass Box:\n    def size(self):\n        return 1\n\nprint(Box)\n"
 
 
-def page_of(path, text, ending="\n"):
-    """Every line, as if it had matched."""
-    lines = text.split("\n")[:-1]
-    matches = [Match(path.name, number, line) for number, line in enumerate(lines, 1)]
-    offsets = [0, *accumulate(len((line + ending).encode()) for line in lines[:-1])]
-    return [PageFile(str(path), matches, offsets)]
+@pytest.fixture(autouse=True)
+def nothing_parsed():
+    forget_outlines()
 
 
 def enclosing(page):
-    return [match.symbol and match.symbol.qualified_name for match in page[0].matches]
+    return [match.symbol and match.symbol.qualified_name for match in page.matches]
 
 
 def marked(page):
-    return [match.line_number for match in page[0].matches if match.is_definition]
+    return [match.line_number for match in page.matches if match.is_definition]
 
 
 def settled(path, text):
@@ -63,75 +67,87 @@ def settled(path, text):
 def test_lines_count_as_in_grep(tmp_path, name, text, around, marks, encoding, ending):
     path = tmp_path / name
     path.write_bytes(text.replace("\n", ending).encode(encoding))
-    page = page_of(path, text, ending)
-    assert Symbols().annotate(page, UNLIMITED) == []
+    page = every_line(path, text, ending)
+    assert place(path, page) == []
     assert (enclosing(page), marked(page)) == (around, marks)
-    assert [symbol.start_line for symbol in Symbols().outline(str(path), UNLIMITED)] == marks
+    assert [symbol.start_line for symbol in outline(path)] == marks
 
 
 def test_every_write_is_seen(tmp_path):
-    symbols, path = Symbols(), tmp_path / "a.py"
+    path = tmp_path / "a.py"
     for round in range(100, 300):
         path.write_text(f"def f{round}(): pass\n")
         name = f"f{round}"
-        assert symbols.outline(str(path), UNLIMITED) == [Symbol(name, name, "function", 1, 1)]
+        assert outline(path) == [Symbol(name, name, "function", 1, 1)]
 
 
 def test_a_young_stamp_is_not_trusted(tmp_path, monkeypatch):
-    stamp = (time.time_ns() + 10**12,) * 4  # never old enough, and the same after a write
-    monkeypatch.setattr(loading, "stamp_of", lambda info: stamp)
-    monkeypatch.setattr(loading, "stamp_at", lambda path: stamp)
-    symbols, path = Symbols(), tmp_path / "a.py"
+    young = time.time_ns() + 10**12
+    stamp = young, young, 14, 1  # never old enough, and the same after a write
+    monkeypatch.setattr(document, "stamp_of", lambda info: stamp)
+    monkeypatch.setattr(document, "stamp_at", lambda path: stamp)
+    path = tmp_path / "a.py"
     for name in "ab":
         path.write_text(f"def {name}(): pass\n")
-        assert symbols.outline(str(path), UNLIMITED)[0].name == name
+        assert outline(path)[0].name == name
 
 
 def test_what_is_known_needs_no_time_until_the_file_changes(tmp_path):
-    symbols, path = Symbols(), settled(tmp_path / "a.c", C)
-    symbols.annotate(first := page_of(path, C), UNLIMITED)
-    assert symbols.annotate(again := page_of(path, C), SPENT) == []
+    path = settled(tmp_path / "a.c", C)
+    place(path, first := every_line(path, C))
+    assert place(path, again := every_line(path, C), budget=SPENT) == []
     assert again == first
     times = path.stat()
     path.write_bytes(C.replace("first", "other").encode())
     os.utime(path, ns=(times.st_atime_ns, times.st_mtime_ns + 1000))
-    symbols.annotate(changed := page_of(path, C.replace("first", "other")), UNLIMITED)
+    place(path, changed := every_line(path, C.replace("first", "other")))
     assert enclosing(changed)[3] == "other"
 
 
-def test_the_least_lately_used_outline_goes_first(tmp_path):
-    symbols = Symbols()
-    symbols.cache.capacity = 1500  # for two
-    a, b, c = (str(settled(tmp_path / f"{name}.py", PYTHON)) for name in "abc")
-    for path in (a, b, a, c):
-        symbols.outline(path, UNLIMITED)
-    assert symbols.outline(a, SPENT) == symbols.outline(c, SPENT) != []
-    with pytest.raises(NoOutlineError):
-        symbols.outline(b, SPENT)
+def test_equal_files_are_parsed_once(tmp_path, monkeypatch):
+    first, second = (write(tmp_path / name, {"a.py": PYTHON}) / "a.py" for name in ("one", "two"))
+    expected = outline(first)
+    monkeypatch.setattr(documents.WORKER, "_running", lambda: pytest.fail("it was parsed again"))
+    assert outline(second) == expected != []
+
+
+def test_the_least_lately_used_outline_goes_first(tmp_path, monkeypatch):
+    a, b, c = (settled(tmp_path / f"{name}.py", PYTHON) for name in "abc")
+    outline(a)
+    monkeypatch.setattr(STORE, "capacity", 2 * STORE.size)
+    for path in (b, a, c):
+        outline(path)
+    assert outline(a, SPENT) == outline(c, SPENT) != []
+    with pytest.raises(NotParsedError):
+        outline(b, SPENT)
 
 
 @pytest.mark.parametrize("reason", ["time", "larger"])
 def test_without_a_parse_only_symbols_are_lost(tmp_path, reason):
-    text = PYTHON + ("#" * MAX_FILE_BYTES if reason == "larger" else "") + "\n"
+    text = PYTHON + ("#" * MAX_PARSED_BYTES if reason == "larger" else "") + "\n"
     path = settled(tmp_path / "a.py", text)
     budget = SPENT if reason == "time" else UNLIMITED
-    [warning] = Symbols().annotate(page := page_of(path, text), budget)
+    [warning] = place(path, page := every_line(path, text), budget=budget)
     assert warning.startswith("no symbols for a.py: ") and reason in warning
     assert (set(enclosing(page)), marked(page)) == ({None}, [2, 3])
-    with pytest.raises(NoOutlineError, match=reason):
-        Symbols().outline(str(path), budget)
+    with pytest.raises(NotParsedError, match=reason):
+        outline(path, budget)
 
 
 def test_prose_is_parsed_after_code_and_loses_its_headings_quietly(tmp_path, monkeypatch):
-    monkeypatch.setattr(outlines, "_PAGE_BYTES", 1000)
-    prose, code = (page_of(settled(tmp_path / name, PYTHON), PYTHON) for name in ("a.md", "b.py"))
-    assert Symbols().annotate(prose + code, UNLIMITED) == []
+    monkeypatch.setattr(grep_page, "_PAGE_BYTES", 1000)
+    prose, code = (
+        every_line(settled(tmp_path / name, PYTHON), PYTHON) for name in ("a.md", "b.py")
+    )
+    assert place(tmp_path / "a.md", prose, code) == []
     assert (set(enclosing(prose)), enclosing(code)[1]) == ({None}, "Box")
 
 
 def test_lines_of_an_older_version_get_no_symbols(tmp_path):
-    path = settled(tmp_path / "a.c", "\n" + C)
-    [warning] = Symbols().annotate(page := page_of(path, C), UNLIMITED)
+    page = every_line(path := settled(tmp_path / "a.c", C), C)
+    page.stamp = stamp_at(str(path))
+    settled(path, "\n" + C)
+    [warning] = place(path, page)
     assert "changed" in warning
     assert set(enclosing(page)) == {None}
 
@@ -140,20 +156,18 @@ def test_what_has_no_outline(tmp_path):
     (tmp_path / "folder.c").mkdir()
     prose = settled(tmp_path / "a.txt", PYTHON)
     for name, reason in (("a.txt", "no grammar"), ("gone.c", "read"), ("folder.c", "read")):
-        with pytest.raises(NoOutlineError, match=reason):
-            Symbols().outline(str(tmp_path / name), UNLIMITED)
-    assert Symbols().annotate(page_of(prose, PYTHON), UNLIMITED) == []
+        with pytest.raises(NotParsedError, match=reason):
+            outline(tmp_path / name)
+    assert place(prose, every_line(prose, PYTHON)) == []
 
 
-def test_a_page_that_runs_out_of_time_names_its_files_and_goes_on(tmp_path, monkeypatch):
-    monkeypatch.setattr(outlines, "_PAGE_BYTES", 1000)
-    symbols, paths = Symbols(), [settled(tmp_path / f"{name}.py", PYTHON) for name in "abc"]
-    warnings = [
-        symbols.annotate([page_of(path, PYTHON)[0] for path in paths], UNLIMITED) for _ in paths
-    ]
+def test_a_page_that_reaches_its_limit_names_its_files_and_goes_on(tmp_path, monkeypatch):
+    monkeypatch.setattr(grep_page, "_PAGE_BYTES", 1000)
+    paths = [settled(tmp_path / f"{name}.py", PYTHON) for name in "abc"]
+    warnings = [place(paths[0], *(every_line(path, PYTHON) for path in paths)) for _ in paths]
     assert warnings == [
-        ["no symbols for b.py, c.py: the time for parsing ran out"],
-        ["no symbols for c.py: the time for parsing ran out"],
+        ["no symbols for b.py, c.py: one call parses only so much"],
+        ["no symbols for c.py: one call parses only so much"],
         [],
     ]
 
@@ -164,16 +178,16 @@ def test_a_section_of_c_places_a_line_as_the_whole_file_does(tmp_path, monkeypat
     monkeypatch.setattr(c_sections, "_SMALL_FILE_BYTES", 0)
     text = NOTE.sub("", SAMPLES[name]) + "\n/* Why. */\n#define LAST 1\n"
     path = settled(tmp_path / name, text.replace("\n", ending))
-    Symbols().annotate(whole := page_of(path, text, ending), UNLIMITED)
-    monkeypatch.setattr(loading, "_BYTES_PER_SECTION", 0)
-    [page] = page_of(path, text, ending)
-    for match, offset in zip(page.matches, page.offsets, strict=True):
-        Symbols().annotate([PageFile(str(path), [match], [offset])], UNLIMITED)
-    assert page.matches == whole[0].matches
+    place(path, whole := every_line(path, text, ending))
+    monkeypatch.setattr(documents, "_BYTES_PER_SECTION", 0)
+    for line in one_by_one(page := every_line(path, text, ending)):
+        forget_outlines()
+        place(path, line)
+    assert page.matches == whole.matches
 
 
 def test_little_of_a_large_c_file_is_parsed(tmp_path, open_workspace, monkeypatch):
-    monkeypatch.setattr(outlines, "_PAGE_BYTES", 4000)
+    monkeypatch.setattr(grep_page, "_PAGE_BYTES", 4000)
     text = "".join(f"int f{n}(void)\n{{\n\treturn x{n};\n}}\n\n" for n in range(1000))
     workspace = open_workspace(write(tmp_path / "tree", {"a.c": text}))
     for n in (500, 7, 999):
@@ -218,10 +232,10 @@ def test_parsing_ahead_caches_a_tree_in_order_and_then_stops(tmp_path, open_work
     assert workspace._tree not in parse_ahead._progress
     workspace.grep("word", symbols=True)
     parse_ahead._progress[workspace._tree].thread.join()
-    cached = [path for path in SYMBOLS.cache._outlines if path.startswith(workspace.root)]
+    cached = [key for key in list(STORE._items) if str(key).startswith(workspace.root)]
     assert cached == [f"{workspace.root}{os.sep}{path}" for path in order]
-    assert [symbol.name for symbol in SYMBOLS.outline(cached[1], SPENT)] == ["Box", "size"]
-    eventually(lambda: outlines.BACKGROUND_WORKER.pid is None)
+    assert [symbol.name for symbol in outline(root / "z.py", SPENT)] == ["Box", "size"]
+    eventually(lambda: parse_ahead.BACKGROUND_WORKER.pid is None)
 
 
 def test_a_large_tree_is_not_parsed_ahead(tmp_path, open_workspace, monkeypatch):
@@ -231,15 +245,14 @@ def test_a_large_tree_is_not_parsed_ahead(tmp_path, open_workspace, monkeypatch)
     assert parse_ahead._files_in_order(workspace._tree) == []
 
 
-def test_threads_share_one(tmp_path):
+def test_threads_share_one_store(tmp_path, monkeypatch):
     texts = {tmp_path / f"{n}.c": C.replace("first", f"f{n}") for n in range(20)}
     for path, text in texts.items():
         path.write_bytes(text.encode())
-    symbols = Symbols()
-    symbols.cache.capacity = 5000
+    monkeypatch.setattr(STORE, "capacity", 5000)
 
     def name_in(path):
-        symbols.annotate(page := page_of(path, texts[path]), UNLIMITED)
+        place(path, page := every_line(path, texts[path]))
         return enclosing(page)[3]
 
     with ThreadPoolExecutor(4) as pool:

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 
-from ..annotator import PageFile
 from ..cancel import Budget, CancelToken
 from ..errors import UsageError
 from ..system import WINDOWS
@@ -66,20 +65,6 @@ class GitStatuses:
             self._hasher.clear()
             self._main = None
 
-    def annotate(
-        self, page: Sequence[PageFile], budget: Budget, flat_root: str | None = None
-    ) -> list[str]:
-        """No repository starts between `flat_root` and any of the files."""
-        stamps = {file.absolute: file.stamp for file in page}
-        found = self.lookup(list(stamps), budget, flat_root=flat_root, stamps=stamps)
-        if found.statuses:
-            for file in page:
-                if status := found.statuses.get(file.absolute):
-                    file.git_status = status
-                    for match in file.matches:
-                        match.git_status = status
-        return found.warnings() if found.unknown else []
-
     def lookup(
         self,
         paths: Sequence[str],
@@ -94,6 +79,8 @@ class GitStatuses:
         With `since`, a path has one if it differs from the merge base of that commit and HEAD. The
         name is read as git would read it in `cwd`, which defaults to the directory that holds all
         the paths. A name that means nothing there raises `UsageError`.
+
+        No repository starts between `flat_root` and any of the files.
         """
         if WINDOWS and any("/" in path for path in paths):
             native = {path: path.replace("/", os.sep) for path in paths}

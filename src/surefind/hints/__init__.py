@@ -2,16 +2,12 @@
 
 from ..search.context import Explainer
 from .checks import fuzzy_hints, glob_hints, grep_hints
-from .code import code_hints
-from .definition import definition_hints
 from .errors import explain_missing_path, with_fix
 
 EXPLAINER = Explainer(
     grep_hints,
     glob_hints,
     fuzzy_hints,
-    definition_hints,
-    code_hints,
     explain_missing_path,
     with_fix,
 )

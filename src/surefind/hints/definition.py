@@ -8,9 +8,10 @@ from ..output.escaping import code
 from ..output.layout import plural
 from ..results import Hint
 from ..search.context import SearchContext
-from ..search.definition.answers import defined_at, without_grammar
+from ..search.definition.defined_at import defined_at
 from ..search.definition.finder import Finder
 from ..search.definition.located import Located
+from ..search.definition.lookup import in_no_known_language
 from ..search.definition.names import Name, readings_of
 from ..search.definition.order import best_first
 from ..search.scope import resolve_scopes
@@ -46,7 +47,7 @@ def definition_hints(
         if context.coverage(hits).complete:
             hints += _why_none(probe, readings[0], hits.paths)
         hints += submodule_hints(context)
-    if paths := without_grammar(context, hits.paths):
+    if paths := in_no_known_language(context, hits.paths):
         message = (
             f"{code(bare)} is also in {plural(len(paths), 'file')} whose language has no rules for "
             f"definitions, such as {code(paths[0])}."

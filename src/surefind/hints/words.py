@@ -7,7 +7,7 @@ from ..errors import UsageError
 from ..options import CodeOptions, GrepOptions
 from ..output.escaping import code, quoted
 from ..results import Hint
-from ..search.code import search_code
+from ..search.code import find_code
 from ..search.context import SearchContext
 from ..search.relevance.terms import is_cjk, words
 from .probe import shown
@@ -34,7 +34,7 @@ def word_hints(context: SearchContext, options: CodeOptions, in_names: bool = Fa
     aside = context.aside()
     aside.budget = context.budget.at_most(_BUDGET * context.defaults.hint_budget_ms / 1000)
     try:
-        result = search_code(aside, options)
+        result = find_code(aside, options).result
     except UsageError:  # it has only single letters
         return []
     wanted = set(words(options.query)) if in_names else set()

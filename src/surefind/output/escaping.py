@@ -6,6 +6,7 @@ from collections.abc import Sequence
 
 # What ends a line for some reader, or moves a terminal's cursor.
 BREAKS = re.compile("[\b\n\v\f\r\x1b-\x1e\x85\u2028\u2029\ud800-\udfff]")
+_NAMED_PATHS = 5
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
 _MISLEADING_PATH = re.compile(
     rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$
@@ -51,6 +52,12 @@ def code(text: str) -> str:
 
 def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
+
+
+def some_of(paths: Sequence[str]) -> str:
+    """The first few, and how many more there are."""
+    named, more = ", ".join(map(quoted, paths[:_NAMED_PATHS])), len(paths) - _NAMED_PATHS
+    return f"{named} and {more:,} more" if more > 0 else named
 
 
 def one_line(text: str) -> str:

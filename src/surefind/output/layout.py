@@ -10,9 +10,10 @@ from ..results import Coverage, GitStatus, PagedResult, Result
 from .escaping import byte_size, head, listed, one_line, quoted, safe_path
 
 MAX_LINE_BYTES = 2000
+LATER_NOTES_BYTES = 250  # kept free for what is said once the source is chosen
 # opencode cuts a text at 2,000 lines, however short. A larger `max_bytes` allows more of them.
 _MAX_LINES = 1990
-_LEAST_BYTES_PER_LINE = 21
+LEAST_BYTES_PER_LINE = 21
 _NAMED_SKIPS = 5
 _CUT = "(Cut to fit {} bytes: {} lines are left out. Narrow the call to see them.)"
 _UNFINISHED = (
@@ -25,6 +26,7 @@ _REASONS = {
     "read-error": "a read failed",
     "tree-changed": "a folder was moved during the search",
     "no-parser": "the definitions of some files could not be told",
+    "parse-limit": "more files have the text than one call parses",
     "git-status": "git could not tell which files have changed",
 }
 
@@ -35,7 +37,7 @@ def compose(header: str, rows: Iterable[str], notes: Iterable[str]) -> str:
 
 def text_size(text: str, max_bytes: int) -> int:
     """Its bytes, or its lines' share of `max_bytes` if those reach their limit first."""
-    max_lines = max(_MAX_LINES, max_bytes // _LEAST_BYTES_PER_LINE)
+    max_lines = max(_MAX_LINES, max_bytes // LEAST_BYTES_PER_LINE)
     return max(byte_size(text), text.count("\n") * max_bytes // max_lines)
 
 
@@ -74,7 +76,8 @@ def plural(count: int, one: str, many: str = "") -> str:
 
 def empty_header(words: str, coverage: Coverage) -> str:
     """An empty result must not read as absence if the search stopped short."""
-    return words if {"time-budget", "tree-changed"}.isdisjoint(coverage.reasons) else _UNFINISHED
+    has_stopped = {"time-budget", "tree-changed", "parse-limit"}.intersection(coverage.reasons)
+    return _UNFINISHED if has_stopped else words
 
 
 def path_row(path: str, status: GitStatus | None = None, in_worktree: bool = False) -> str:
@@ -102,7 +105,7 @@ def incomplete_note(coverage: Coverage, format_path: Callable[[str], str] = str)
         entries = [f"{quoted(format_path(entry.path))} ({entry.code})" for entry in named]
         if coverage.skipped_count > len(named):
             entries.append(f"{coverage.skipped_count - len(named)} more")
-        is_read = {"git-status", "no-parser"}.issuperset(coverage.reasons)
+        is_read = {"git-status", "no-parser", "parse-limit"}.issuperset(coverage.reasons)
         text += f" Not {'judged' if is_read else 'read'}: {listed(entries)}."
     return f"({text} There may be more results.)"
 

@@ -2,17 +2,16 @@
 
 import sys
 
+from msgspec.structs import replace
+
 from ..options import GrepMode
-from ..results import Definition, FileMatches, GlobResult, GrepResult, Hit, SearchResult
+from ..results import Definition, FileMatches, GlobResult, GrepResult, Hit, Match, SearchResult
 from .escaping import byte_size, listed, one_line, quoted
 from .layout import MAX_LINE_BYTES, compose, empty_header, fit, found, notes_of, path_row, plural
-from .rows import rows_by_file
+from .rows import Rows, title_row
 
 _NARROWEST_LINE_BYTES = 125  # any less says too little about a match
-_ABSENT_ELSEWHERE = (
-    "Nor is there one in the UTF-8 text that this search left out as ignored, hidden or behind "
-    "links, `.git` aside, or in what it left out only as binary."
-)
+_ABSENT_ELSEWHERE = "Ignored, hidden and linked text files have no match either."
 _SHORT_PAGE = (
     "These are the most relevant matches. To narrow the search, give one of the folders as path, "
     "or use include, exclude or skipTests."
@@ -27,7 +26,7 @@ def render_grep(
     max_line_bytes: int = MAX_LINE_BYTES,
     max_bytes: int = sys.maxsize,
 ) -> str:
-    """`footer` says how to get the rest. Past `max_bytes`, excerpts go and lines are clipped."""
+    """`footer` says how to get the rest. Past `max_bytes`, lines are clipped, and then context."""
     units = ("match", "matches") if mode in ("lines", "counts") else ("file", "files")
     tests = plural(result.skipped_tests, *units)
     skipped = f"Skipped {tests} in tests." if result.skipped_tests else ""
@@ -44,14 +43,23 @@ def render_grep(
 
     in_worktrees = {file.path for file in result.files if file.worktree}
 
-    def render(excerpts: int, width: int = max_line_bytes) -> str:
-        rows = rows_by_file(result.matches, result.excerpts[:excerpts], width, in_worktrees)
-        return compose(header, rows, notes)
+    def render(matches: list[Match], *more: str) -> str:
+        rows = Rows(max_line_bytes).by_file(matches, result.excerpts, in_worktrees)
+        return compose(header, rows, [*more, *notes])
 
-    text = fit(len(result.excerpts), render, max_bytes, least=0)
+    def with_context(lines: int) -> str:
+        (match,) = result.matches
+        before = match.before[max(len(match.before) - lines, 0) :]
+        near = replace(match, before=before, after=match.after[:lines])
+        return render([near], f"(Only {plural(lines, 'line')} of context on each side fit.)")
+
+    text = render(result.matches)
     while byte_size(text) > max_bytes and max_line_bytes > _NARROWEST_LINE_BYTES:
         max_line_bytes = max(max_line_bytes // 2, _NARROWEST_LINE_BYTES)
-        text = render(0, max_line_bytes)
+        text = render(result.matches)
+    if byte_size(text) > max_bytes and len(result.matches) == 1:
+        most = max(len(result.matches[0].before), len(result.matches[0].after))
+        text = fit(most - 1, with_context, max_bytes, least=0) if most else text
     return text
 
 
@@ -79,10 +87,7 @@ def place(definition: Definition) -> str:
     symbol = definition.symbol
     origin = definition.inherited_from
     inherited = f", inherited from {one_line(origin)}, going by name" if origin else ""
-    return (
-        f"{quoted(definition.path)}:{symbol.start_line}-{symbol.end_line} "
-        f"({symbol.kind} {one_line(symbol.qualified_name)}{inherited})"
-    )
+    return title_row(definition.path, symbol.start_line, symbol.end_line, symbol, inherited)
 
 
 def _count(result: GrepResult, mode: GrepMode) -> str:

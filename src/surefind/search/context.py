@@ -1,13 +1,11 @@
 """What one search has to work with, and what it has failed to tell so far."""
 
-import os
 import time
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping
 from copy import copy
-from typing import Any, NamedTuple, TypeVar
+from typing import NamedTuple, TypeVar
 
 from ..access import OPEN, Access
-from ..annotator import Annotator, PageFile
 from ..cancel import Budget, CancelToken
 from ..config import SearchDefaults
 from ..engine.base import Engine, Hits, Outcome
@@ -16,8 +14,9 @@ from ..engine.request import Scope
 from ..errors import PathError, PatternError
 from ..index.engines import TreeFacts
 from ..options import Dialect, GlobOptions, GrepOptions, ScopedOptions, SearchOptions
-from ..results import Coverage, Hint, Reason
-from ..system import WINDOWS
+from ..results import Coverage, GitStatus, Hint, Reason
+from ..symbols.documents import Documents
+from ..system.stamps import Stamp
 from .coverage import coverage_of
 from .open_tree import OpenTree
 from .scope import MissingPathError
@@ -31,8 +30,6 @@ class Explainer(NamedTuple):
     grep_hints: Callable[["SearchContext", GrepOptions, Hits], list[Hint]]
     glob_hints: Callable[["SearchContext", GlobOptions, list[str]], list[Hint]]
     fuzzy_hints: Callable[["SearchContext", SearchOptions, int], list[Hint]]
-    definition_hints: Callable[["SearchContext", Any, str, Any, Any], list[Hint]]
-    code_hints: Callable[["SearchContext", Any, Any, Any], list[Hint]]
     explain_missing_path: Callable[["SearchContext", str, MissingPathError], PathError]
     with_fix: Callable[[PatternError], PatternError]
 
@@ -51,6 +48,7 @@ class SearchContext:
         dialect: Dialect,
         explain: Explainer,
         access: Access = OPEN,
+        max_text_bytes: int | None = None,
     ) -> None:
         tree.require_open()
         self.tree = tree
@@ -59,6 +57,9 @@ class SearchContext:
         self.dialect = dialect
         self.access = access
         self.explain = explain
+        self.max_text_bytes = max_text_bytes  # if the answer is to be a model's text
+        self.documents = Documents(tree.root, access.allows)
+        self.absolute = self.documents.absolute
         allowed = options.time_budget_ms
         allowed = defaults.time_budget_ms if allowed is None else allowed
         deadline = None if allowed is None else time.monotonic() + allowed / 1000
@@ -90,27 +91,27 @@ class SearchContext:
         other.warnings, other.unjudged = [], {}
         return other
 
-    def absolute(self, path: str) -> str:
-        """Of a path in a result."""
-        is_absolute = path[:1] == "/" or (WINDOWS and path[1:3] == ":/")
-        return path if is_absolute else f"{self.root}{os.sep}{path}"
-
     def warn(self, warnings: Iterable[str | None]) -> None:
         for text in warnings:
             if text and text not in self.warnings:
                 self.warnings.append(text)
 
-    def annotate(
-        self, page: Sequence[PageFile], *annotators: Annotator, git_status: bool = True
-    ) -> None:
-        if not page:
-            return
-        if git_status and self.defaults.git_status:
-            files = [file.absolute for file in page]
-            is_flat = self.resident and self.resident.lacks_inner_repositories(files)
-            self.warn(self.tree.git.annotate(page, self.budget, self.root if is_flat else None))
-        for annotator in annotators:
-            self.warn(annotator.annotate(page, self.budget))
+    def git_statuses(self, stamps: Mapping[str, Stamp | None]) -> dict[str, GitStatus]:
+        """By path. A stamp that the search has just taken spares git's cache its own stat."""
+        if not (stamps and self.defaults.git_status):
+            return {}
+        files = list(map(self.absolute, stamps))
+        is_flat = self.resident and self.resident.lacks_inner_repositories(files)
+        found = self.tree.git.lookup(
+            files,
+            self.budget,
+            flat_root=self.root if is_flat else None,
+            stamps=dict(zip(files, stamps.values(), strict=True)),
+        )
+        if found.unknown:
+            self.warn(found.warnings())
+        marks = zip(stamps, map(found.statuses.get, files), strict=True)
+        return {path: status for path, status in marks if status}
 
     def coverage(self, *outcomes: Outcome) -> Coverage:
         return coverage_of(outcomes, self.bad_paths, self.unjudged)

@@ -4,7 +4,6 @@ import os
 import re
 import unicodedata
 
-from ..annotator import PageFile
 from ..engine.request import FuzzyQuery, Selection
 from ..errors import UsageError
 from ..options import SearchOptions
@@ -70,11 +69,9 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
             hits = [files[at] for at in changed_among(context, options, [f.path for f in files])]
             total = len(hits)
         hits = sorted(hits, key=lambda hit: (-hit.score, os.fsencode(hit.path)))[start:stop]
-        files = [hit for hit in hits if not hit.is_dir]
-        marked = [PageFile(context.absolute(hit.path)) for hit in files]
-        context.annotate(marked)
-        for hit, marks in zip(files, marked, strict=True):
-            hit.git_status = marks.git_status
+        statuses = context.git_statuses({hit.path: None for hit in hits if not hit.is_dir})
+        for hit in hits:
+            hit.git_status = statuses.get(hit.path)
         end = start + len(hits)
         return SearchResult(
             hits=hits,

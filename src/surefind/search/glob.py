@@ -2,7 +2,6 @@
 
 from itertools import islice
 
-from ..annotator import PageFile
 from ..engine.base import FileOrder as EngineOrder
 from ..options import GlobOptions
 from ..results import GitStatus, GlobResult
@@ -15,9 +14,7 @@ from .selection import glob_warnings, selection_of
 
 class GlobResults(ResultSet[GlobOptions, GlobResult]):
     def git_statuses(self, paths: list[str]) -> dict[str, GitStatus]:
-        page = {path: PageFile(self.context.absolute(path)) for path in paths}
-        self.context.annotate(list(page.values()))
-        return {path: file.git_status for path, file in page.items() if file.git_status}
+        return self.context.git_statuses(dict.fromkeys(paths))
 
     def _page(self, limit: int | None, position: Position | None) -> GlobResult:
         return self.context.run(lambda: self._list(limit, position))

@@ -1,7 +1,6 @@
 """A grep's results: files in rank order, and their lines in order."""
 
 import os
-import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
@@ -10,20 +9,16 @@ from msgspec.structs import replace
 
 from ..engine.base import Candidates, Hits, RowFormat
 from ..options import GrepOptions
-from ..results import Count, Excerpt, GrepResult
+from ..results import GrepResult
 from ..system.memory import release_when_quiet
-from .cursor import GivenLines, Position
-from .definition import defined_at, only_definitions
-from .excerpts.grep import excerpts_of
+from .cursor import Position
+from .definition.only import only_definitions
 from .file_kinds import is_test
 from .filters import changed_among, subset
 from .grep_page import mark_lines, result_of, total_of
 from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
 from .order import FileOrder
-from .overview import best_files, best_lines, top_folders, without_lines
-from .parse_ahead import parse_ahead
-from .relevance.branches import Branch, branches_of
-from .relevance.matches import MatchRelevance
+from .overview import without_lines
 from .result_set import ResultSet
 from .selection import glob_warnings, selection_of
 
@@ -58,7 +53,8 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             hits = candidates.search(batch, self._keep(STREAM_LINES), context.budget)
             total += total_of(options, hits)
             for lines in read_pages(hits, options.mode, STREAM_LINES):
-                mark_lines(context, options, hits, lines)
+                mark_lines(context, options, lines)
+                context.documents.clear()
                 yield result_of(context, options, hits, order, lines)
         yield from self._ending(candidates, total)
 
@@ -111,27 +107,11 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         by_count = hits.counts if options.overview and options.mode == "counts" else ()
         order = FileOrder(context, hits.paths, hits.mtimes, position, options.include, by_count)
         self._order = order
-        is_first = position is None and bool(hits.paths)
-        branches = branches_of(options) if is_first and options.mode != "unmatched" else []
-        names = list(dict.fromkeys(b.name for b in branches if b.name and options.symbols))
-        found = defined_at(context, names, hits) if names else {}
-        definitions = [each for name in found.values() for each in name.best]
-
-        is_broad = (
-            is_first and options.mode == "lines" and sum(hits.counts) > (limit or sys.maxsize)
-        )
-        if limit and is_broad and options.short_page and branches:
-            result = self._short_page(hits, order, branches, {d.path for d in definitions}, limit)
+        if position is None and hits.paths:
+            result = self._first_page(hits, order, limit)
         else:
-            result = self._full_page(hits, order, branches, limit, position)
-        if is_broad and options.overview:
-            result.folders = top_folders(hits.paths, hits.counts)
-        if options.symbols:
-            parse_ahead(context)
-        result.definitions = definitions
-        result.definition_counts = {
-            name: Count(each.total, each.is_complete) for name, each in found.items() if each.best
-        }
+            context.documents.clear()  # a later page sees the files as they are then
+            result, _ = self._next_lines(hits, order, limit, position)
         result.skipped_tests = self._skipped_tests
         is_empty = not (result.total or hits.timed_out or hits.tree_changed)
         if is_empty and context.defaults.hints and options.max_count != 0:
@@ -139,14 +119,13 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             result.absent_elsewhere = context.is_absent_elsewhere
         return result
 
-    def _full_page(
-        self,
-        hits: Hits,
-        order: FileOrder,
-        branches: list[Branch],
-        limit: int | None,
-        position: Position | None,
-    ) -> GrepResult:
+    def _first_page(self, hits: Hits, order: FileOrder, limit: int | None) -> GrepResult:
+        return self._next_lines(hits, order, limit, None)[0]
+
+    def _next_lines(
+        self, hits: Hits, order: FileOrder, limit: int | None, position: Position | None
+    ) -> tuple[GrepResult, PageLines]:
+        """The page from `position` on, and the lines that it is made of."""
         context, options = self.context, self.options
         files, after_line = _resume(hits, order, position)
         unread = hits
@@ -154,63 +133,16 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             unread, counts = without_lines(hits, set(given)), Counter(path for path, _ in given)
             files = (file for file in files if counts[hits.paths[file]] < hits.counts[file])
         page = read_page(unread, options.mode, files, after_line, limit)
-        wants_context = options.auto_context and not (options.lines_before or options.lines_after)
-        if (
-            wants_context
-            and options.mode == "lines"
-            and sum(hits.counts) <= MAX_MATCHES_WITH_CONTEXT
-        ):
+        wants_context = options.auto_context and options.mode == "lines" and not options.has_context
+        if wants_context and sum(hits.counts) <= MAX_MATCHES_WITH_CONTEXT:
             add_context(context, options, hits, page)
-        mark_lines(context, options, hits, page)
+        mark_lines(context, options, page)
         result = result_of(context, options, hits, order, page)
-        if branches and options.excerpts:
-            result.excerpts = self._excerpts(
-                page, MatchRelevance.among(branches, result.matches), are_listed=True
-            )
         if page and (page[-1][1].more or next(files, None) is not None):
             file, lines = page[-1]
             line = lines.matches[-1].line_number if lines.more else 0
             result.next_cursor = self._cursor(order.ranking, hits.paths[file], line, given)
-        return result
-
-    def _short_page(
-        self, hits: Hits, order: FileOrder, branches: list[Branch], defining: set[str], limit: int
-    ) -> GrepResult:
-        context, options = self.context, self.options
-        page, relevance = best_files(
-            context, self._for_engine(), self.selection, hits, order, branches, defining
-        )
-        mark_lines(context, options, hits, page)
-        excerpts = self._excerpts(page, relevance, are_listed=False) if options.excerpts else []
-        # A match that an excerpt shows must be on the page, or it would pass for context.
-        matching = {(match.path, match.line_number) for _, lines in page for match in lines.matches}
-        required: set[tuple[str, int]] = set()
-        for kept, each in enumerate(excerpts):
-            inside = matching & {(each.path, n) for n in range(each.start_line, each.end_line + 1)}
-            if len(required | inside) > limit:
-                del excerpts[kept:]
-                break
-            required |= inside
-        result = result_of(
-            context, options, hits, order, best_lines(page, relevance, required, options, limit)
-        )
-        given: GivenLines = tuple((match.path, match.line_number) for match in result.matches)
-        result.next_cursor = self._cursor(order.ranking, given=given)
-        result.excerpts, result.is_short_page = excerpts, True
-        return result
-
-    def _excerpts(
-        self, page: PageLines, relevance: MatchRelevance, are_listed: bool
-    ) -> list[Excerpt]:
-        # In a file that goes on past the page, a later match would pass for context.
-        matches = [match for _, lines in page if not lines.more for match in lines.matches]
-        context_bytes = sum(len(near.line) for m in matches for near in m.before + m.after)
-        room = self.context.defaults.max_excerpt_bytes - context_bytes
-        # Excerpts are read as UTF-8, and would show the matches past `max_count` as context.
-        is_possible = room > 0 and not self.options.encoding and self.options.max_count is None
-        return (
-            excerpts_of(self.context, relevance, matches, room, are_listed) if is_possible else []
-        )
+        return result, page
 
     def _for_engine(self) -> GrepOptions:
         options = self.options

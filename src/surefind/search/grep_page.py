@@ -1,51 +1,85 @@
 """Turning some of a grep's lines into a result, with its marks."""
 
-from ..annotator import Annotator, PageFile
-from ..engine.base import Hits
+from collections.abc import Iterable, Iterator
+
+from ..engine.base import Hits, Lines
 from ..options import GrepOptions
+from ..output.escaping import some_of
 from ..results import Exclusion, FileMatches, GrepResult
-from ..symbols import SYMBOLS, DefinitionMarks
+from ..symbols.document import Document
+from ..symbols.documents import NO_GRAMMAR, Allowance, Need
+from ..symbols.marking import mark_definitions
+from ..symbols.placing import set_is_definition, set_symbols
 from .context import SearchContext
 from .lines import PageLines
 from .order import FileOrder
+
+_PAGE_BYTES = 1 << 20  # parsed for one page; a repeated search goes on where it stopped
 
 
 def total_of(options: GrepOptions, hits: Hits) -> int:
     return sum(hits.counts) if options.mode in ("lines", "counts") else len(hits.paths)
 
 
-def mark_lines(context: SearchContext, options: GrepOptions, hits: Hits, page: PageLines) -> None:
+def mark_lines(context: SearchContext, options: GrepOptions, page: PageLines) -> None:
     """Give the matches their symbols and definition marks."""
-    files = [
-        PageFile(
-            context.absolute(hits.paths[file]), lines.matches, lines.offsets, stamp=lines.stamp
-        )
-        for file, lines in page
+    files = [lines for _, lines in page if lines.matches]
+    if options.symbols:
+        place_lines(context, files)
+    elif options.annotate and not options.definitions_only:
+        for lines in files:
+            path = lines.matches[0].path
+            mark_definitions(context.documents[path], lines.matches, lines.offsets)
+            del context.documents[path]
+
+
+def place_lines(context: SearchContext, files: Iterable[Lines]) -> None:
+    """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""
+    found = {context.documents.pinned(lines.matches, lines.stamp): lines for lines in files}
+    # Prose and data have only headings and keys, so they go last and lose them with no warning.
+    lesser = {it for it in found if not (it.language and it.language.line_rules.rules)}
+    needs = [
+        (document, Need([match.line_number for match in found[document].matches]))
+        for document in sorted(found, key=lesser.__contains__)
     ]
-    context.annotate(files, *_annotators(options), git_status=False)
+    failures = context.documents.parse(needs, context.budget, Allowance(_PAGE_BYTES, _PAGE_BYTES))
+    for document, lines in found.items():
+        if document in failures:
+            mark_definitions(document, lines.matches, lines.offsets)
+        else:
+            entries = document.outline.entries
+            set_symbols(lines.matches, entries)
+            set_is_definition(lines.matches, entries)
+    if failures:
+        context.warn(no_symbols({it: why for it, why in failures.items() if it not in lesser}))
+
+
+def no_symbols(failures: dict[Document, str]) -> Iterator[str]:
+    """A warning for each reason that some files were not parsed."""
+    for reason in dict.fromkeys(failures.values()):
+        if reason != NO_GRAMMAR:
+            paths = [document.path for document, why in failures.items() if why == reason]
+            yield f"no symbols for {some_of(paths)}: {reason}"
 
 
 def result_of(
     context: SearchContext, options: GrepOptions, hits: Hits, order: FileOrder, page: PageLines
 ) -> GrepResult:
-    paths = [hits.paths[file] for file, _ in page]
-    marked = [
-        PageFile(context.absolute(path), lines.matches, lines.offsets, stamp=lines.stamp)
-        for path, (_, lines) in zip(paths, page, strict=True)
-    ]
-    context.annotate(marked, git_status=options.annotate)
-    files = [
-        FileMatches(
-            path,
-            1 if options.mode == "files" else hits.counts[file],
-            marks.git_status,
-            order.scores.get(path),
-            order.worktree_of(path),
+    stamps = {hits.paths[file]: lines.stamp for file, lines in page}
+    statuses = context.git_statuses(stamps) if options.annotate else {}
+    files, matches = [], []
+    for file, lines in page:
+        path = hits.paths[file]
+        count = 1 if options.mode == "files" else hits.counts[file]
+        status = statuses.get(path)
+        files.append(
+            FileMatches(path, count, status, order.scores.get(path), order.worktree_of(path))
         )
-        for path, (file, _), marks in zip(paths, page, marked, strict=True)
-    ]
+        matches += lines.matches
+        for match in lines.matches if status else ():
+            match.git_status = status
     return GrepResult(
-        matches=[match for _, lines in page for match in lines.matches],
+        matches=matches,
         files=files,
         total=total_of(options, hits),
         total_files=len(hits.paths),
@@ -56,12 +90,6 @@ def result_of(
         files_read=hits.files_read,
         warnings=context.warnings,
     )
-
-
-def _annotators(options: GrepOptions) -> list[Annotator]:
-    if options.symbols:
-        return [SYMBOLS]
-    return [DefinitionMarks()] if options.annotate and not options.definitions_only else []
 
 
 def _exclusions(context: SearchContext, options: GrepOptions) -> list[Exclusion]:

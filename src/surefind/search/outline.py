@@ -5,15 +5,17 @@ import os
 import re
 from collections import Counter
 from collections.abc import Iterable
+from itertools import repeat
 
 from ..engine.request import Scope, Selection
 from ..errors import UsageError
 from ..results import Folder, MainFile, OutlineResult
-from ..symbols import SYMBOLS, Allowance, Entry, NoOutlineError, Role
+from ..symbols.documents import WHOLE, Allowance
+from ..symbols.entries import Entry, Role
 from ..symbols.languages import language_of
 from ..system.paths import with_slashes
-from ..system.stamps import stamp_at
 from .context import SearchContext
+from .definition.lookup import LEFT_UNREAD
 from .file_kinds import FileKind, kind_of
 
 _MAIN_FILES = 15
@@ -32,12 +34,11 @@ def outline_of(context: SearchContext) -> OutlineResult:
         raise UsageError("an outline is of one file or folder")
     if scope.is_dir:
         return context.run(lambda: _of_folder(context, scope))
-    try:
-        symbols = SYMBOLS.outline(scope.canonical_path, context.budget)
-    except NoOutlineError as error:
-        symbols = []
-        context.warn([f"no outline: {error}"])
-        context.unjudged[scope.display_path] = "no-parser"
+    document = context.documents[scope.display_path]
+    if failures := context.documents.parse([(document, WHOLE)], context.budget, Allowance()):
+        context.warn([f"no outline: {failures[document]}"])
+        context.unjudged[document.path] = LEFT_UNREAD.get(failures[document], "no-parser")
+    symbols = [entry.symbol() for entry in document.outline.entries if entry.is_outlined]
     return OutlineResult(
         path=scope.display_path,
         symbols=symbols,
@@ -94,19 +95,17 @@ def _main_files(
         for path in shallowest
         if language_of(path) and kind_of(path.removeprefix(prefix)) is FileKind.SOURCE
     ]
-    stamps = {
-        path: stamp_at(context.absolute(path)) for path in [*first, *(source or own[:_MAIN_FILES])]
-    }
-    sizes = {path: stamp[2] for path, stamp in stamps.items() if stamp}
-    best = sorted(sizes, key=lambda path: (path not in first, -sizes[path] / 3 ** path.count("/")))
-    absolutes = {path: context.absolute(path) for path in best[:_MAIN_FILES]}
-    entries = SYMBOLS.entries_of([*absolutes.values()], context.budget, Allowance(_PARSED_BYTES))
-    return [MainFile(path, sizes[path], _largest(entries[at])) for path, at in absolutes.items()]
+    documents = [context.documents[path] for path in [*first, *(source or own[:_MAIN_FILES])]]
+    best = heapq.nsmallest(
+        _MAIN_FILES,
+        dict.fromkeys(document for document in documents if document.current_stamp()),
+        key=lambda it: (it.path not in first, -it.size / 3 ** it.path.count("/")),
+    )
+    context.documents.parse(zip(best, repeat(WHOLE)), context.budget, Allowance(_PARSED_BYTES))
+    return [MainFile(it.path, it.size, _largest(it.outline.entries)) for it in best]
 
 
-def _largest(entries: list[Entry] | NoOutlineError) -> list[str]:
-    if isinstance(entries, NoOutlineError):
-        return []
+def _largest(entries: list[Entry]) -> list[str]:
     top = [e for e in entries if e.role is Role.DEFINITION and e.name == e.qualified_name]
     largest = heapq.nlargest(_NAMES_PER_FILE, top, key=lambda e: e.end_line - e.start_line)
     return list(dict.fromkeys(entry.name for entry in largest))

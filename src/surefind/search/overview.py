@@ -11,12 +11,12 @@ from ..engine.base import Hits, LineRange, Lines
 from ..engine.request import Selection
 from ..errors import PatternError
 from ..options import GrepOptions
-from ..results import Folder, Match
+from ..results import Folder
 from .context import SearchContext
 from .lines import PageLines
 from .order import FileOrder
 from .relevance.branches import Branch
-from .relevance.matches import MatchRelevance
+from .relevance.matches import MatchRelevance, WeighedLine
 
 _MOST_FOLDERS = 6
 _MAIN_CHILD_SHARE = 0.7  # a subfolder with this much of its parent's matches stands in for it
@@ -50,17 +50,17 @@ def top_folders(paths: Sequence[str], counts: Sequence[int]) -> list[Folder]:
                 below[folder if end < 0 else folder[:end]] += count
         return below
 
-    def narrowed(folder: str, count: int) -> list[tuple[str, int]]:
+    found: Counter[str] = Counter()
+    pending = children("").most_common(_MOST_FOLDERS)[::-1]
+    while pending:
+        folder, count = pending.pop()
         inside = children(f"{folder}/").most_common(_MOST_FOLDERS)
         if count > _SPLIT_SHARE * total and sum(n for _, n in inside) > count / 2:
-            return [each for child in inside for each in narrowed(*child)]
-        if inside and inside[0][1] >= _MAIN_CHILD_SHARE * count:
-            return narrowed(*inside[0])
-        return [(folder, count)]
-
-    found = Counter(
-        dict(each for top in children("").most_common(_MOST_FOLDERS) for each in narrowed(*top))
-    )
+            pending += reversed(inside)
+        elif inside and inside[0][1] >= _MAIN_CHILD_SHARE * count:
+            pending.append(inside[0])
+        else:
+            found[folder] = count
     return [Folder(*each) for each in found.most_common(_MOST_FOLDERS)] or [Folder(".", total)]
 
 
@@ -111,27 +111,25 @@ def best_files(
 
 
 def best_lines(
-    page: PageLines,
-    relevance: MatchRelevance,
+    files: Sequence[Sequence[WeighedLine]],
     required: Collection[tuple[str, int]],
     options: GrepOptions,
     limit: int,
-) -> PageLines:
+) -> set[tuple[str, int]]:
     """Those `required`, which are within `limit`, and the best few of each file in turn."""
-
-    def worth(match: Match) -> float:
-        return relevance.of_line(match) * (2 if match.is_definition else 1)
-
-    ranked = [heapq.nlargest(_LINES_PER_FILE, lines.matches, key=worth) for _, lines in page]
-    in_turn = (own[rank] for rank in range(_LINES_PER_FILE) for own in ranked if rank < len(own))
+    ranked = [heapq.nlargest(_LINES_PER_FILE, lines, key=_listing_worth) for lines in files]
+    in_turn = [own[rank] for rank in range(_LINES_PER_FILE) for own in ranked if rank < len(own)]
     rows = 1 + (options.lines_before + options.lines_after) // 3
-    most = min(limit, len(required) // 2 + max(_PAGE_LINES // rows, len(page)))
+    most = min(limit, len(required) // 2 + max(_PAGE_LINES // rows, len(files)))
     kept = set(required)
-    for match in in_turn:
+    for line in in_turn:
         if len(kept) < most:
-            kept.add((match.path, match.line_number))
-    chosen = [(file, _only(lines, kept, True)) for file, lines in page]
-    return [pair for pair in chosen if pair[1].matches]
+            kept.add((line.match.path, line.match.line_number))
+    return kept
+
+
+def _listing_worth(line: WeighedLine) -> float:
+    return line.worth * (2 if line.match.is_definition else 1)
 
 
 def without_lines(hits: Hits, given: Collection[tuple[str, int]]) -> Hits:
@@ -141,16 +139,21 @@ def without_lines(hits: Hits, given: Collection[tuple[str, int]]) -> Hits:
     def read_lines(ranges: Sequence[LineRange]) -> list[Lines]:
         # One more than could be dropped tells whether the file goes on.
         wider = [replace(r, take=r.take + in_file[hits.paths[r.file]] + 1) for r in ranges]
-        parts = [_only(lines, given, False) for lines in hits.read_lines(wider)]
+        parts = [only_lines(lines, given, False) for lines in hits.read_lines(wider)]
         return [
-            Lines(part.matches[: r.take], part.offsets[: r.take], len(part.matches) > r.take)
+            Lines(
+                part.matches[: r.take],
+                part.offsets[: r.take],
+                len(part.matches) > r.take,
+                part.stamp,
+            )
             for r, part in zip(ranges, parts, strict=True)
         ]
 
     return replace(hits, read_lines=read_lines)
 
 
-def _only(lines: Lines, places: Collection[tuple[str, int]], are_kept: bool) -> Lines:
+def only_lines(lines: Lines, places: Collection[tuple[str, int]], are_kept: bool) -> Lines:
     kept = [
         at for at, m in enumerate(lines.matches) if ((m.path, m.line_number) in places) == are_kept
     ]

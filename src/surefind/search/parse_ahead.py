@@ -1,6 +1,5 @@
 """Parsing a tree's files in the background, so that a search finds their outlines cached."""
 
-import os
 import threading
 import time
 from contextlib import suppress
@@ -10,7 +9,9 @@ from weakref import WeakKeyDictionary, ref
 from ..cancel import Budget, CancelToken
 from ..engine.request import Selection
 from ..errors import SurefindError
-from ..symbols import SYMBOLS, Allowance
+from ..symbols.documents import WHOLE, Allowance, Documents
+from ..symbols.store import STORE
+from ..symbols.worker_client import ParserWorker
 from .context import SearchContext
 from .file_kinds import kind_of
 from .open_tree import OpenTree
@@ -19,11 +20,15 @@ from .scope import resolve_scopes
 # Of a larger tree, the cache could hold too small a share to be worth its memory.
 _MAX_FILES = 20_000
 _MAX_PARSED_BYTES = 192 << 20  # in all the passes over one tree: about a minute of CPU time
-_MAX_OUTLINE_BYTES = 24 << 20
+_MAX_OUTLINE_BYTES = 32 << 20
+_STORE_BYTES = 40 << 20  # once a tree is parsed ahead
 _BATCH_FILES = 32
 _START_SECONDS = 1.0  # so that a program which searches once and ends starts no second worker
 _QUIET_SECONDS = 0.05
 _SECONDS_BETWEEN_PASSES = 60.0
+
+# A process cannot raise its priority again, so work that nobody waits for has its own.
+BACKGROUND_WORKER = ParserWorker(STORE, idle_seconds=3, low_priority=True)
 
 
 @dataclass
@@ -45,26 +50,29 @@ def parse_ahead(context: SearchContext) -> None:
     progress.last_search = now = time.monotonic()
     if now >= progress.next_pass and not (progress.thread and progress.thread.is_alive()):
         progress.next_pass = now + _SECONDS_BETWEEN_PASSES
-        arguments = ref(context.tree), progress
+        arguments = ref(context.tree), context.root, progress
         progress.thread = threading.Thread(None, _run, "surefind-ahead", arguments, daemon=True)
         with suppress(RuntimeError):  # there are no threads left
             progress.thread.start()
 
 
-def _run(tree: "ref[OpenTree]", progress: _Progress) -> None:
+def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
     """It holds the tree weakly, since dropping a workspace closes it."""
     time.sleep(_START_SECONDS)
     try:
         files = _files_in_order(tree())
     except (SurefindError, OSError):  # it was closed or removed
         return
-    room = _MAX_OUTLINE_BYTES
+    room, STORE.capacity = _MAX_OUTLINE_BYTES, _STORE_BYTES
     for start in range(0, len(files), _BATCH_FILES):
         while (wait := progress.last_search + _QUIET_SECONDS - time.monotonic()) > 0:
             time.sleep(wait)
         if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
             return
-        room -= SYMBOLS.parse_ahead(files[start : start + _BATCH_FILES], progress.allowance)
+        documents = Documents(root, lambda _: True)
+        needs = [(documents[path], WHOLE) for path in files[start : start + _BATCH_FILES]]
+        documents.parse(needs, Budget(None, CancelToken()), progress.allowance, BACKGROUND_WORKER)
+        room -= sum(document.outline_bytes for document, _ in needs)
 
 
 def _is_open(tree: OpenTree | None) -> bool:
@@ -84,5 +92,4 @@ def _files_in_order(tree: OpenTree | None) -> list[str]:
         scopes, budget, lambda engine, *_: engine.list_files(selection, "newest", 0, None, budget)
     )
     in_use = set(tree.ranker.in_use())
-    paths = sorted(listing.paths, key=lambda path: (path not in in_use, kind_of(path)))
-    return [f"{tree.root}{os.sep}{path}" for path in paths]
+    return sorted(listing.paths, key=lambda path: (path not in in_use, kind_of(path)))

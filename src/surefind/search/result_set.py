@@ -51,6 +51,7 @@ class ResultSet(ABC, Generic[Options, Page]):
     def _start(self) -> None:
         """Forget what has been found, and look the paths up."""
         self.context.unjudged.clear()
+        self.context.documents.clear()
         locate(self.context, self._cwd, self.options.path, self._skips_bad_paths())
 
     def _skips_bad_paths(self) -> bool:

@@ -1,7 +1,8 @@
 """Starting, feeding and replacing a parser worker.
 
 One thread does all the blocking I/O, so a caller can stop waiting at any time without harming the
-worker. A text that hangs the worker, or ends it twice, is not sent again.
+worker. Each reply goes into the store even if nobody waits for it any more, and so does the failure
+of a text that hangs the worker or ends it twice. What the store has is not sent again.
 """
 
 import os
@@ -19,6 +20,7 @@ from ..cancel import Budget
 from ..system import around_fork
 from ..system.children import TIMED_OUT, ignore_broken_pipes, start_python
 from .entries import OUT_OF_TIME
+from .store import Store
 from .worker import Reply, Source, receive, send
 
 if TYPE_CHECKING:
@@ -30,7 +32,6 @@ _RETRY_START_SECONDS = 10.0
 _STALL_FACTOR = 5
 _POLL_SECONDS = 0.02
 _MAX_RESTARTS = 6  # for one batch, so that a folder of bad files cannot hold a search up
-_MAX_FAILURES = 4096
 _PACKAGES = os.path.abspath(os.path.join(__file__, "../../.."))  # where surefind itself is
 _MAIN = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker import main; main()"
 
@@ -47,10 +48,10 @@ class _Batch:
 class ParserWorker:
     """Thread-safe. The process starts at the first need, and ends when it has been idle."""
 
-    def __init__(self, idle_seconds: float, *, low_priority: bool = False) -> None:
+    def __init__(self, store: Store, idle_seconds: float, *, low_priority: bool = False) -> None:
+        self._store = store
         self._idle_seconds = idle_seconds
         self._low_priority = low_priority
-        self._failures: dict[int, str] = {}  # the reason, by `_key`
         self._start_failure = (0.0, "")  # until when it holds, and the reason
         self._reset()
         around_fork(lambda: None, self._after_fork)
@@ -64,7 +65,7 @@ class ParserWorker:
         """One reply for each source, in one round trip."""
         batch = _Batch(sources)
         try:
-            if sources and not budget.is_spent():
+            if self._unanswered(batch) and not budget.is_spent():
                 self._queue.put(batch)
                 self._supervise()
                 while not (batch.unfinished.acquire(timeout=_wait(budget)) or budget.is_spent()):
@@ -120,11 +121,7 @@ class ParserWorker:
     def _answer(self, batch: _Batch) -> None:
         suspects = set()
         for _ in range(_MAX_RESTARTS + 1):
-            if self._failures:
-                known = (self._failures.get(_key(source)) for source in batch.sources)
-                batch.replies.update((index, why) for index, why in enumerate(known) if why)
-            left = [index for index in range(len(batch.sources)) if index not in batch.replies]
-            if not left or not batch.is_wanted:
+            if not (left := self._unanswered(batch)) or not batch.is_wanted:
                 return
             if not (process := self._running()):
                 batch.replies.update(dict.fromkeys(left, self._start_failure[1]))
@@ -135,7 +132,7 @@ class ParserWorker:
             # Something else may have killed or stopped the worker, so a text gets a second try.
             if has_timed_out or last in suspects:
                 how = "hung" if has_timed_out or self._has_stalled else "crashed"
-                self._remember(batch.sources[last], f"the parser {how}")
+                self._store.put(key_of(batch.sources[last]), f"the parser {how}")
             suspects.add(last)
 
     def _exchange(self, process: "Popen[bytes]", batch: _Batch, indexes: list[int]) -> int | None:
@@ -148,8 +145,7 @@ class ParserWorker:
             for index in indexes:
                 self._expect_reply(batch.sources[index])
                 reply = batch.replies[index] = msgspec.msgpack.decode(receive(replies))
-                if isinstance(reply, str):
-                    self._remember(batch.sources[index], reply)
+                self._store.put(key_of(batch.sources[index]), reply)
         except (OSError, EOFError, msgspec.DecodeError):
             return index
         finally:
@@ -159,10 +155,12 @@ class ParserWorker:
     def _expect_reply(self, source: Source) -> None:
         self._reply_due = time.monotonic() + _STALL_FACTOR * source.cpu_seconds
 
-    def _remember(self, source: Source, reason: str) -> None:
-        if len(self._failures) >= _MAX_FAILURES:
-            del self._failures[next(iter(self._failures))]
-        self._failures[_key(source)] = reason
+    def _unanswered(self, batch: _Batch) -> list[int]:
+        """The indexes of the sources that are left once the store has given its replies."""
+        for index, source in enumerate(batch.sources):
+            if reply := self._store.reply(key_of(source)):
+                batch.replies[index] = reply
+        return [index for index in range(len(batch.sources)) if index not in batch.replies]
 
     def _running(self) -> "Popen[bytes] | None":
         if self._process or time.monotonic() < self._start_failure[0]:
@@ -202,8 +200,8 @@ def _pipes(process: "Popen[bytes]") -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
     return process.stdin, process.stdout, process.stderr
 
 
-def _key(source: Source) -> int:
-    return hash((source.name, source.text))
+def key_of(source: Source) -> int:
+    return hash((source.name, source.text, source.lines_above))
 
 
 def _wait(budget: Budget) -> float:

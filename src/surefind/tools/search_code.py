@@ -27,7 +27,7 @@ class SearchCode(WorkspaceTool[CodeOptions, CodeResult]):
         return caller.workspace.search_code(**asdict(options), cwd=caller.cwd, cancel=caller.cancel)
 
     def model_text(self, result: CodeResult, options: CodeOptions, max_bytes: int) -> str:
-        return render_code(result, max_bytes)
+        return render_code(result)
 
     def terminal_text(self, result: CodeResult, printer: Printer) -> Iterable[str]:
         return code_rows(result, printer)

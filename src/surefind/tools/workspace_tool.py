@@ -37,6 +37,9 @@ class Caller(NamedTuple):
     format_path: PathFormatter
     skip: Callable[[str], bool] | None = None  # files to leave out, such as the command's output
 
+    def within(self, max_bytes: int) -> "Caller":
+        return self._replace(workspace=self.workspace.with_text_limit(max_bytes))
+
 
 class _SearchParams(Params, kw_only=True):
     agent: str = ""
@@ -78,7 +81,7 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
 
     def answer(self, caller: Caller, options: Options, max_bytes: int) -> tuple[Answer, str]:
         """The result, and its text for a model."""
-        result = self.result(caller, options)
+        result = self.result(caller.within(max_bytes), options)
         return result, cut(self.model_text(result, options, max_bytes), max_bytes)
 
     def defaults_for_model(self, given: Json) -> Json:
@@ -141,7 +144,9 @@ class PagedTool(WorkspaceTool[Any, Page]):
         def render(page: Page) -> str:
             return self.model_text(page, options, max_bytes)
 
-        return fit_page(self.results(caller, options), caller.format_path, render, max_bytes)
+        return fit_page(
+            self.results(caller.within(max_bytes), options), caller.format_path, render, max_bytes
+        )
 
 
 def fit_page(

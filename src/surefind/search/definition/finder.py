@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Iterator
-from contextlib import suppress
 
 from ...engine.base import Hits
 from ...engine.request import Selection
 from ...options import GrepOptions
-from ...symbols import Role, language_at, listed, read_lines, written_forms
+from ...symbols.documents import written_forms
+from ...symbols.entries import Role
+from ...symbols.outline import LineKind
 from ...system.paths import shared_start
 from ..context import SearchContext
+from ..grep_page import no_symbols
 from .located import Located
 from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup
 from .names import Name, qualified_name
@@ -78,11 +80,10 @@ class Finder:
 
     def _report(self, name: Name, lookup: Lookup) -> None:
         context = self._context
-        unread = [path for path in lookup.unread if language_at(context.absolute(path))]
-        context.unjudged.update(dict.fromkeys(unread, "time-budget"))
-        context.unjudged.update(dict.fromkeys(lookup.failures, "no-parser"))
-        context.warn(failure_warnings(lookup))
-        if unread and not context.budget.is_spent():
+        context.unjudged.update(lookup.unread)
+        context.unjudged.update((document.path, "no-parser") for document in lookup.failures)
+        context.warn(no_symbols(lookup.failures))
+        if "parse-limit" in lookup.unread.values():
             context.warn([_CUT_SHORT.format(name.bare)])
 
     def _inherited(self, heir: Located, member: str) -> list[Located]:
@@ -126,19 +127,13 @@ class Finder:
         return [each for each in found if each.path not in others]
 
 
-def failure_warnings(lookup: Lookup) -> Iterator[str]:
-    for reason in dict.fromkeys(lookup.failures.values()):
-        paths = [path for path, why in lookup.failures.items() if why == reason]
-        yield f"no symbols for {listed(paths)}: {reason}"
-
-
 def _imported_from(heir: Located, name: str) -> list[str]:
     """The words of the line that imports a name into the heir's file."""
-    with suppress(OSError):
-        for line in read_lines(heir.absolute, 1, heir.entry.start_line):
-            words = re.findall(r"[\w-]+", line.decode(errors="replace"))
-            if name in words and {"import", "use", "require"}.intersection(words):
-                return [word for word in words if word != name]
+    document = heir.document
+    lines = document.lines(1, heir.entry.start_line)
+    for line, kind in zip(lines, document.outline.line_kinds, strict=False):
+        if kind == LineKind.IMPORT and name in (words := re.findall(r"[\w-]+", line)):
+            return [word for word in words if word != name]
     return []
 
 

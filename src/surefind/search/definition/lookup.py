@@ -7,27 +7,23 @@ file that it did not read is reported.
 import re
 import sys
 from collections.abc import Iterable, Sequence
+from itertools import repeat
 from typing import NamedTuple
 
-from ...annotator import PageFile
-from ...engine.base import Hits, LineRange
-from ...symbols import (
-    NO_GRAMMAR,
-    OUT_OF_TIME,
-    SYMBOLS,
-    Allowance,
-    Entry,
-    Role,
-    entries_by_line_rules,
-    language_at,
-    looks_defined,
-    written_forms,
-)
+from ...engine.base import Hits, LineRange, Lines
+from ...results import Reason
+from ...symbols.document import Document
+from ...symbols.documents import NO_GRAMMAR, OVER_LIMIT, Allowance, Need, recall, written_forms
+from ...symbols.entries import OUT_OF_TIME, Entry, Role
+from ...symbols.languages import language_of
+from ...symbols.marking import entries_by_line_rules, looks_defined
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from .located import Located
 from .order import is_good, likely_first
 
+# Why a file was not parsed though it could have been, and how coverage says so.
+LEFT_UNREAD: dict[str, Reason] = {OUT_OF_TIME: "time-budget", OVER_LIMIT: "parse-limit"}
 MAX_LINES_PER_FILE = 200
 _FEW_FILES = 16  # parsed without being ordered, whatever the effort
 _FEW_FILES_BYTES = 4 << 20
@@ -52,20 +48,26 @@ class Lookup:
     ) -> None:
         self._context = context
         self._hits = hits
-        self._names = names
+        self._names = frozenset(names)
+        self._topic = names[0]
         self._owners = owners
         self._lack_a_good_one = set(names)
         self.found: list[Located] = []  # whoever owns them
-        self.failures: dict[str, str] = {}  # why the parser could not read a file, by its path
-        self.unread: list[str] = []  # files for which there was no time
+        self.failures: dict[Document, str] = {}  # why the parser could not read a file
+        self.unread: dict[str, Reason] = {}  # files that were left, by path
 
     def run(self, files: Sequence[int], effort: Effort, effort_once_found: Effort) -> None:
         """The second effort is what remains once each name has a good definition."""
-        paths = self._hits.paths
-        by_absolute = {self._context.absolute(paths[file]): file for file in files}
-        for absolute, entries in SYMBOLS.cached_entries_named(self._names, by_absolute).items():
-            self._add(by_absolute.pop(absolute), absolute, entries)
-        pending = likely_first(self._names[0], paths, by_absolute.values())
+        paths, documents = self._hits.paths, self._context.documents
+        need, unknown = Need(names=self._names), []
+        for file in files:
+            if documents.may_be_parsed(paths[file]) and recall(documents[paths[file]], need):
+                self._add(documents[paths[file]])
+            else:
+                unknown.append(file)
+        if not unknown:
+            return
+        pending = likely_first(self._topic, paths, unknown)
         if len(pending) <= _FEW_FILES:
             self._parse(pending, Allowance(max(effort.parsed_bytes, _FEW_FILES_BYTES)))
             return
@@ -80,9 +82,10 @@ class Lookup:
             wave = pending[start : start + min(max(_FIRST_WAVE_FILES, start), _LARGEST_WAVE_FILES)]
             start += len(wave)
             likely: list[int] = []
-            for file, page in self._with_lines(wave):
-                lines_left -= len(page.matches)
-                (likely if looks_defined(page, words) else unlikely).append(file)
+            for file, lines in self._with_lines(wave):
+                lines_left -= len(lines.matches)
+                is_likely = looks_defined(documents[paths[file]], lines.matches, words)
+                (likely if is_likely else unlikely).append(file)
             self._parse(likely, allowance)
             if not self._lack_a_good_one:
                 lines_left = min(lines_left, effort_once_found.lines)
@@ -95,47 +98,54 @@ class Lookup:
         if not self._lack_a_good_one and len(rest) > affordable:
             affordable = 0
         self._parse(rest[:affordable], allowance)
-        self.unread += (paths[file] for file in rest[affordable:])
+        why = LEFT_UNREAD[OUT_OF_TIME if self._context.budget.is_spent() else OVER_LIMIT]
+        self.unread |= {paths[file]: why for file in rest[affordable:] if language_of(paths[file])}
 
-    def _with_lines(self, files: Iterable[int]) -> list[tuple[int, PageFile]]:
+    def _with_lines(self, files: Iterable[int]) -> list[tuple[int, Lines]]:
         """Leaves out the files of no known language."""
-        hits = self._hits
-        absolutes = {file: self._context.absolute(hits.paths[file]) for file in files}
+        hits, documents = self._hits, self._context.documents
         ranges = [
             LineRange(file, 0, min(hits.counts[file], MAX_LINES_PER_FILE) or 1)
-            for file, absolute in absolutes.items()
-            if language_at(absolute)
+            for file in files
+            if documents[hits.paths[file]].language
         ]
-        return [
-            (part.file, PageFile(absolutes[part.file], lines.matches, lines.offsets))
-            for part, lines in zip(ranges, hits.read_lines(ranges), strict=True)
-        ]
+        return [(it.file, lines) for it, lines in zip(ranges, hits.read_lines(ranges), strict=True)]
 
     def _parse(self, files: list[int], allowance: Allowance) -> None:
-        paths, context = self._hits.paths, self._context
-        by_absolute = {context.absolute(paths[file]): file for file in files}
-        parsed = SYMBOLS.entries_named(self._names, by_absolute, context.budget, allowance)
-        for absolute, file in by_absolute.items():
-            entries = parsed[absolute]
-            if isinstance(entries, list):
-                self._add(file, absolute, entries)
-            elif entries.reason == OUT_OF_TIME:
-                self.unread.append(paths[file])
-            elif self.found and not holds_code(paths[file]):
-                continue  # prose could only add a heading, and it is parsed last
-            elif entries.reason != NO_GRAMMAR:
-                self.failures[paths[file]] = entries.reason
-                for _, page in self._with_lines([file]):
-                    guessed = [e for e in entries_by_line_rules(page) if e.name in self._names]
-                    self._add(file, absolute, guessed, has_ends=False)
+        context, need = self._context, Need(names=self._names)
+        documents = {context.documents[self._hits.paths[file]]: file for file in files}
+        failures = context.documents.parse(zip(documents, repeat(need)), context.budget, allowance)
+        for document, file in documents.items():
+            if not (reason := failures.get(document)):
+                self._add(document)
+            elif reason in LEFT_UNREAD:
+                self.unread[document.path] = LEFT_UNREAD[reason]
+            # Prose could only add a heading, and it is parsed last.
+            elif reason != NO_GRAMMAR and (holds_code(document.path) or not self.found):
+                self.failures[document] = reason
+                for _, lines in self._with_lines([file]):
+                    self._guess(document, lines)
 
-    def _add(self, file: int, absolute: str, entries: list[Entry], has_ends: bool = True) -> None:
-        prototypes = {entry.name for entry in entries if entry.role is Role.PROTOTYPE}
+    def _guess(self, document: Document, lines: Lines) -> None:
+        if lines.matches and self._context.documents.pinned(lines.matches, lines.stamp).stamp:
+            guessed = entries_by_line_rules(document, lines.matches, lines.offsets)
+            self._add(document, [entry for entry in guessed if entry.name in self._names])
+
+    def _add(self, document: Document, guessed: list[Entry] | None = None) -> None:
+        entries = document.entries_named(self._names) if guessed is None else guessed
         for entry in entries:
-            new = Located(
-                self._hits.paths[file], absolute, entry, has_ends, entry.name in prototypes
-            )
-            self.found.append(new)
+            self.found.append(new := Located(document, entry, has_end=guessed is None))
+            if document.path.endswith(".h") and entry.kind in ("function", "macro"):
+                # Beside its prototype, it is the other branch of an `#if`, for when none is built.
+                new.is_stub |= any(
+                    e.name == entry.name and e.role is Role.PROTOTYPE for e in entries
+                )
             is_lacking = entry.name in self._lack_a_good_one
             if is_lacking and new.is_owned_by(self._owners) and is_good(new):
                 self._lack_a_good_one.remove(entry.name)
+
+
+def in_no_known_language(context: SearchContext, paths: Iterable[str]) -> list[str]:
+    """Those that hold code for which there are no rules."""
+    unknown = (path for path in paths if not language_of(path) and holds_code(path))
+    return [path for path in unknown if not context.documents[path].language]

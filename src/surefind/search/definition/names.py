@@ -13,6 +13,13 @@ _SPACE_IN_OPERATOR = re.compile(r"(?<=\boperator) +(?=\W)")
 _OBJC_METHOD = re.compile(r"[-+]\[(\w+) ([\w:]+)\]")
 _SELECTOR_REST = re.compile(r"(?<=\w):(?:\w+:)*\Z")  # a method is named by its first part
 _ARITY = re.compile(r"(?<=[\w?!])/\d+\Z")  # as in Elixir's `map/2`
+# As a grep would ask: `a\|b`, `a|` or `def a`.
+_AS_PATTERN = re.compile(
+    r"^\||(?<=\w)(?<!operator)\|$|\\(?=\|)"
+    r"|(?:^|(?<=\|))(?:def|class|func|function|fn|struct) (?=\w+(?:$|\|))"
+)
+_BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^][]*\]")
+_BETWEEN_NAMES = re.compile(r"(?<=[\w?!])(?<!operator)\s*[|,]\s*(?=[\w./$])")
 
 
 class Name(NamedTuple):
@@ -25,6 +32,18 @@ class Name(NamedTuple):
         return list(
             dict.fromkeys([self.bare, re.sub(r"^operator(?=[^\w ])", "operator ", self.bare)])
         )
+
+
+def names_in(text: str) -> list[str]:
+    """Splits a list of names. A heading or a test's title can have a comma too, but has spaces."""
+    text = text.strip()
+    text = group[1] if (group := re.fullmatch(r"\((?:\?:)?([^()]*\|[^()]*)\)", text)) else text
+    masked = text = _AS_PATTERN.sub("", text) or text
+    while _BRACKETS.search(masked):  # a comma between parameters parts no names
+        masked = _BRACKETS.sub(lambda found: "_" * len(found[0]), masked)
+    ends = [0, *(end for gap in _BETWEEN_NAMES.finditer(masked) for end in gap.span()), len(text)]
+    parts = list(map(slice, ends[::2], ends[1::2]))
+    return [text] if any(" " in masked[part] for part in parts) else [text[part] for part in parts]
 
 
 def readings_of(text: str) -> list[Name]:

@@ -4,24 +4,19 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from operator import attrgetter
 
-from ...annotator import PageFile
 from ...engine.base import Hits, LineRange, Lines
 from ...engine.context import attach_context
 from ...options import GrepOptions
+from ...output.escaping import some_of
 from ...results import ContextLine
-from ...symbols import (
-    OUT_OF_TIME,
-    SYMBOLS,
-    Allowance,
-    Role,
-    language_at,
-    listed,
-    mark_definitions,
-    set_is_definition,
-)
+from ...symbols.documents import OVER_LIMIT, Allowance, Need
+from ...symbols.entries import OUT_OF_TIME, Role
+from ...symbols.marking import mark_definitions
+from ...symbols.placing import set_is_definition
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..filters import narrowed
+from .lookup import LEFT_UNREAD
 
 # Only this many files' lines are held at once, since few of them are definitions.
 _BATCH_FILES = 128
@@ -30,52 +25,56 @@ _PARSED_BYTES = 16 << 20  # unless all results are asked for
 
 def only_definitions(context: SearchContext, hits: Hits, options: GrepOptions) -> Hits:
     """`hits` has all the matches, since `max_count` counts only the definitions."""
-    files = []
-    for file, path in enumerate(hits.paths):
-        if language_at(context.absolute(path)):
+    documents, paths, files = context.documents, hits.paths, []
+    for file, path in enumerate(paths):
+        if documents[path].language:
             files.append(file)
         elif holds_code(path):
             context.unjudged[path] = "no-parser"
     # The line rules' marks order the files, and stand in those that the parser does not read.
     by_file: dict[int, Lines | None] = {}
     for batch in _batches(context, hits, files):
-        for file, page in batch.items():
-            mark_definitions(page.absolute, page.matches, page.offsets)
-            by_file[file] = _definitions_in(page, options)
-        if context.budget.is_spent():
-            break
-    unparsed = dict.fromkeys(sorted(files, key=lambda file: not by_file.get(file)), OUT_OF_TIME)
+        for file, lines in batch.items():
+            mark_definitions(documents[paths[file]], lines.matches, lines.offsets)
+            by_file[file] = _definitions_in(lines, options)
+    unparsed = dict.fromkeys(sorted(files, key=lambda file: not by_file.get(file)), "")
     allowance = Allowance() if options.limit is None else Allowance(_PARSED_BYTES)
     signatures: list[str] = []
     for batch in _batches(context, hits, list(unparsed)):
-        parsed = SYMBOLS.entries_around(list(batch.values()), context.budget, allowance)
-        for file, page in batch.items():
-            if not isinstance(entries := parsed[page.absolute], list):
-                unparsed[file] = entries.reason
+        needs = [
+            (documents.pinned(it.matches, it.stamp), Need([m.line_number for m in it.matches]))
+            for it in batch.values()
+        ]
+        failures = documents.parse(needs, context.budget, allowance)
+        for (file, lines), (document, _) in zip(batch.items(), needs, strict=True):
+            if document in failures:
+                unparsed[file] = failures[document]
                 continue
             del unparsed[file]
-            set_is_definition(page.matches, entries)
-            by_file[file] = _definitions_in(page, options)
+            set_is_definition(lines.matches, entries := document.outline.entries)
+            by_file[file] = _definitions_in(lines, options)
             declared = {entry.name_line for entry in entries if entry.role is Role.SIGNATURE}
-            dropped = (match.line_number for match in page.matches if not match.is_definition)
-            signatures += (f"{hits.paths[file]}:{line}" for line in dropped if line in declared)
-        if allowance.bytes_left <= 0 or context.budget.is_spent():
+            dropped = (match.line_number for match in lines.matches if not match.is_definition)
+            signatures += (f"{paths[file]}:{line}" for line in dropped if line in declared)
+        if allowance.bytes_left <= 0:
             break
+    left = OUT_OF_TIME if context.budget.is_spent() else OVER_LIMIT
     for file, reason in unparsed.items():
-        context.unjudged[hits.paths[file]] = "time-budget" if reason == OUT_OF_TIME else "no-parser"
+        context.unjudged[paths[file]] = LEFT_UNREAD.get(reason or left, "no-parser")
     if signatures:
-        context.warn([f"left out methods that are declared with no body: {listed(signatures)}"])
-    return _with_lines(hits, {file: lines for file in files if (lines := by_file.get(file))})
+        context.warn([f"left out methods that are declared with no body: {some_of(signatures)}"])
+    return _with_lines(hits, {file: kept for file in files if (kept := by_file.get(file))})
 
 
-def _batches(context: SearchContext, hits: Hits, files: list[int]) -> Iterator[dict[int, PageFile]]:
+def _batches(context: SearchContext, hits: Hits, files: list[int]) -> Iterator[dict[int, Lines]]:
+    """At least one, and more until time runs out. Each frees the documents of the last."""
     for start in range(0, len(files), _BATCH_FILES):
         batch = files[start : start + _BATCH_FILES]
         read = hits.read_lines([LineRange(file, 0, hits.counts[file]) for file in batch])
-        yield {
-            file: PageFile(context.absolute(hits.paths[file]), lines.matches, lines.offsets)
-            for file, lines in zip(batch, read, strict=True)
-        }
+        yield {file: lines for file, lines in zip(batch, read, strict=True) if lines.matches}
+        context.documents.clear()
+        if context.budget.is_spent():
+            return
 
 
 def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
@@ -90,10 +89,12 @@ def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
 def _part_of(lines: Lines, wanted: LineRange) -> Lines:
     first = bisect_right(lines.matches, wanted.after_line, key=attrgetter("line_number"))
     part = slice(first, first + wanted.take)
-    return Lines(lines.matches[part], lines.offsets[part], part.stop < len(lines.matches))
+    return Lines(
+        lines.matches[part], lines.offsets[part], part.stop < len(lines.matches), lines.stamp
+    )
 
 
-def _definitions_in(lines: PageFile, options: GrepOptions) -> Lines | None:
+def _definitions_in(lines: Lines, options: GrepOptions) -> Lines | None:
     kept = [at for at, match in enumerate(lines.matches) if match.is_definition]
     kept = kept[: options.max_count]
     if not kept:
@@ -105,4 +106,4 @@ def _definitions_in(lines: PageFile, options: GrepOptions) -> Lines | None:
             around += [*match.before, ContextLine(match.line_number, match.line, match.raw_line)]
             around += match.after
         attach_context(found, around, options.lines_before, options.lines_after)
-    return Lines(found, [lines.offsets[at] for at in kept], more=False)
+    return Lines(found, [lines.offsets[at] for at in kept], False, lines.stamp)

@@ -1,25 +1,15 @@
 """Which of several definitions of a name is the one that a reader means."""
 
-import re
 from collections.abc import Iterable
 
-from ...symbols import Role
-from ..file_kinds import kind_of
+from ...symbols.entries import Role
+from ..file_kinds import FileKind, kind_of
 from .located import Located
 
-_READ_FOR_STUBS = 20
 _MAX_RANKED_PATHS = 1000  # telling tests from source costs more than the quick guess
 _SIDE_FOLDERS = frozenset(("tools", "scripts", "contrib", "bench", "benches", "benchmarks"))
 _HEADERS = (".h", ".hh", ".hpp")
-_C_SOURCES = (".c", ".cc", ".cpp", ".cxx")
-_NOTHING = r"\(?(?:-?\d+|-E[A-Z]+|NULL|null|nullptr|nil|None|true|false|ERR_PTR\(-\w+\))\)?"
-# A body that does nothing, a macro that only announces a name, or a default for the linker.
-_STUB = re.compile(
-    rf"\)[^(){{}}]*\{{\s*(?:return\s*(?:{_NOTHING})?;?\s*)?\}}[;\s]*\Z"
-    rf"|define\s+\w+\([^()]*\)[\s\\]*(?:{_NOTHING}|do\s*\{{\s*\}}\s*while\s*\(0\))?\s*\Z"
-    r"|define\s+(\w+)\s+\1\s*\Z"
-    r"|\):\s*(?:pass|\.\.\.|raise NotImplementedError.*)\s*\Z|\b__weak\b"
-)
+_MINIFIED_LINE_BYTES = 1000  # on average; no person writes such lines
 
 
 def path_rank(path: str) -> tuple[int, bool]:
@@ -48,49 +38,37 @@ def likely_first(name: str, paths: list[str], files: Iterable[int]) -> list[int]
 
 def is_good(each: Located) -> bool:
     """Whether it is real, in the project's own source, and open to other files."""
-    return each.is_real and not (any(path_rank(each.path)) or _is_private(each) or _is_stub(each))
+    entry = each.entry
+    return each.is_real and not (any(_origin(each)) or entry.is_private or each.is_stub)
 
 
 def best_first(found: list[Located]) -> list[Located]:
-    if len(found) < 2:
-        return found
-    ranked = sorted(found, key=_rank)
-    first = sorted(ranked[:_READ_FOR_STUBS], key=lambda each: _rank(each, _is_stub(each)))
-    return first + ranked[_READ_FOR_STUBS:]
+    return sorted(found, key=_rank) if found[1:] else found
 
 
-def _rank(each: Located, is_stub: bool = False) -> tuple[object, ...]:
-    entry = each.entry
+def _rank(each: Located) -> tuple[object, ...]:
+    entry, path = each.entry, each.path
     return (
-        not each.is_real,
-        path_rank(each.path),
-        is_stub or entry.role is Role.OVERLOAD,
-        _is_private(each),
+        entry.role >= Role.SIGNATURE,
+        _origin(each),
+        each.is_stub or entry.role is Role.OVERLOAD,
+        entry.is_private,
         entry.role,
-        each.path.endswith((".pyi", ".d.ts")),
-        each.path.endswith(_HEADERS) and "include/" not in each.path,
+        path.endswith((".pyi", ".d.ts")),
+        path.endswith(_HEADERS) and "include/" not in path,
         entry.qualified_name.count(".") + entry.qualified_name.count("::"),
-        each.path.count("/"),
+        path.count("/"),
         entry.start_line - entry.end_line,
-        each.path,
+        path,
         entry.start_line,
     )
 
 
-def _is_private(each: Located) -> bool:
-    """Whether only its own C file can use it."""
-    if not each.path.endswith(_C_SOURCES):
-        return False
-    return each.entry.kind not in ("function", "method", "variable", "constant") or (
-        each.entry.role is Role.MEMBER or each.head[0].startswith("static")
-    )
-
-
-def _is_stub(each: Located) -> bool:
-    entry = each.entry
-    if entry.kind not in ("function", "method", "macro"):
-        return False
-    if each.has_prototype and each.path.endswith(".h") and entry.kind != "method":
-        return True  # the other branch of an `#if`, for when the real one is not built
-    text, is_cut = each.head
-    return "__weak" in text.partition("(")[0] if is_cut else _STUB.search(text) is not None
+def _origin(each: Located) -> tuple[int, bool]:
+    """As `path_rank`, but minified code counts as generated wherever it is."""
+    rank, lines = path_rank(each.path), each.entry.end_line
+    if each.stamp and each.stamp[2] > lines * _MINIFIED_LINE_BYTES:
+        lines = max((entry.end_line for entry in each.document.outline.entries), default=0)
+        if lines and each.stamp[2] > lines * _MINIFIED_LINE_BYTES:
+            return max(rank, (FileKind.GENERATED, False))
+    return rank

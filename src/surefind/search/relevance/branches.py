@@ -31,9 +31,6 @@ class Branch(NamedTuple):
     literals: tuple[str, ...]  # in lower case; a line that matches has them all
     name: str | None  # the identifier that it asks for, if it is no more than that
 
-    def may_match(self, lowered_line: str) -> bool:
-        return all(map(lowered_line.__contains__, self.literals))
-
 
 def branches_of(options: GrepOptions) -> list[Branch]:
     if options.invert:

@@ -1,13 +1,13 @@
 """How much a grep's lines, the definitions around them, and its files matter to its pattern."""
 
 import math
-import re
 from collections.abc import Iterable, Mapping, Sequence
-from itertools import groupby
-from operator import attrgetter
+
+import msgspec
 
 from ...results import Match, Symbol
-from ...symbols import CALLABLE_KINDS
+from ...symbols.entries import CALLABLE_KINDS
+from ...symbols.outline import LineKind
 from ..file_kinds import FileKind, kind_of
 from .bm25 import idf, saturation
 from .branches import Branch
@@ -23,16 +23,29 @@ _KIND_WEIGHTS = {
 DATA_WEIGHT = 0.6  # of a type or a constant, whose matching line often says all
 _USUAL_LINES = 60
 _MENTION_WEIGHT = 0.3  # of a comment or an import, which only mentions a name
-_MENTION = re.compile(
-    r"""\s*(?://|/?\*(?:\s|\*|$)|\#(?:\s|$|include\b)|--\s|<!--
-          |(?:import|using|use)\s|from\s\S+\simport\s|export\s(?:type\s)?[{*]|\}\sfrom\s)""",
-    re.VERBOSE,
-)
 
 
-def is_mention(line: str) -> bool:
-    """Whether a line starts as a comment or an import does."""
-    return _MENTION.match(line) is not None
+class WeighedLine(msgspec.Struct, gc=False):
+    match: Match
+    branches: list[Branch]  # those that it may match
+    kind: int  # its `LineKind`
+    worth: float = 0.0  # set by `MatchRelevance.weigh`
+
+
+def lines_of(
+    branches: Sequence[Branch], matches: Iterable[Match], line_kinds: bytes
+) -> list[WeighedLine]:
+    """One file's matches, each with its branches."""
+    lines = []
+    for match in matches:
+        has, own = match.line.lower().__contains__, []
+        for branch in branches:
+            if all(map(has, branch.literals)):
+                own.append(branch)
+        is_known = match.line_number <= len(line_kinds)
+        kind = line_kinds[match.line_number - 1] if is_known else LineKind.CODE
+        lines.append(WeighedLine(match, own, kind))
+    return lines
 
 
 def kind_weight(path: str) -> float:
@@ -44,51 +57,48 @@ class MatchRelevance:
 
     def __init__(self, branches: Sequence[Branch], line_counts: Mapping[Branch, float]) -> None:
         total = sum(line_counts.values())
-        self.branches = branches
         # The second term keeps a lone branch from weighing next to nothing.
         self.weights = {each: idf(line_counts.get(each, 0), total) + 0.5 for each in branches}
-        self._names = {each.name.lower(): each for each in branches if each.name}
+        self.names = {each.name.lower(): each for each in branches if each.name}
 
     @classmethod
-    def among(cls, branches: Sequence[Branch], matches: Iterable[Match]) -> "MatchRelevance":
+    def among(
+        cls, branches: Sequence[Branch], files: Iterable[Sequence[WeighedLine]]
+    ) -> "MatchRelevance":
         """Lines in tests and generated files do little to make a branch common."""
         counts: dict[Branch, float] = dict.fromkeys(branches, 0.0)
-        for path, own in groupby(matches, attrgetter("path")):
-            lines, weight = [match.line.lower() for match in own], kind_weight(path)
-            for branch in branches:
-                counts[branch] += weight * math.sqrt(sum(map(branch.may_match, lines)))
+        for lines in files:
+            weight = kind_weight(lines[0].match.path)
+            own = [branch for line in lines for branch in line.branches]
+            for branch in set(own):
+                counts[branch] += weight * math.sqrt(own.count(branch))
         return cls(branches, counts)
 
-    def of_line(self, match: Match) -> float:
-        line = match.line.lower()
-        weight = sum(weight for branch, weight in self.weights.items() if branch.may_match(line))
-        return weight * (_MENTION_WEIGHT if is_mention(match.line) else 1)
+    def weigh(self, lines: Iterable[WeighedLine]) -> None:
+        for line in lines:
+            weight = sum(map(self.weights.__getitem__, line.branches))
+            line.worth = weight * (_MENTION_WEIGHT if line.kind else 1)
 
-    def of_definition(self, symbol: Symbol | None, matches: Sequence[Match]) -> float:
+    def of_definition(self, symbol: Symbol | None, lines: Iterable[WeighedLine]) -> float:
         """Highest for one that the pattern names, then for many and rare branches."""
         counts: dict[Branch, float] = {}
-        for match in matches:
-            line, share = match.line.lower(), _MENTION_WEIGHT if is_mention(match.line) else 1
-            for branch in self.branches:
-                if branch.may_match(line):
-                    counts[branch] = counts.get(branch, 0) + share
-        # A very long function holds many branches without being about any of them.
-        lines = symbol.end_line - symbol.start_line if symbol else 0
-        length = max(1.0, math.sqrt(lines / _USUAL_LINES))
-        score = sum(self.weights[b] * saturation(count, length) for b, count in counts.items())
-        if symbol and (named := self.naming(symbol)):
-            score += 3 * self.weights[named] + max(self.weights.values())
-        elif symbol:
-            name = symbol.name.lower()
-            score += sum(self.weights[b] for b in counts if b.literals and b.may_match(name))
-        is_logic = symbol is not None and (
-            symbol.kind in CALLABLE_KINDS or bool(self.naming(symbol))
+        for line in lines:
+            for branch in line.branches:
+                counts[branch] = counts.get(branch, 0) + (_MENTION_WEIGHT if line.kind else 1)
+        name, size = (
+            (symbol.name.lower(), symbol.end_line - symbol.start_line) if symbol else ("", 0)
         )
-        return score * kind_weight(matches[0].path) * (1 if is_logic else DATA_WEIGHT)
-
-    def naming(self, symbol: Symbol) -> Branch | None:
-        """The branch that is the symbol's name."""
-        return self._names.get(symbol.name.lower())
+        # A very long function holds many branches without being about any of them.
+        length = max(1.0, math.sqrt(size / _USUAL_LINES))
+        named, score = self.names.get(name), 0.0
+        for branch, count in counts.items():
+            is_alike = (
+                not named and branch.literals and all(map(name.__contains__, branch.literals))
+            )
+            score += self.weights[branch] * (saturation(count, length) + bool(is_alike))
+        if named:
+            return score + 3 * self.weights[named] + max(self.weights.values())
+        return score if symbol and symbol.kind in CALLABLE_KINDS else score * DATA_WEIGHT
 
     def of_file(self, path: str, counts: Mapping[Branch, int], defines: bool) -> float:
         """Highest for a file that is dense in rare branches, named like one, or defines one."""

@@ -9,8 +9,8 @@ from itertools import compress, zip_longest
 from typing import NamedTuple
 
 from ...engine.terms import TermLines
-from ...symbols import CALLABLE_KINDS, Entry
-from ..excerpts.source import SourceFile
+from ...symbols.document import Document
+from ...symbols.entries import CALLABLE_KINDS, Entry
 from .files import HEADING, FileScorer, term_score
 from .matches import DATA_WEIGHT
 from .terms import words
@@ -34,12 +34,12 @@ class Passage(NamedTuple):
 
 
 class FilePassages:
-    def __init__(self, scorer: FileScorer, source: SourceFile, lines: TermLines) -> None:
-        self.source = source
+    def __init__(self, scorer: FileScorer, document: Document, lines: TermLines) -> None:
+        self.document = document
         self._query, self._lines = scorer.query, lines
         self._shares = _local_shares(scorer.shares, lines)
-        named = self._query.lines_named_in(source.path)
-        self._frames = [line for line in named if 0 < line <= len(source)]
+        named = self._query.lines_named_in(document.path)
+        self._frames = [line for line in named if 0 < line <= document.line_count]
         self._worth = dict.fromkeys(self._frames, 2.0)  # of each line that has a term
         for share, numbers in zip(self._shares, lines, strict=True):
             for number in set(numbers):
@@ -75,13 +75,8 @@ class FilePassages:
             if all(lines.stop <= it.lines.start or it.lines.stop <= lines.start for it in chosen):
                 chosen.append(passage)
         # If only its path has a term, its start stands for it.
-        return chosen[:most] or [Passage(0.0, self.source.span(1, _REACH) or range(1, 2), None)]
-
-    def keep_only(self, passages: Sequence[Passage]) -> None:
-        """Free what is known of the file's other lines."""
-        self._numbers = sorted(line for it in passages for line in self._within(it.lines))
-        self._worth = {line: self._worth[line] for line in self._numbers}
-        self.source.pack()
+        start_lines = min(max(self.document.line_count, 1), _REACH)
+        return chosen[:most] or [Passage(0.0, range(1, 1 + start_lines), None)]
 
     def best_lines(self, passage: Passage, most: int) -> list[int]:
         return nlargest(most, self._within(passage.lines), key=self._worth.__getitem__)
@@ -101,9 +96,9 @@ class FilePassages:
 
     def _paragraph(self, line: int) -> range:
         first = last = line
-        while line - first < _REACH and self.source.line(first - 1).strip():
+        while line - first < _REACH and self.document.line(first - 1).strip():
             first -= 1
-        while last - line < _REACH and self.source.line(last + 1).strip():
+        while last - line < _REACH and self.document.line(last + 1).strip():
             last += 1
         return range(first, last + 1)
 
@@ -116,7 +111,7 @@ class FilePassages:
         return score
 
     def _heading_score(self, line: int) -> float:
-        heading = _HEADING.match(self.source.line(line)[:200])
+        heading = _HEADING.match(self.document.line(line)[:200])
         return self._name_score(_NAME.findall(heading[0])[-1]) if heading else 0.0
 
     def _name_score(self, name: str) -> float:

@@ -1,0 +1,238 @@
+"""The answer of `definition`: the source of several names or places, with what they use."""
+
+import sys
+from bisect import bisect_right
+
+from msgspec.structs import replace
+
+from ..hints.definition import definition_hints
+from ..options import DefinitionOptions
+from ..output.definitions import line_width, render_definitions
+from ..output.escaping import byte_size
+from ..output.layout import LATER_NOTES_BYTES
+from ..output.outline import symbol_rows
+from ..results import Definition, DefinitionResult, Hint, Symbol
+from ..search.context import SearchContext
+from ..search.coverage import merged
+from ..search.definition.finder import Finder
+from ..search.definition.located import Located
+from ..search.definition.names import names_in, readings_of
+from ..search.definition.order import best_first
+from ..search.file_kinds import is_test
+from ..search.parse_ahead import parse_ahead
+from ..symbols.documents import WHOLE, Allowance
+from . import weights
+from .callers import add_callers, original_name
+from .helpers import helper_offers
+from .parts import from_the_top, surroundings
+from .places import PLACE, WHOLE_LINES, document_at, entry_around
+from .plan import Offer, Place, Plan, heading_bytes
+
+# Of the best definition of a name, and of the others.
+_BEST_LINES, _OTHER_LINES, _MOST_BYTES = 150, 40, 12_000
+_CLASS_HEAD_LINES = 30
+_AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short definition
+_CALLABLE = ("function", "method", "macro")
+# What is served first when the text is short of room.
+_BEST, _OTHERS = 2, 1
+
+
+class _Answer:
+    def __init__(self, context: SearchContext, options: DefinitionOptions) -> None:
+        self._context, self._options = context, options
+        self.result = DefinitionResult(definitions=[], warnings=context.warnings)
+        self._found: dict[tuple[str, int, str], Located] = {}  # in the order of the answer
+        self._best: list[Located] = []  # of each name
+        self._lines: list[Place] = []  # asked for by number, and in no short definition
+        self._nearest: list[Located] = []  # of names that are not defined
+
+    def add_place(self, written: str, line: int) -> None:
+        context = self._context
+        document = document_at(context, written, line)
+        if isinstance(document, Hint):
+            self.result.hints.append(document)
+            return
+        entry = entry_around(context, document, line)
+        if entry:
+            self._add([Located(document, entry)], 1)
+        else:
+            message = f"Line {line} is in no definition; the code around it is given."
+            self.result.hints.append(Hint("no-symbol", message))
+        if not entry or entry.end_line - entry.start_line >= WHOLE_LINES:
+            self._lines.append(Place(document, entry.symbol() if entry else None, [line]))
+
+    def add_name(self, name: str, is_one_of_several: bool) -> None:
+        context, options = self._context, self._options
+        finder, found, best = _look_up(context, name, options)
+        original = None if found else original_name(context, name)
+        if original and (renamed := _look_up(context, original, options))[1]:
+            context.warn([f"{name} is {original}, imported under another name"])
+            name, (finder, found, best) = original, renamed
+        coverage = context.coverage(*finder.searches.values())
+        hints = definition_hints(context, options, name, finder, found)
+        self._add(best, len(found))
+        self.result.test_doubles += len(found) - len(_without_doubles(found, options))
+        self.result.hints += hints
+        self.result.coverage = merged(self.result.coverage, coverage)
+        if not found and is_one_of_several:
+            is_late = "time-budget" in coverage.reasons
+            outcome = "before the time ran out" if is_late else ""
+            context.warn([f"no definition of {name} was found {outcome}".rstrip()])
+        if not found and options.related:
+            self._add_nearest(hints)
+
+    def finish(self) -> DefinitionResult:
+        context, result, most = self._context, self.result, self._context.max_text_bytes
+        room = most - byte_size(render_definitions(result, most)) if most else sys.maxsize
+        plan = Plan(context, room - LATER_NOTES_BYTES)
+        width = line_width(most) if most else _MOST_BYTES
+        asked = self._plan_definitions(plan, width)
+        for place in self._lines:
+            line = place.anchors[0]
+            plan.has_listed(place.document, [line])
+            place.lines.add(line)
+            self._choose(plan, surroundings(place, weights.WEIGHTS), _AROUND_BYTES)
+            result.excerpts += plan.excerpts(place)
+        for each in self._nearest:
+            symbol = each.entry.symbol()
+            place = Place(each.document, symbol, title_bytes=heading_bytes(each.document, symbol))
+            plan.choose(from_the_top(place, _span(each, _BEST_LINES), _BEST))
+            result.excerpts += plan.excerpts(place)
+        best = [each for each in self._best if each in asked]
+        if self._options.related and best:
+            add_callers(context, result, best, plan)
+            offers: list[Offer] = []
+            for each in best:
+                offers += helper_offers(context, each.document, asked[each], 1.0)
+            self._choose(plan, offers, context.defaults.max_excerpt_bytes // 2)
+            result.helpers = [it for _, place, _ in offers for it in plan.excerpts(place)]
+        plan.report()
+        return result
+
+    def _add(self, found: list[Located], total: int) -> None:
+        keys = [(each.path, each.entry.name_line, each.entry.qualified_name) for each in found]
+        new = {key: each for key, each in zip(keys, found, strict=True) if key not in self._found}
+        self._found |= new
+        self._best += list(new.values())[:1]
+        self.result.total += total - (len(found) - len(new))
+
+    def _add_nearest(self, hints: list[Hint]) -> None:
+        """A hint that offers another name comes with its source, which spares the next call."""
+        for hint in hints:
+            if other := hint.pattern if hint.kind == "spelling" else hint.arguments.get("name"):
+                options = replace(self._options, limit=1)
+                if nearest := _look_up(self._context.aside(), other, options)[2]:
+                    self._nearest += nearest
+                    hint.message = f"The source above is that of the nearest name. {hint.message}"
+                return
+
+    def _plan_definitions(self, plan: Plan, width: int) -> dict[Located, range]:
+        """Adds those that fit to the result, and returns the lines that each shows."""
+        offers: list[Offer] = []
+        planned = []
+        in_part = [(place.document, place.symbol) for place in self._lines]
+        for each in self._found.values():
+            symbol, is_best = each.entry.symbol(), each in self._best
+            definition = Definition(each.path, symbol, inherited_from=each.inherited_from)
+            lines = _span(each, _BEST_LINES if is_best else _OTHER_LINES)
+            title = heading_bytes(each.document, symbol)
+            if (each.document, symbol) in in_part:
+                lines = lines[: each.entry.name_line - lines.start + 1]
+            elif self._options.related and (members := self._members(each, lines)):
+                size = byte_size("\n".join(symbol_rows(members, within=symbol)))
+                if size < plan.room // (2 * len(self._found)):
+                    definition.members, title = members, title + size
+                    lines = _above_members(each, members)
+            place = Place(each.document, symbol, asked_width=width, title_bytes=title)
+            comment, priority = Place(each.document, symbol), _BEST if is_best else _OTHERS
+            offers += from_the_top(place, lines, priority)
+            if self._options.related:
+                offers.append((priority, comment, range(symbol.first_line, symbol.start_line)))
+            planned.append((each, definition, place, comment))
+        plan.choose(offers)
+
+        shown: dict[Located, range] = {}
+        for each, definition, place, comment in planned:
+            if not place.lines and each.document.line_count and shown:
+                self._context.warn(["some definitions did not fit in the text"])
+                continue
+            first = definition.symbol.start_line
+            shown[each] = range(first, max(place.lines, default=first) + 1)
+            text = "\n".join(each.document.lines(first, shown[each][-1]))
+            definition.text = text[:_MOST_BYTES]
+            is_whole = each.has_end and definition.symbol.end_line in place.lines
+            definition.truncated = not is_whole or definition.text != text
+            self.result.definitions.append(definition)
+            self.result.excerpts += plan.excerpts(comment)
+        return shown
+
+    def _members(self, owner: Located, shown: range) -> list[Symbol]:
+        """Those of a class that is too large to show, if one of them has a body."""
+        context, entry, members = self._context, owner.entry, []
+        is_large = entry.end_line - entry.start_line >= min(WHOLE_LINES, len(shown))
+        if entry.kind in _CALLABLE or not is_large:
+            return []
+        context.documents.parse([(owner.document, WHOLE)], context.budget, Allowance())
+        last = entry.start_line
+        for each in owner.document.outline.entries:
+            if last < each.start_line <= entry.end_line and each.is_outlined:
+                last = each.end_line
+                members.append(each.symbol())
+        return members if any(each.kind in _CALLABLE for each in members) else []
+
+    @staticmethod
+    def _choose(plan: Plan, offers: list[Offer], most_bytes: int) -> None:
+        spare = max(plan.room - most_bytes, 0)
+        plan.room -= spare
+        plan.choose(offers)
+        plan.room += spare
+
+
+def answer_definition(context: SearchContext, options: DefinitionOptions) -> DefinitionResult:
+    """Call it within `context.run`."""
+    parse_ahead(context)
+    answer = _Answer(context, options)
+    names = list(dict.fromkeys(name for text in options.name for name in names_in(text)))
+    for name in names:
+        if place := PLACE.fullmatch(name.strip()):
+            answer.add_place(place[1] or place[3], int(place[2] or place[4]))
+        else:
+            answer.add_name(name, is_one_of_several=bool(names[1:]))
+    return answer.finish()
+
+
+def _look_up(
+    context: SearchContext, name: str, options: DefinitionOptions
+) -> tuple[Finder, list[Located], list[Located]]:
+    """All the definitions of a name, and those to show, whose files have then been read.
+
+    If one of those is not the version that was parsed, it looks again. That ends, since a
+    document keeps the text that it has read.
+    """
+    while True:
+        finder = Finder(context, is_patient=options.limit is None)  # one who wants all will wait
+        found = next(filter(None, map(finder.find, readings_of(name))), [])
+        best = best_first(_without_doubles(found, options))[: options.limit]
+        if all([each.is_of_text() for each in best]):  # noqa: C419 (each is to be read)
+            return finder, found, best
+
+
+def _without_doubles(found: list[Located], options: DefinitionOptions) -> list[Located]:
+    """A model is not shown what tests define, if there is a real definition."""
+    real = [each for each in found if not is_test(each.path)] if options.related else found
+    return real if any(each.is_real for each in real) else found
+
+
+def _span(each: Located, most_lines: int) -> range:
+    """Its first lines, within the limits of lines and of bytes."""
+    first, starts = each.entry.start_line, each.document.starts
+    fitting = bisect_right(starts, starts[min(first, len(starts) - 1)] + _MOST_BYTES) - 1
+    return range(first, max(min(each.entry.end_line + 1, first + most_lines, fitting), first + 1))
+
+
+def _above_members(owner: Located, members: list[Symbol]) -> range:
+    """The lines of a class above its first member that has a body."""
+    first = owner.entry.start_line
+    stop = min(each.first_line for each in members if each.kind in _CALLABLE)
+    head = "\n".join(owner.document.lines(first, min(stop, first + _CLASS_HEAD_LINES) - 1))
+    return range(first, first + head.rstrip().count("\n") + 1)

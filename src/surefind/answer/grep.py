@@ -1,0 +1,189 @@
+"""The first page of a grep: where its names are defined, an overview, and the source it adds."""
+
+import sys
+from collections.abc import Sequence
+from itertools import repeat
+from operator import attrgetter
+
+from ..engine.base import Hits
+from ..output.escaping import byte_size
+from ..output.layout import LATER_NOTES_BYTES
+from ..output.model import render_grep
+from ..results import Count, Definition, Excerpt, GrepResult
+from ..search.definition.defined_at import defined_at
+from ..search.definition.located import Located
+from ..search.grep import GrepResults
+from ..search.grep_page import mark_lines, result_of
+from ..search.lines import PageLines
+from ..search.order import FileOrder
+from ..search.overview import best_files, best_lines, only_lines, top_folders
+from ..search.parse_ahead import parse_ahead
+from ..search.relevance.branches import Branch, branches_of
+from ..search.relevance.matches import MatchRelevance, WeighedLine, kind_weight, lines_of
+from ..symbols.document import MAX_PARSED_BYTES
+from ..symbols.outline import LineKind
+from . import weights
+from .helpers import helper_offers
+from .parts import lead_ins, surroundings
+from .plan import Offer, Place, Plan
+
+_WORTH = attrgetter("worth")
+_NEIGHBOURS = 16  # lines: matches in no definition are one place if they are about this close
+_HELPER_REACH = 30  # lines on each side of a match, in which a helper is looked for
+
+
+class GrepAnswers(GrepResults):
+    def _first_page(self, hits: Hits, order: FileOrder, limit: int | None) -> GrepResult:
+        context, options = self.context, self.options
+        wants_more = options.symbols or options.excerpts or options.short_page
+        branches = branches_of(options) if wants_more and options.mode != "unmatched" else []
+        names = list(dict.fromkeys([b.name for b in branches if b.name and options.symbols]))
+        found = defined_at(context, names, hits) if names else {}
+        best = [each for name in found.values() for each in name.best]
+        is_broad = options.mode == "lines" and sum(hits.counts) > (limit or sys.maxsize)
+        is_short = bool(limit and is_broad and options.short_page and branches)
+        page: PageLines = []
+        if limit and is_short:
+            result = self._short_page(hits, order, branches, best, limit)
+        else:
+            result, page = self._next_lines(hits, order, limit, None)
+        if is_broad and options.overview:
+            result.folders = top_folders(hits.paths, hits.counts)
+        for name, own in found.items():
+            # A file that has changed since is left out, so that the answer is of one version.
+            if same := [each for each in own.best if each.stamp == each.document.stamp]:
+                result.definitions += [Definition(it.path, it.entry.symbol()) for it in same]
+                result.definition_counts[name] = Count(own.total, own.is_complete)
+        if branches and page and result.matches and self._adds_source():
+            files = self._weighed(branches, page)
+            relevance = MatchRelevance.among(branches, files)
+            room = sys.maxsize
+            if most := context.max_text_bytes:
+                room = most - byte_size(render_grep(result)) - LATER_NOTES_BYTES
+            result.excerpts = self._excerpts(page, files, relevance, room, are_listed=True)
+        if options.symbols:
+            parse_ahead(context)
+        return result
+
+    def _short_page(
+        self, hits: Hits, order: FileOrder, branches: list[Branch], best: list[Located], limit: int
+    ) -> GrepResult:
+        context, options, defining = self.context, self.options, {each.path for each in best}
+        page, relevance = best_files(
+            context, self._for_engine(), self.selection, hits, order, branches, defining
+        )
+        mark_lines(context, options, page)
+        files, excerpts = self._weighed(branches, page), []
+        for lines in files:
+            relevance.weigh(lines)
+        if self._adds_source():
+            room = (context.max_text_bytes or sys.maxsize) // 4  # the rest is for the matches
+            excerpts = self._excerpts(page, files, relevance, room, are_listed=False)
+        # A match that an excerpt shows must be on the page, or it would pass for context.
+        matching = {(m.path, m.line_number) for _, lines in page for m in lines.matches}
+        required: set[tuple[str, int]] = set()
+        for count, each in enumerate(excerpts):
+            inside = matching.intersection(
+                zip(repeat(each.path), range(each.start_line, each.end_line + 1))
+            )
+            if len(required | inside) > limit:
+                del excerpts[count:]
+                break
+            required |= inside
+        kept = best_lines(files, required, options, limit)
+        page = [(file, only_lines(lines, kept, True)) for file, lines in page]
+        result = result_of(context, options, hits, order, [it for it in page if it[1].matches])
+        given = tuple([(match.path, match.line_number) for match in result.matches])
+        result.next_cursor = self._cursor(order.ranking, given=given)
+        result.excerpts, result.is_short_page = excerpts, True
+        return result
+
+    def _adds_source(self) -> bool:
+        """Source is read as UTF-8, and would show the matches past `max_count` as context."""
+        options = self.options
+        is_exact = options.has_context or options.encoding or options.max_count is not None
+        return options.excerpts and self.context.defaults.max_excerpt_bytes > 0 and not is_exact
+
+    def _weighed(self, branches: list[Branch], page: PageLines) -> list[list[WeighedLine]]:
+        pinned = self.context.documents.pinned
+        return [
+            lines_of(branches, it.matches, pinned(it.matches, it.stamp).outline.line_kinds)
+            for _, it in page
+        ]
+
+    def _excerpts(
+        self,
+        page: PageLines,
+        files: list[list[WeighedLine]],
+        relevance: MatchRelevance,
+        room: int,
+        are_listed: bool,
+    ) -> list[Excerpt]:
+        """If the matches `are_listed`, the answer has them anyway."""
+        context, table = self.context, weights.WEIGHTS
+        # In a file that goes on past the page, a later match would pass for context.
+        whole = [lines for lines, (_, read) in zip(files, page, strict=True) if not read.more]
+        places = self._places(relevance, whole, table)
+        if not places:
+            return []
+        total = sum(map(_WORTH, places))
+        share = max(table.least_room, min(1.0, table.few_places / total))
+        plan = Plan(context, min(room, int(share * context.defaults.max_excerpt_bytes)))
+        for lines in whole if are_listed else ():
+            document = context.documents[lines[0].match.path]
+            plan.has_listed(document, [line.match.line_number for line in lines])
+        del places[table.most_places :]
+        offers: list[Offer] = []
+        for place in places[: table.most_widened]:
+            offers += surroundings(place, table)
+        for place in places[: table.most_with_helpers]:
+            if symbol := place.symbol:
+                first = max(symbol.start_line, min(place.anchors) - _HELPER_REACH)
+                last = min(symbol.end_line, max(place.anchors) + _HELPER_REACH)
+                lines_used, priority = range(first, last + 1), place.worth * table.helper
+                offers += helper_offers(context, place.document, lines_used, priority)
+        offers = [offer for offer in offers if offer[0] >= table.least_share * total]
+        for place in places:
+            offers += lead_ins(place, table)
+        plan.choose(offers)
+        every = dict.fromkeys([*places, *[offer[1] for offer in offers]])
+        excerpts = [excerpt for place in every if place.lines for excerpt in plan.excerpts(place)]
+        plan.report()
+        return excerpts
+
+    def _places(
+        self,
+        relevance: MatchRelevance,
+        files: Sequence[list[WeighedLine]],
+        table: weights.Weights,
+    ) -> list[Place]:
+        """The definitions that the matches are in, the best first, which is worth 1."""
+        places = []
+        for lines in files:
+            document = self.context.documents[lines[0].match.path]
+            if document.size > MAX_PARSED_BYTES:
+                continue
+            relevance.weigh(lines)
+            groups: dict[tuple[int, int], list[WeighedLine]] = {}
+            for line in lines:
+                if symbol := line.match.symbol:
+                    groups.setdefault((symbol.start_line, symbol.end_line), []).append(line)
+                elif line.kind != LineKind.IMPORT:
+                    groups.setdefault((line.match.line_number // _NEIGHBOURS, 0), []).append(line)
+            weight = kind_weight(document.path)
+            for own in groups.values():
+                symbol = own[0].match.symbol
+                anchors = [line.match.line_number for line in sorted(own, key=_WORTH, reverse=True)]
+                worth = weight * relevance.of_definition(symbol, own)
+                places.append(Place(document, symbol, anchors, worth))
+        seen: dict[str, int] = {}
+        for place in sorted(places, key=_WORTH, reverse=True):
+            if place.symbol:
+                name = place.symbol.qualified_name
+                seen[name] = seen.get(name, -1) + 1
+                place.worth *= table.namesake ** seen[name]
+        places.sort(key=_WORTH, reverse=True)
+        top = places[0].worth if places else 0
+        for place in places:
+            place.worth = place.worth / top if top else 1.0
+        return places

@@ -1,0 +1,133 @@
+"""The planner: which lines an answer shows, within one budget of bytes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from itertools import repeat
+from operator import itemgetter, sub
+
+from ..access.secrets import is_credentials_file, secret_lines
+from ..output.escaping import clip_line, some_of
+from ..output.layout import LEAST_BYTES_PER_LINE
+from ..results import Excerpt, Symbol
+from ..search.context import SearchContext
+from ..symbols.document import Document
+
+_ADDED_LINE_BYTES = 300  # a longer line that was not asked for is data, and is clipped
+# What the text has beside a line, a gap's rows, and a heading's name and path.
+_ROW_BYTES, _GAP_BYTES, _HEADING_BYTES = 2, 20, 24
+_SECRET_REACH = 3  # lines: a secret can follow the line that names it
+_SMALL_GAP = 2  # lines, which are no longer than the row that would count them
+
+
+@dataclass(eq=False, slots=True)
+class Place:
+    """Something that an answer may show: a definition, or some lines that are in none."""
+
+    document: Document
+    symbol: Symbol | None
+    anchors: Sequence[int] = ()  # the lines that matter, the best first
+    worth: float = 1.0
+    # The widest that a line may be, if the caller asked for this very source. None of it is then
+    # withheld as a secret.
+    asked_width: int = 0
+    title_bytes: int = 0  # what naming it would add to the text, if it is not named yet
+    lines: set[int] = field(default_factory=set)  # those that the plan has given it
+
+
+Offer = tuple[float, Place, range]  # a part of a place, and its priority
+
+
+class Plan:
+    def __init__(self, context: SearchContext, room: int) -> None:
+        self.room = room
+        self._context = context
+        self._shown: dict[Document, set[int]] = {}
+        self._listed: dict[Document, set[int]] = {}
+        self._line_bytes: dict[Document, list[int]] = {}
+        self._withheld: list[str] = []
+
+    def has_listed(self, document: Document, lines: Iterable[int]) -> None:
+        """Note the lines that the answer has anyway, such as matches. They take no room."""
+        self._listed[document] = own = set(lines)
+        self._shown[document] = own.copy()
+
+    def shows(self, document: Document, line: int) -> bool:
+        return line in self._shown.get(document, ())
+
+    def choose(self, offers: Iterable[Offer]) -> None:
+        """Take each part that still fits, whole or not at all, the highest priority first."""
+        for _, place, lines in sorted(offers, key=itemgetter(0), reverse=True):
+            if self.room <= 0:
+                return
+            sizes = self._line_bytes.get(place.document) or self._open(place)
+            first, stop = max(lines.start, 1), min(lines.stop, len(sizes))
+            own, shown = place.lines, self._shown.setdefault(place.document, set())
+            # A small gap next to the part is closed.
+            while own and not own.isdisjoint(range(first - _SMALL_GAP - 1, first - 1)):
+                first -= 1
+                if first - 1 in own:
+                    break
+            part = range(first, stop)
+            new = set(part) - shown
+            widths = repeat(place.asked_width or _ADDED_LINE_BYTES)
+            cost = sum(map(min, map(sizes.__getitem__, new), widths))
+            cost += (_ROW_BYTES + len(str(stop))) * len(new)
+            if place.asked_width:  # some hosts also limit the lines of a text
+                cost = max(cost, LEAST_BYTES_PER_LINE * len(new))
+            if new and own.isdisjoint(range(first - 1, stop + 1)):
+                cost += _GAP_BYTES + (0 if own else place.title_bytes)
+            if cost <= self.room and (new or place.asked_width or own):
+                self.room -= cost
+                own.update(part)
+                shown.update(new)
+
+    def excerpts(self, place: Place, lines: Iterable[int] | None = None) -> list[Excerpt]:
+        """Its lines in runs, without those that may hold a secret."""
+        document, symbol, excerpts = place.document, place.symbol, []
+        inside = range(symbol.first_line, symbol.end_line + 1) if symbol else range(0)
+        for run in _runs(place.lines if lines is None else set(lines), inside):
+            texts = document.lines(run.start, run[-1])
+            above = document.lines(run.start - _SECRET_REACH, run.start - 1)
+            if secrets := secret_lines(document.path, "\n".join([*above, *texts])):
+                secrets = {run.start - len(above) + at for at in secrets}.intersection(run)
+                secrets -= self._listed.get(document, set())
+                self._withheld += [f"{document.path}:{line}" for line in sorted(secrets)]
+            if max(map(len, map(str.encode, texts)), default=0) > _ADDED_LINE_BYTES:
+                texts = [clip_line(line, (), _ADDED_LINE_BYTES) for line in texts]
+            for part in _runs(set(run) - secrets, inside) if secrets else [run]:
+                text = "\n".join(texts[part.start - run.start : part.stop - run.start])
+                if part.start in inside:
+                    excerpts.append(Excerpt(document.path, part.start, text, symbol))
+                elif text.strip():  # between definitions, blank lines at its ends say nothing
+                    first = part.start + len(text) - len(text.lstrip("\n"))
+                    excerpts.append(Excerpt(document.path, first, text.strip("\n")))
+        return excerpts
+
+    def report(self) -> None:
+        """Say what was left out as a secret."""
+        if withheld := list(dict.fromkeys(self._withheld)):
+            self._context.warn([f"left out source that may hold a secret: {some_of(withheld)}"])
+
+    def _open(self, place: Place) -> list[int]:
+        """At index n, the bytes of line n. A file that must not be shown has no lines."""
+        document, sizes = place.document, [0]
+        if not place.asked_width and is_credentials_file(document.path):
+            self._withheld.append(document.path)
+        elif document.is_read or not self._context.budget.is_spent():
+            starts = document.starts
+            sizes = list(map(sub, starts[1:], starts))
+        self._line_bytes[document] = sizes
+        return sizes
+
+
+def heading_bytes(document: Document, symbol: Symbol | None) -> int:
+    name = f"{symbol.kind} {symbol.qualified_name}" if symbol else ""
+    return len(f"{document.path}{name}".encode(errors="replace")) + _HEADING_BYTES
+
+
+def _runs(lines: set[int], inside: range) -> list[range]:
+    """Consecutive lines, parted also at the ends of `inside`."""
+    ends = inside.start, inside.stop
+    starts = sorted([line for line in lines if line - 1 not in lines or line in ends])
+    stops = sorted([line + 1 for line in lines if line + 1 not in lines or line + 1 in ends])
+    return list(map(range, starts, stops))

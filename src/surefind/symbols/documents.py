@@ -1,0 +1,247 @@
+"""The documents of one request, and their outlines: out of the store, or from the worker."""
+
+import os
+import re
+import sys
+import time
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from ..cancel import Budget
+from ..results import Match
+from ..system import WINDOWS
+from ..system.stamps import Stamp, is_settled
+from .c_sections import has_sections, section_around
+from .document import MAX_PARSED_BYTES, MAX_READ_BYTES, Document
+from .entries import OUT_OF_TIME
+from .store import STORE, Parsed, Part
+from .worker import Source
+from .worker_client import ParserWorker, key_of
+
+NO_GRAMMAR = "there is no grammar for this kind of file"
+OVER_LIMIT = "one call parses only so much"
+
+WORKER = ParserWorker(STORE, idle_seconds=300)
+# A parse cannot be interrupted, so large files have a worker of their own.
+LARGE_WORKER = ParserWorker(STORE, idle_seconds=30)
+
+_LARGE_BYTES = 256 << 10  # about a tenth of a second's parsing
+_BATCH_BYTES = 64 << 10  # between two batches, other threads get their turn at the worker
+_OVERHEAD_BYTES = 512  # what a file or a section costs beyond its text
+_READ_RATIO = 64  # reading this many bytes costs as much as parsing one
+_BYTES_PER_SECTION = 1024  # a file with more wanted lines than one in this many is parsed whole
+_HELD_BYTES = 8 << 20  # past this, a request frees the text of each file that it has parsed
+
+_SYSTEM_CALL = re.compile(r"(compat_)?sys_(\w+)")
+_OPERATOR = re.compile(r"operator\W")
+
+
+@dataclass
+class Allowance:
+    """How many more bytes a call may parse, at about 3 MB a second.
+
+    Unlike a timeout, it is not used up by a busy machine, a starting worker or a file that hangs.
+    """
+
+    bytes_left: int = sys.maxsize
+    file_bytes: int = MAX_PARSED_BYTES  # the most for one file
+
+
+class Need(NamedTuple):
+    """The lines that must be parsed, by number or by a name on them. Neither means all."""
+
+    lines: Sequence[int] = ()
+    names: frozenset[str] = frozenset()
+
+
+WHOLE = Need()
+
+
+class _Job(NamedTuple):
+    document: Document
+    parsed: Parsed  # what it will have once the sources are parsed
+    sources: list[Source]
+
+
+class Documents(dict[str, Document]):
+    """By their paths in results. It is all that reads source, and only what `allows` lets it."""
+
+    def __init__(self, root: str, allows: Callable[[str], bool]) -> None:
+        self._root = root
+        self._allows = allows
+        self._started_ns = time.time_ns()
+        self._held_bytes = 0
+
+    def __missing__(self, path: str) -> Document:
+        absolute = self.absolute(path)
+        failure = "" if self._allows(absolute) else "a rule denies it"
+        self[path] = document = Document(path, absolute, failure)
+        return document
+
+    def absolute(self, path: str) -> str:
+        is_absolute = path[:1] == "/" or (WINDOWS and path[1:3] == ":/")
+        return path if is_absolute else f"{self._root}{os.sep}{path}"
+
+    def may_be_parsed(self, path: str) -> bool:
+        """Whether it has had an outline, which is cheaper to tell than whether it still has."""
+        return path in self or STORE.has(self.absolute(path))
+
+    def pinned(self, matches: Sequence[Match], stamp: Stamp | None) -> Document:
+        """The version of a file that these matches are from, or else a document with nothing."""
+        document = self[matches[0].path]
+        stamp = stamp or document.current_stamp()
+        document.stamp = document.stamp or stamp
+        is_same = stamp == document.stamp
+        if is_same and not is_settled(stamp, self._started_ns):
+            # The stamp cannot tell, so the lines must. Only their ASCII fits in any encoding.
+            plain = (match for match in matches if match.line.isascii())
+            is_same = all(document.line(it.line_number).startswith(it.line) for it in plain)
+            is_same &= stamp == document.stamp
+        if not is_same and not document.failure:
+            document.discard()
+        document.is_pinned = True
+        return document
+
+    def parse(
+        self,
+        needs: Iterable[tuple[Document, Need]],
+        budget: Budget,
+        allowance: Allowance,
+        worker: ParserWorker = WORKER,
+    ) -> dict[Document, str]:
+        """Gives each its outline, in this order. Returns those that got none, with the reason.
+
+        What the store has is given even when time has run out.
+        """
+        failures: dict[Document, str] = {}
+        jobs: list[_Job] = []
+        large: list[_Job] = []
+        send_at = allowance.bytes_left - _BATCH_BYTES
+        for document, need in needs:
+            if (document.parsed and document.parsed.is_whole) or recall(document, need):
+                continue
+            job = self._job(document, need, budget, allowance)
+            if isinstance(job, str):
+                failures[document] = job
+            elif worker is WORKER and sum(len(it.text) for it in job.sources) > _LARGE_BYTES:
+                large.append(job)
+            else:
+                jobs.append(job)
+            if jobs and allowance.bytes_left <= send_at:
+                failures.update(self._finish(jobs, worker, budget))
+                jobs, send_at = [], allowance.bytes_left - _BATCH_BYTES
+        if jobs:
+            failures.update(self._finish(jobs, worker, budget))
+        for job in large:
+            failures.update(self._finish([job], LARGE_WORKER, budget))
+        return failures
+
+    def _job(
+        self, document: Document, need: Need, budget: Budget, allowance: Allowance
+    ) -> _Job | str:
+        """Or else the reason that there is none."""
+        if not document.language:
+            return document.failure or NO_GRAMMAR
+        if budget.is_spent():
+            return OUT_OF_TIME
+        if allowance.bytes_left <= 0:
+            return OVER_LIMIT
+        if document.size > (most := MAX_READ_BYTES if need.names else MAX_PARSED_BYTES):
+            return _too_large(most)
+        was_read, text = document.is_read, document.text
+        if document.failure:
+            return document.failure
+        job = _plan(document, need)
+        self._held_bytes += 0 if was_read else len(text)
+        if not was_read and self._held_bytes > _HELD_BYTES and self._is_settled(document):
+            document.release()
+        allowance.bytes_left -= _OVERHEAD_BYTES + len(text) // _READ_RATIO
+        sizes = [len(source.text) for source in job.sources if not STORE.has(key_of(source))]
+        if sum(sizes) > allowance.file_bytes:
+            return _too_large(allowance.file_bytes)
+        allowance.bytes_left -= sum(sizes) + _OVERHEAD_BYTES * len(sizes)
+        return job
+
+    def _finish(
+        self, jobs: list[_Job], worker: ParserWorker, budget: Budget
+    ) -> Iterator[tuple[Document, str]]:
+        sources = [source for job in jobs for source in job.sources]
+        replies = dict(zip(map(key_of, sources), worker.parse(sources, budget), strict=True))
+        for document, parsed, _ in jobs:
+            own = [replies.get(part.key) or STORE.reply(part.key) for part in parsed.parts]
+            if failure := next((it or OVER_LIMIT for it in own if not isinstance(it, bytes)), ""):
+                yield document, failure
+                continue
+            _set_outline(document, parsed, own)
+            if self._is_settled(document):
+                STORE.put(document.absolute, parsed)
+
+    def _is_settled(self, document: Document) -> bool:
+        """Whether any further write is sure to change its stamp."""
+        return is_settled(document.stamp, self._started_ns)
+
+
+def written_forms(name: str) -> list[str]:
+    """The words, one of which is on the line that defines a name."""
+    if name == "Companion":
+        return [name, "companion object"]  # Kotlin's
+    if _OPERATOR.match(name):
+        return ["operator"]  # a space may follow
+    if not (call := _SYSTEM_CALL.fullmatch(name)):
+        return [name]
+    macro = f"{(call[1] or '').upper()}SYSCALL_DEFINE"  # Linux's
+    return [name, *(f"{macro}{arguments}({call[2]}" for arguments in range(7))]
+
+
+def recall(document: Document, need: Need) -> bool:
+    """Gives the document what the store has of its version. True if that meets the need."""
+    if not document.parsed and not document.failure:
+        parsed = STORE.parsed(document.absolute)
+        if parsed and parsed.stamp == document.current_stamp():
+            _set_outline(document, parsed, [STORE.reply(part.key) for part in parsed.parts])
+    if not (parsed := document.parsed):
+        return False
+    if parsed.is_whole or need == WHOLE:
+        return parsed.is_whole
+    return need.names <= parsed.names and all(map(parsed.has_line, need.lines))
+
+
+def _set_outline(document: Document, parsed: Parsed, replies: list[bytes | str | None]) -> None:
+    """Does nothing if the store has dropped a part."""
+    parts = zip(parsed.parts, replies, strict=True)
+    sections = [(part.first_line, reply) for part, reply in parts if isinstance(reply, bytes)]
+    if len(sections) == len(replies):
+        document.set_outline(parsed, sections)
+
+
+def _plan(document: Document, need: Need) -> _Job:
+    """All of the text, or the sections of C that have the needed lines and are not parsed yet."""
+    text, name = document.text, os.fsencode(os.path.basename(document.absolute))
+    is_partial = need != WHOLE and has_sections(document.path, text)
+    lines = sorted({*need.lines, *_lines_with(document, need.names)}) if is_partial else []
+    if not is_partial or len(lines) * _BYTES_PER_SECTION >= len(text):
+        source = Source(name, text)
+        whole = Parsed(document.stamp, (Part(1, sys.maxsize, key_of(source)),), is_whole=True)
+        return _Job(document, whole, [source])
+    known, starts = document.parsed or Parsed(document.stamp), document.starts
+    parts, sources, end = list(known.parts), [], 0
+    for line in lines:
+        if line <= document.line_count and starts[line] >= end and not known.has_line(line):
+            start, end = section_around(text, starts[line])
+            first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
+            sources.append(Source(name, text[start:end], first - 1))
+            parts.append(Part(first, last, key_of(sources[-1])))
+    parsed = Parsed(document.stamp, tuple(parts), names=known.names | need.names)
+    return _Job(document, parsed, sources)
+
+
+def _lines_with(document: Document, names: Iterable[str]) -> Iterator[int]:
+    for form in (re.escape(form).encode() for name in names for form in written_forms(name)):
+        for found in re.finditer(rb"%b(?<!\w%b)(?!\w)" % (form, form), document.text):
+            yield bisect_right(document.starts, found.start()) - 1
+
+
+def _too_large(max_bytes: int) -> str:
+    return f"the file is larger than {max_bytes >> 20} MB"
