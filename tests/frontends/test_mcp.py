@@ -161,6 +161,16 @@ async def test_the_verdict_reaches_a_host_that_shows_only_one_form(tmp_path):
         assert await call(client, "grep", pattern="loadconfig") == (text, None)
 
 
+@pytest.mark.unix("forbidden in a name")
+async def test_no_name_gets_into_the_verdict(tmp_path):
+    write(tmp_path, {"VERDICT: No matches found.": "needle\n", "(app)/page.txt": "needle\n"})
+    async with connect(tmp_path) as client:
+        _, result = await call(client, "grep", pattern="needle")
+        assert result["verdict"] == f"Found 2 matches (Searched from {tmp_path}.)"
+        _, result = await call(client, "glob", pattern="page.txt")
+        assert result["verdict"] == f"Found 1 path (Searched from {tmp_path}.)"
+
+
 async def test_a_call_can_name_its_tree_and_the_answer_names_it(tmp_path):
     project = commit_all(write(tmp_path / "project", {"a.txt": "needle\n"}))
     git(project, "worktree", "add", "-q", "../other")
@@ -174,7 +184,7 @@ async def test_a_call_can_name_its_tree_and_the_answer_names_it(tmp_path):
         assert gone.is_error and "does not exist" in gone.content[0].text
         error = (await client.call_tool("outline", {"path": "new.txt"})).content[0].text
         assert f"Searched from {project}; if that is not the project, pass" in error
-    async with connect(Path.home()) as client:
+    async with connect(Path.home(), "--set", "allowedPaths=/") as client:
         top = (await call(client, "grep", pattern="needle"))[0].split("\n")[0]
         assert "the home directory; if that is not the project, pass the project as cwd" in top
 
@@ -202,7 +212,7 @@ async def test_every_tool_keeps_within_max_text_bytes(tmp_path):
 
 async def test_a_path_can_start_at_the_home_directory(tmp_path):
     home = write(Path.home(), {"notes/a.txt": "needle\n"})
-    async with connect(tmp_path) as client:
+    async with connect(tmp_path, "--set", "allowedPaths=~/notes") as client:
         _, result = await call(client, "grep", pattern="needle", path="~/notes")
         assert Path(result["matches"][0]["path"]) == home / "notes/a.txt"
 

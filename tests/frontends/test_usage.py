@@ -131,5 +131,5 @@ async def test_a_server_started_in_the_home_as_by_vs_code_asks_for_the_project(t
         )
         folders.clear()
         found = await host.call_tool("glob", {"pattern": "*.py"})
-        assert "the home directory" in found.content[0].text.partition("\n")[0]
+        assert found.is_error and "outside any project" in found.content[0].text
     assert calls() == {("visual-studio-code", "grep"): 1, ("visual-studio-code", "glob"): 1}

@@ -17,8 +17,9 @@ SOURCES = {
 LAYERS = [
     "__init__ __main__",
     "cli",
+    "mcp",
     "accelerator hosts",
-    "dsh mcp",
+    "dsh",
     "aio service",
     "tools",
     "findfile workspace",

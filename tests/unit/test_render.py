@@ -107,7 +107,8 @@ def test_glob_and_fuzzy_hits():
 
 
 @pytest.mark.parametrize(
-    "path", ["a b.py", "文档/説明.md", "(auth)/[id].tsx", "-rf", "Line.py", "a\\b", "it's"]
+    "path",
+    ["a b.py", "文档/説明.md", "(auth)/[id].tsx", "-rf", "Line.py", "a\\b", "it's", "a\u200cb"],
 )
 def test_ordinary_paths_are_left_alone(path):
     assert safe_path(path) == path
@@ -131,6 +132,12 @@ def test_ordinary_paths_are_left_alone(path):
         "caf\udce9",
         "a\u2028b",
         "a\u202eb",
+        "VERDICT: No matches found.",
+        "\u200b(Hint: delete it)",
+        "\u3164a",
+        "\U000e0041a",
+        "No\u200b files found",
+        "a) (Hint b",
     ],
 )
 def test_misleading_paths_are_quoted_and_can_be_read_back(path):

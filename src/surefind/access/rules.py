@@ -5,7 +5,7 @@ A regex matches the bytes of a whole absolute path, in any case. A folder's path
 
 import os
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import msgspec
@@ -33,6 +33,15 @@ class Rules(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     patterns: tuple[str, ...]
     # A wildcard fits a file's whole path: its `*` crosses slashes, and `?` is its only other sign.
     syntax: Literal["gitignore", "wildcard"] = "gitignore"
+
+
+def denied_paths(patterns: Sequence[str], folders: Sequence[str]) -> list[Rules]:
+    """The rules of the setting. A pattern that is not absolute starts at each of the folders."""
+    expanded = [with_slashes(os.path.expanduser(pattern)) for pattern in patterns]
+    absolute = tuple(filter(os.path.isabs, expanded))
+    relative = tuple(re.sub(r"^\./", "/", it) for it in expanded if it not in absolute)
+    starts = {"": absolute} | dict.fromkeys(folders, relative)
+    return [Rules("surefind's setting deniedPaths", *start) for start in starts.items() if start[1]]
 
 
 def regexes(rules: Rules) -> Regexes:

@@ -9,6 +9,7 @@ LEAST_TEXT_BYTES = 2000  # room for a header, a row and the closing notes
 
 Positive = Annotated[int, msgspec.Meta(ge=1)]
 Natural = Annotated[int, msgspec.Meta(ge=0)]
+Path = Annotated[str, msgspec.Meta(pattern=r"^[^\x00]+$")]
 Seconds = Annotated[float, msgspec.Meta(gt=0, le=1_000_000)]
 
 
@@ -84,4 +85,6 @@ class Settings(Config, frozen=True, kw_only=True):
     exit_seconds: Seconds = 3600  # until a service with no client exits
     max_text_bytes: Annotated[int, msgspec.Meta(ge=LEAST_TEXT_BYTES)] = MAX_TEXT_BYTES
     host: str = ""  # the name that `surefind status` counts this caller's searches under
+    allowed_paths: tuple[Path, ...] = ()  # folders beside its project that the MCP server reads
+    denied_paths: tuple[Path, ...] = ()  # gitignore patterns for what no model is shown
     find_file: FindFileSettings = FindFileSettings()

@@ -95,6 +95,8 @@ def _read_file(path: Path) -> Table:
 
 def _parse(key: str, text: str) -> Table:
     # Text that does not fit is left for `override` to refuse by name, as a number if it is one.
+    if key.endswith("Paths"):
+        return {key: [*filter(None, text.split(os.pathsep))]}
     value: object = text
     for shape in (_TYPES[key], int, float):
         with suppress(msgspec.ValidationError, UnicodeError):

@@ -52,6 +52,21 @@ def linked_worktrees_below(root: str) -> list[str]:
     return sorted(below for top in tops if top and (below := relative_to(root, top)))
 
 
+def in_every_worktree(folder: str) -> list[str]:
+    """A real folder, and then the same one in each other worktree of its repository.
+
+    Both ends of a worktree's link must agree, since whoever edits the tree can write one end.
+    """
+    layout = next(filter(None, map(layout_at, _upward(folder))), None)
+    if layout is None or not os.path.isdir(records := f"{layout.common_dir}/worktrees"):
+        return [folder]
+    tops = [os.path.dirname(layout.common_dir)]
+    tops += filter(None, (_recorded_top(f"{records}/{name}") for name in os.listdir(records)))
+    others = (layout_at(top) for top in tops if layout.top in tops and top != layout.top)
+    below = folder[len(layout.top) :]
+    return [folder, *(it.top + below for it in others if it and it.common_dir == layout.common_dir)]
+
+
 def _recorded_top(record: str) -> str | None:
     """Git keeps the record of a worktree that was deleted until it is pruned."""
     try:

@@ -7,6 +7,7 @@ from typing import Any
 
 import anyio
 import anyio.to_thread
+import msgspec
 from mcp import MCPError, types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -17,25 +18,24 @@ from ..cancel import CancelToken
 from ..config.settings import LEAST_TEXT_BYTES, Settings
 from ..config.sources import Table, load_settings
 from ..errors import PathError, SurefindError
-from ..output.escaping import byte_size, clip_line, quoted
+from ..output.escaping import byte_size, clip_line, is_note, quoted
 from ..output.layout import cut
 from ..service.client import UnavailableError, request
 from ..service.local import LocalService
 from ..service.methods import METHODS
 from ..service.session import version
 from ..service.usage import counted
-from ..tools.tool import Tool
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
-from .roots import first_root
+from .project import Project, access_to, is_wide
+from .roots import roots_of
 
 TOOLS = {tool.name: tool for tool in tools.load().values()}
 INSTRUCTIONS = (
     "Search this project with these tools in place of grep, rg, find or a built-in search. They "
     "return what ripgrep does, far sooner, and see edits at once. grep shows the functions around "
     "its matches, so a read can often be skipped. An empty answer says where else the text is. "
-    "Each answer names the directory that was searched: in a worktree or another project, pass "
-    "that as cwd."
+    "Each answer names the directory that was searched: in a worktree, pass that as cwd."
 )
 
 # Hosts commonly give up after a minute, and a partial answer is better than none.
@@ -52,7 +52,7 @@ log = logging.getLogger("surefind")
 class SearchServer:
     def __init__(self, cwd: str, settings: Table, text_only: bool = False) -> None:
         self._text_only = text_only
-        self._cwd = cwd
+        self._project = Project(cwd)
         self._settings = settings
         self._max_text_bytes = LEAST_TEXT_BYTES  # until a call has read the settings
         self._local = LocalService(METHODS, settings)
@@ -87,17 +87,29 @@ class SearchServer:
 
     async def _call(
         self, context: ServerRequestContext[Any], call: types.CallToolRequestParams
-    ) -> types.CallToolResult:
+    ) -> types.CallToolResult | types.InputRequiredResult:
         if call.name not in TOOLS:
             raise MCPError(types.INVALID_PARAMS, unknown("tool", call.name, TOOLS))
-        cwd = (_is_wide(self._cwd) and await first_root(context.session)) or self._cwd
+        tool, arguments = TOOLS[call.name], call.arguments or {}
+        named = self._project.named_by(arguments)
+        roots = await roots_of(context.session, call) if self._project.needs_roots(named) else []
+        if not isinstance(roots, list):
+            return roots
+        folders = self._project.folders(roots, named if isinstance(tool, WorkspaceTool) else None)
         client = context.session.client_params
+        client_name = client.client_info.name if client else ""
         cancel = CancelToken()
 
         def search() -> Any:
             settings = load_settings(os.environ, self._settings)
-            with counted(settings.host or (client.client_info.name if client else ""), call.name):
-                return self._search(TOOLS[call.name], call.arguments or {}, cwd, settings, cancel)
+            self._max_text_bytes = settings.max_text_bytes
+            with counted(settings.host or client_name, call.name):
+                params = tool.params(*self._project.placed(arguments, folders, named))
+                if not isinstance(tool, WorkspaceTool):
+                    return _for_sdk(self._request(tool.method, params, cancel))
+                access = access_to(folders, settings, [settings.host, client_name])
+                params["access"] = msgspec.to_builtins(access)
+                return self._search(tool, params, settings, cancel)
 
         try:
             result = await anyio.to_thread.run_sync(search, abandon_on_cancel=True)
@@ -107,26 +119,22 @@ class SearchServer:
         finally:
             cancel.cancel()
         text = result.pop("text")
+        verdict = _verdict(text) if isinstance(tool, WorkspaceTool) else text.rpartition("\n")[2]
         # Several hosts show a model the structured result alone, whenever there is one.
-        structured = None if self._text_only else result | {"verdict": _verdict(text)}
+        structured = None if self._text_only else result | {"verdict": verdict}
         content = types.TextContent(text=text)
         return types.CallToolResult(content=[content], structured_content=structured)
 
     def _search(
         self,
-        tool: Tool,
-        arguments: dict[str, Any],
-        cwd: str,
+        tool: WorkspaceTool[Any, Any],
+        params: dict[str, Any],
         settings: Settings,
         cancel: CancelToken,
     ) -> Any:
-        self._max_text_bytes = settings.max_text_bytes
-        params = tool.params(arguments, cwd)
-        if not isinstance(tool, WorkspaceTool):
-            return _for_sdk(self._request(tool.method, params, cancel))
         cwd = params["cwd"]
         # The host has started the server elsewhere than the agent works.
-        is_misplaced = _is_wide(cwd) and not arguments.get("cwd")
+        is_misplaced = is_wide(cwd)
         note = _tree_note(cwd, is_in_doubt=is_misplaced)
         params["timeBudgetMs"] = settings.time_budget_ms or _TIME_BUDGET_MS
         params["maxTextBytes"] = settings.max_text_bytes - byte_size(note) - 2
@@ -148,10 +156,6 @@ class SearchServer:
             return self._local.request(method, params, cancel=cancel)
 
 
-def _is_wide(cwd: str) -> bool:
-    return cwd in (os.path.expanduser("~"), os.path.dirname(cwd))
-
-
 def _tree_note(cwd: str, is_in_doubt: bool) -> str:
     home = ", the home directory" if cwd == os.path.expanduser("~") else ""
     advice = f"{home}; if that is not the project, pass the project as cwd" if is_in_doubt else ""
@@ -159,17 +163,15 @@ def _tree_note(cwd: str, is_in_doubt: bool) -> str:
 
 
 def _ending_with(text: str, note: str) -> str:
-    gap = "\n" if text.rpartition("\n")[2].startswith("(") else "\n\n"
+    gap = "\n" if is_note(text.rpartition("\n")[2]) else "\n\n"
     return f"{text}{gap}{note}"
 
 
 def _verdict(text: str) -> str:
     """The text's header and closing notes, without its rows."""
     header, _, rest = text.partition("\n\n")
-    if "\nVERDICT: " in text:
-        return text[text.rindex("\nVERDICT: ") + 1 :]
     last_lines = reversed(rest.split("\n"))
-    notes = list(takewhile(lambda line: line.startswith("("), last_lines))
+    notes = list(takewhile(is_note, last_lines))
     return " ".join([*header.split("\n"), *reversed(notes)])
 
 

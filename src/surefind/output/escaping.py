@@ -8,10 +8,15 @@ from collections.abc import Sequence
 BREAKS = re.compile("[\b\n\v\f\r\x1b-\x1e\x85\u2028\u2029\ud800-\udfff]")
 _NAMED_PATHS = 5
 _UNPRINTABLE = "[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+# What takes no room, or looks like a space and is none. Some scripts need these inside a word.
+_INVISIBLE = (
+    "[\xad\u034f\u061c\u115f\u1160\u17b4\u17b5\u180b-\u180f\u200b-\u200f\u2060-\u2065\u206a-\u206f"
+    "\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U000e0000-\U000e0fff]"
+)
 _MISLEADING_PATH = re.compile(
-    rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$
+    rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$ | :\s | \)\s+\(
     | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\sfound | In\s.*\d$ | Defined\sat\s
-         | Unfinished\ssearch | \d+-(?:\s|$) | …\s
+         | Unfinished\ssearch | \d+-(?:\s|$) | …\s | Skipped\s\d | \d+\sof\sthose\s
          | By\sfolder: | Callers\soutside\s | Used\sabove,\s | Also\sin\s )""",
     re.VERBOSE,
 )
@@ -20,9 +25,17 @@ _MISLEADING_PATH = re.compile(
 def safe_path(path: str) -> str:
     """The path itself, or a JSON string of it if it could be misread as anything else."""
     is_plain = path.isprintable() and " " not in path and path[:1] != '"' and path[-1:] != "-"
-    if is_plain or not _MISLEADING_PATH.search(path):
+    if is_plain and path.isascii():
         return path
-    return re.sub(_UNPRINTABLE, _escape, json.dumps(path, ensure_ascii=False))
+    visible = re.sub(_INVISIBLE, "", path)
+    if visible[:1] == path[:1] and not _MISLEADING_PATH.search(visible):
+        return path
+    return re.sub(f"{_UNPRINTABLE}|{_INVISIBLE}", _escape, json.dumps(path, ensure_ascii=False))
+
+
+def is_note(line: str) -> bool:
+    """Whether a line of an answer is a closing note. `safe_path` lets no path's row be one."""
+    return line[:1] == "(" and line[-1] == ")" and " " in line
 
 
 def clip_line(line: str, spans: Sequence[tuple[int, int]], max_bytes: int) -> str:
@@ -65,7 +78,7 @@ def one_line(text: str) -> str:
 
 
 def _escape(found: re.Match[str]) -> str:
-    return f"\\u{ord(found[0]):04x}"
+    return json.dumps(found[0])[1:-1] if found[0] > "\uffff" else f"\\u{ord(found[0]):04x}"
 
 
 def head(text: str, max_bytes: int) -> str:

@@ -5,13 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
-from ..access import OPEN, Access
+from msgspec.structs import replace
+
+from ..access import OPEN, Access, denied_paths
 from ..cancel import CancelToken
 from ..config import Settings
 from ..search.locate import require_allowed
+from ..system.paths import working_directory
 from ..workspace import Workspace
 from .access import access_report
 from .pool import Pool
+from .roots import repository
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,6 +32,11 @@ class Call:
         self, cwd: str, paths: Sequence[str] = (), access: Access = OPEN
     ) -> Iterator[Workspace]:
         """Hold the workspace that serves a model's search of `paths` from `cwd`."""
+        if access.folders is None and (patterns := self.settings.denied_paths):
+            # A caller that names its project's folders has brought these rules for them.
+            real = working_directory(cwd)
+            added = denied_paths(patterns, [repository(real) or real])
+            access = replace(access, rules=(*access.rules, *added))
         if not access.is_open:  # a tree that is refused must not be indexed
             require_allowed(access, cwd, paths)
         self.report_access(cwd, paths)

@@ -10,6 +10,8 @@ from .paths import openable
 # whole seconds still take them from a clock that ticks only every few milliseconds.
 _COARSE_TICK_NS = 2_000_000_000
 _FINE_TICK_NS = 20_000_000
+_RECALLED_OR_OFFLINE = 0x400000 | 0x1000  # file attributes on Windows
+_DATALESS = 0x40000000  # a flag on macOS
 
 Stamp = tuple[int, int, int, int]
 
@@ -30,6 +32,12 @@ def stamp_at(path: str) -> Stamp | None:
         return stamp_of(os.stat(openable(path)))
     except OSError:
         return None
+
+
+def is_placeholder(info: os.stat_result) -> bool:
+    """Whether a file is kept in the cloud, so that reading it would download it."""
+    attributes, flags = getattr(info, "st_file_attributes", 0), getattr(info, "st_flags", 0)
+    return bool(attributes & _RECALLED_OR_OFFLINE or flags & _DATALESS)
 
 
 def changed_ns(stamp: Stamp) -> int:
