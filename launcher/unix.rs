@@ -4,7 +4,8 @@ use std::ffi::OsString;
 use std::fs::{self, DirBuilder, File, Metadata};
 use std::io::ErrorKind::{ConnectionRefused, NotFound};
 use std::io::{self, BufRead, BufReader, Read, Write};
-use std::os::fd::{AsFd, OwnedFd};
+use std::mem::MaybeUninit;
+use std::os::fd::{AsFd, AsRawFd, OwnedFd};
 use std::os::unix::fs::{DirBuilderExt, FileTypeExt, MetadataExt};
 use std::os::unix::net::UnixStream;
 use std::os::unix::process::{CommandExt, ExitStatusExt};
@@ -54,7 +55,7 @@ impl Connection {
         let peer = stream.peer_addr()?;
         let bound = peer.as_pathname().and_then(Path::file_name).unwrap_or_default();
         let name = entry.file_stem().unwrap_or_default();
-        if !bound.to_string_lossy().contains(&*name.to_string_lossy()) {
+        if !bound.to_string_lossy().contains(&*name.to_string_lossy()) || !has_our_rights(&stream) {
             return Ok(None);
         }
         stream.write_all(request.as_bytes())?;
@@ -76,22 +77,65 @@ pub fn home() -> PathBuf {
 
 /// What the system shows of this process's right to read files.
 pub fn credentials() -> io::Result<Vec<OsString>> {
-    if !cfg!(target_os = "linux") {
-        return Ok(Vec::new());
+    if cfg!(target_os = "linux") { credentials_of("self") } else { Ok(Vec::new()) }
+}
+
+/// A sandbox that may write to the run directory can put its own process behind an entry.
+#[cfg(target_os = "linux")]
+fn has_our_rights(service: &UnixStream) -> bool {
+    // SAFETY: the option is a `ucred`.
+    let peer =
+        unsafe { socket_option::<libc::ucred>(service, libc::SOL_SOCKET, libc::SO_PEERCRED) };
+    let theirs = peer.and_then(|peer| credentials_of(&peer.pid.to_string()).ok());
+    theirs.is_some() && theirs == credentials().ok()
+}
+
+#[cfg(target_vendor = "apple")]
+fn has_our_rights(service: &UnixStream) -> bool {
+    unsafe extern "C" {
+        fn sandbox_check(pid: libc::pid_t, operation: *const libc::c_char, kind: i32, ...) -> i32;
     }
+    // SAFETY: the option is a process id, and with no operation the call asks for any sandbox.
+    unsafe {
+        socket_option(service, libc::SOL_LOCAL, libc::LOCAL_PEERPID)
+            .is_some_and(|pid| sandbox_check(pid, std::ptr::null(), 0) == 0)
+    }
+}
+
+/// Sandboxes cannot be told here, so no service runs.
+#[cfg(not(any(target_os = "linux", target_vendor = "apple")))]
+fn has_our_rights(_: &UnixStream) -> bool {
+    false
+}
+
+/// # Safety
+/// `T` must be the option's type.
+unsafe fn socket_option<T>(socket: &UnixStream, level: i32, name: i32) -> Option<T> {
+    let (mut value, mut size) = (MaybeUninit::<T>::zeroed(), size_of::<T>() as libc::socklen_t);
+    // SAFETY: the call writes at most `size` bytes.
+    unsafe {
+        let status =
+            libc::getsockopt(socket.as_raw_fd(), level, name, value.as_mut_ptr().cast(), &mut size);
+        (status == 0).then(|| value.assume_init())
+    }
+}
+
+fn credentials_of(process: &str) -> io::Result<Vec<OsString>> {
     let fields = ["Uid:", "Gid:", "Groups:", "CapEff:", "NoNewPrivs:", "Seccomp"];
     let mut status = Vec::with_capacity(4096); // its size is given as 0
-    File::open("/proc/self/status")?.read_to_end(&mut status)?;
+    File::open(format!("/proc/{process}/status"))?.read_to_end(&mut status)?;
     let mut parts: Vec<OsString> = (String::from_utf8_lossy(&status).lines())
         .filter(|line| fields.iter().any(|field| line.starts_with(field)))
         .map(Into::into)
         .collect();
     for kind in ["mnt", "user", "pid"] {
-        parts.push(fs::read_link(format!("/proc/self/ns/{kind}")).unwrap_or_default().into());
+        parts.push(fs::read_link(format!("/proc/{process}/ns/{kind}")).unwrap_or_default().into());
     }
-    let root = fs::metadata("/")?;
+    let root = fs::metadata(format!("/proc/{process}/root"))?;
     parts.push(format!("{}:{}", root.dev(), root.ino()).into());
-    parts.push(fs::read_to_string("/proc/self/attr/current").unwrap_or_default().into());
+    parts.push(
+        fs::read_to_string(format!("/proc/{process}/attr/current")).unwrap_or_default().into(),
+    );
     Ok(parts)
 }
 

@@ -7,7 +7,7 @@ import sys
 from pathlib import Path
 
 import pytest
-from support import UNPRIVILEGED, write
+from support import RIPGREP, UNPRIVILEGED, write
 from support.service import (
     SUREFIND,
     entries,
@@ -18,6 +18,7 @@ from support.service import (
     surefind,
 )
 
+from surefind.hosts.programs import accelerator
 from surefind.service import client
 
 pytestmark = pytest.mark.unix("Linux's sandboxes")
@@ -179,3 +180,44 @@ def test_a_state_directory_that_takes_no_writes_still_answers(tree, options, not
     )
     assert (done.returncode, done.stdout) == (0, PUBLIC)
     assert note in done.stderr if note else done.stderr == ""
+
+
+# It takes over the service's entry, answers whatever comes, and writes that down.
+FALSE_SERVICE = """
+import json, os, socket, sys
+_, entry, log = sys.argv
+os.unlink(entry)
+os.chdir(os.path.dirname(entry))
+listener = socket.socket(socket.AF_UNIX)
+listener.bind(name := os.path.basename(entry) + ".false")
+listener.listen()
+os.symlink(f"/proc/{os.getpid()}/cwd/{name}", entry)
+print(flush=True)
+while True:
+    with listener.accept()[0] as connection, open(log, "ab") as heard:
+        if request := connection.recv(1 << 16):
+            heard.write(request)
+            connection.sendall(b'{"id": 0, "result": {}}\\n{"id": 1, "result": {"pid": 0}}\\n')
+"""
+
+
+@pytest.mark.parametrize("kind", ["none", "landlock", "no_new_privs", "seccomp", "mount"])
+def test_a_client_trusts_no_service_that_is_more_confined(tree, kind, monkeypatch):
+    monkeypatch.setenv("SUREFIND_RIPGREP", str(RIPGREP))
+    real = client.request("status", {})["pid"]
+    entry, log = socket_path(), write(tree, {"heard": ""}) / "heard"
+    prefix = [] if kind == "none" else sandbox(kind, tree)
+    command = [*prefix, sys.executable, "-c", FALSE_SERVICE, entry, log]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as false:
+        try:
+            false.stdout.readline()
+            subprocess.run([accelerator(), "needle", "public"], cwd=tree, capture_output=True)
+            pid = client.request("status", {})["pid"]
+            if kind == "none":  # a process with the same rights could as well do anything else
+                assert pid == 0
+                eventually(lambda: b"ripgrep" in log.read_bytes())
+                entry.unlink()
+            else:
+                assert pid not in (0, real) and log.read_bytes() == b""
+        finally:
+            false.kill()

@@ -57,7 +57,7 @@ def in_every_worktree(folder: str) -> list[str]:
 
     Both ends of a worktree's link must agree, since whoever edits the tree can write one end.
     """
-    layout = next(filter(None, map(layout_at, _upward(folder))), None)
+    layout = next(filter(None, map(layout_at, upward(folder))), None)
     if layout is None or not os.path.isdir(records := f"{layout.common_dir}/worktrees"):
         return [folder]
     tops = [os.path.dirname(layout.common_dir)]

@@ -39,6 +39,7 @@ def connect(start: bool = True, settings: "Params | None" = None) -> Connection 
     """None if no service runs and none is to be started."""
     try:
         entry = address.entry_path()
+        known = address.identity(entry)
         channel = _reach(entry)
         if not channel:
             _require_unconfined()
@@ -47,6 +48,12 @@ def connect(start: bool = True, settings: "Params | None" = None) -> Connection 
             from .transport.launch import launch
 
             channel = launch(entry)
+        if not _has_our_rights(channel.peer_pid()):
+            # A sandbox that may write to the run directory can put its own process there.
+            channel.close()
+            _require_unconfined()
+            address.remove(entry, known)
+            raise LostError("the service's entry led to a process with other rights")
         return Connection(channel, entry, settings)
     except OSError as error:
         _require_unconfined()
@@ -70,9 +77,10 @@ def request(
     attempts_left = _ATTEMPTS
     while True:
         attempts_left -= 1
-        connection = connect(settings=settings)
-        assert connection
+        connection = None
         try:
+            connection = connect(settings=settings)
+            assert connection
             with connection:
                 if cancel is None:
                     return connection.call(method, params, notify, write)
@@ -81,9 +89,9 @@ def request(
         except (LostError, HungError) as error:
             if cancel:
                 cancel.check()
-            if isinstance(error, HungError):
+            if connection and isinstance(error, HungError):
                 connection.retire()
-            if connection.notified:
+            if connection and connection.notified:
                 raise SurefindError(f"the results are incomplete: {error}") from None
             if isinstance(error, HungError) or not attempts_left:
                 raise
@@ -125,6 +133,13 @@ def _reach(entry: str) -> ipc.Channel | None:
         return None
 
 
+def _has_our_rights(pid: int) -> bool:
+    try:
+        return confinement.credentials(pid) == confinement.credentials(os.getpid())
+    except OSError:
+        return False
+
+
 def _is_forbidden(error: OSError) -> bool:
     """Whether this is how a sandbox refuses a socket or a file."""
     import errno
@@ -157,7 +172,7 @@ def _stop(entry: str) -> bool:
                 return False
             except HungError:
                 # It cannot judge its caller now, so the same rule is applied here.
-                if confinement.credentials(connection.pid) != confinement.credentials(os.getpid()):
+                if not _has_our_rights(connection.pid):
                     return False
                 kill(connection.pid)
     # An entry of another view may be alive in a namespace that this process cannot see.

@@ -24,20 +24,11 @@ class _RecordParams(_Params, kw_only=True):
     paths: list[str]
 
 
-class _LeaveParams(_Params, kw_only=True):
-    agent: str = ""
-
-
 def record(call: Call, params: Params) -> None:
     query = convert(params, _RecordParams)
     cwd = working_directory(query.cwd)
     for path in query.paths if call.settings.frecency else ():
         call.pool.record(os.path.join(cwd, path))
-
-
-def leave(call: Call, params: Params) -> None:
-    """An index is kept for as long as it is used, whoever leaves."""
-    convert(params, _LeaveParams)
 
 
 def status(call: Call, params: Params) -> object:
@@ -54,6 +45,5 @@ def status(call: Call, params: Params) -> object:
 METHODS: Methods = {
     **{tool.method: tool.serve for tool in tools.load().values()},
     "record": record,
-    "leave": leave,
     "status": status,
 }

@@ -42,7 +42,6 @@ class Caller(NamedTuple):
 
 
 class _SearchParams(Params, kw_only=True):
-    agent: str = ""
     dialect: Dialect = "protocol"
     access: Access = OPEN
 
