@@ -119,6 +119,7 @@ def test_claude_codes_rules(project, private_state):
     write(project, {".claude/settings.json": shared, ".claude/settings.local.json": local})
     git(project, "worktree", "add", "-q", "../linked")
     names = ["a/b.pem", "abs/a", "secrets/ok", "top.txt", "docs/a(1).md", "../linked/docs/a(1).md"]
+    names += ["../linked/abs/a"]
     assert denied(project, "claude-code", [*names, "src/a.txt", "src/top.txt", ".env"]) == names
     assert denied(project, "codex", names) == []
     write(project, {".claude/settings.local.json": settings(deny=["Read"])})

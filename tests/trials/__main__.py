@@ -1,9 +1,10 @@
 """Try the installer in the real hosts, which must be on PATH. For Linux; CI does not run it.
 
-    PYTHONPATH=tests python -m trials [--rg] [--keep DIR] [HOST...]
+    PYTHONPATH=tests python -m trials [--rg | --access] [--keep DIR] [HOST...]
 
 Each host gets a new home and a scripted model, in a network namespace that has only loopback.
 It keeps its default sandbox and its own ripgrep. Only with --rg is there another on PATH.
+--access runs the trial in access.py instead, in the hosts that it knows.
 """
 
 import argparse
@@ -20,6 +21,7 @@ from pathlib import Path
 
 from support import RIPGREP, commit_all, write
 
+from . import access
 from .hosts import TRIALS
 from .model import Model, offered
 
@@ -79,15 +81,23 @@ def enter_private_network():
         fcntl.ioctl(handle, set_flags, struct.pack("16sH22x", b"lo", up))
 
 
-def attempt(label, folder, with_rg):
+def attempt(label, folder, with_rg, of_access):
     name = label.partition(":")[0]
-    home, project = folder / "my hôme", commit_all(write(folder / "project", FILES))
+    home, project = folder / "my hôme", folder / "project"
     (home / "bin").mkdir(parents=True)
     if with_rg:
         (home / "bin/rg").symlink_to(RIPGREP)
     model = Model()
     trial = TRIALS[label](home, project, model.url)
-    model.script = script(trial.steps, texts := {})
+    texts = {}
+    if of_access:
+        access.prepare(name, home, project)
+        model.script = access.script(name, project, texts)
+        # Allowing `Read` would let Claude Code read outside the project unasked.
+        trial.command[:] = [word.replace(",Read,", ",") for word in trial.command]
+    else:
+        commit_all(write(project, FILES))
+        model.script = script(trial.steps, texts)
     log = folder / "rg.log"
     environment = trial.environment | {
         "HOME": str(home),
@@ -143,6 +153,8 @@ def attempt(label, folder, with_rg):
         "the doctor sees it used": any(f"{name}: installed, and used" in str(c) for c in checks),
         "uninstalling leaves nothing": not re.search(": (edit|remove|move) ", removed),
     }
+    if of_access:
+        results = access.results(texts)
     if with_rg and trial.rg_runs:
         narrowed = sum(line.startswith("narrowed") for line in runs)
         results[f"surefind-rg narrows its searches: {runs}"] = narrowed >= trial.rg_runs
@@ -152,13 +164,15 @@ def attempt(label, folder, with_rg):
 
 
 parser = argparse.ArgumentParser(description=__doc__)
-parser.add_argument("hosts", nargs="*", default=list(TRIALS))
+parser.add_argument("hosts", nargs="*")
 parser.add_argument("--rg", action="store_true")
+parser.add_argument("--access", action="store_true")
 parser.add_argument("--keep", metavar="DIR", help="leave the homes and the model's requests here")
 parser.add_argument("--isolated", action="store_true", help=argparse.SUPPRESS)
 args = parser.parse_args()
 enter_private_network()
 with tempfile.TemporaryDirectory() as scratch:
     base = Path(args.keep or scratch).absolute()
-    passed = [attempt(name, base / name.replace(":", "-"), args.rg) for name in args.hosts]
+    hosts = args.hosts or (access.READ if args.access else TRIALS)
+    passed = [attempt(name, base / name.replace(":", "-"), args.rg, args.access) for name in hosts]
 sys.exit(not all(passed))

@@ -33,6 +33,7 @@ def claude_code(home, project, url):
         "ANTHROPIC_BASE_URL": url,
         "ANTHROPIC_API_KEY": "none",
         "CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC": "1",
+        "DISABLE_TELEMETRY": "1",
         "ENABLE_TOOL_SEARCH": "true",  # as with its own API, where tools load on demand
     }
     steps = [

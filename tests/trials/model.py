@@ -9,7 +9,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 # A host may not wait for its servers, so the last call is repeated until the next tool is offered.
 _TURN_SECONDS = 8
-_MOST_TURNS = 60
+_MOST_TURNS = 80
 
 
 class Model(ThreadingHTTPServer):

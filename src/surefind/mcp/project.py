@@ -4,12 +4,12 @@ import os
 from collections.abc import Sequence
 from itertools import chain
 
-from ..access import Access, denied_paths
+from ..access import Access, Rules, denied_paths
 from ..config.settings import Settings
 from ..errors import AccessError
 from ..git.layout import in_every_worktree
 from ..service.roots import is_within, repository
-from ..system.paths import from_directory, real_path
+from ..system.paths import from_directory, real_path, relative_to
 from ..tools.tool import Json
 from .host_rules import host_rules
 
@@ -66,8 +66,17 @@ def access_to(folders: Sequence[str], settings: Settings, hosts: Sequence[str]) 
     added = [os.path.join(starts[0], os.path.expanduser(it)) for it in settings.allowed_paths]
     allowed = tuple(dict.fromkeys([*project, *map(real_path, added)]))
     rules += denied_paths(settings.denied_paths, [it for it in allowed if not is_wide(it)])
+    rules += [moved for each in rules for places in copies.values() for moved in _in(each, places)]
     is_anywhere = "/" in settings.allowed_paths  # which on Windows covers every drive
     return Access(None if is_anywhere else allowed, tuple(it for it in rules if it.patterns))
+
+
+def _in(rules: Rules, places: Sequence[str]) -> list[Rules]:
+    """The patterns that name a path in a folder from outside it, for its other worktrees."""
+    start = "" if rules.folder in places else rules.folder
+    rests = (relative_to(places[0], start + pattern) for pattern in rules.patterns)
+    patterns = tuple(f"/{rest}" for rest in rests if rest)
+    return [Rules(rules.source, place, patterns, rules.syntax) for place in places[1:]]
 
 
 def is_wide(folder: str) -> bool:
