@@ -10,7 +10,7 @@ WINDOWS_PYTHON := .ci/wine/run "$(WINE_DIR)" "$(WINE_DIR)/python/python.exe"
 WINDOWS_TARGET := x86_64-pc-windows-msvc
 BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings --indent-style=space \
 	--line-width=100 src/surefind/dsh/plugin/*.js src/surefind/hosts/plugins \
-	tests/support/dsh_probe.mjs bench/fff.mjs
+	packages/surefind-dsh/bin tests/support/dsh_probe.mjs bench/fff.mjs
 # These modules' code runs only where `system` says that it can.
 PORTABLE := --follow-imports=silent --exclude='(findfile/linux|changes/(inotify|mounts))\.py'
 
@@ -20,7 +20,7 @@ unexport PYTHONDONTWRITEBYTECODE
 unexport MAKEFLAGS
 
 .PHONY: rust install check test test-release test-ripgrep test-peers test-windows wine \
-	windows-wheel rust-tests lint format bench soak fuzz
+	windows-wheel windows-bundle bundle rust-tests lint format bench soak fuzz
 
 install: .venv/built
 
@@ -36,6 +36,12 @@ rust:
 	MATURIN_PEP517_ARGS=--locked $(PIP) install $(BUILD) --editable .
 	touch $@
 
+# This platform's npm packages, from what `install` has built.
+bundle: install
+	rm -rf dist/npm
+	$(BIN)/python packaging/freeze.py target/frozen
+	$(BIN)/python packaging/pack.py target/frozen dist/npm
+
 # These tests wait for much of their time, so even two cores can use four workers.
 check: lint
 	$(BIN)/pytest --quick --quiet --numprocesses=4 --dist=loadfile $(ARGS)
@@ -50,7 +56,7 @@ test: install rust-tests
 test-peers: .venv/tools
 	.ci/peers .venv/peers
 
-test-release: install test-peers
+test-release: bundle test-peers
 	.venv/peers/conda/bin/actionlint .github/workflows/*.yml
 	$(BIN)/pytest tests/release $(ARGS)
 
@@ -66,13 +72,19 @@ windows-wheel: wine | install
 	. "$(WINE_DIR)/env" && MATURIN_PEP517_ARGS="--locked --target $(WINDOWS_TARGET)" \
 		$(PIP) wheel $(BUILD) --wheel-dir target/windows-wheel .
 
-test-windows: windows-wheel
+# It also installs the wheel, for `test-windows`.
+windows-bundle: windows-wheel
 	rm -rf "$(WINE_DIR)"/python/Lib/site-packages/surefind*
 	$(WINDOWS_PYTHON) -m pip install --quiet --no-index --no-deps --force-reinstall \
 		--no-warn-script-location target/windows-wheel/*.whl
 	$(WINDOWS_PYTHON) -m pip check
+	rm -rf target/windows-npm
+	$(WINDOWS_PYTHON) packaging/freeze.py target/windows-frozen
+	$(BIN)/python packaging/pack.py target/windows-frozen target/windows-npm
+
+test-windows: windows-bundle
 	$(WINDOWS_PYTHON) -I tests/release/smoke.py
-	.ci/wine/pytest "$(WINE_DIR)" $(ARGS)
+	.ci/wine/pytest "$(WINE_DIR)" $(or $(ARGS),tests tests/release/test_windows_bundle.py)
 
 lint: install
 	$(BIN)/ruff check

@@ -14,6 +14,7 @@ if TYPE_CHECKING:
 PLATFORM = sys.platform
 LINUX = PLATFORM == "linux"
 WINDOWS = PLATFORM == "win32"
+FROZEN = getattr(sys, "frozen", None) == "surefind"  # this is the npm package's program
 
 if sys.platform == "win32":
     READ_FLAGS = os.O_RDONLY | os.O_BINARY

@@ -5,22 +5,26 @@ import signal
 import sys
 from contextlib import suppress
 
+from . import FROZEN
+
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
 
 
 def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
-    """Runs this Python without `site`. Ctrl-C does not reach it, and it keeps no folder in use."""
+    """Runs this Python without `site`. Ctrl-C does not reach it, and it keeps no folder in use.
+
+    The frozen program takes no Python arguments, and has the parser worker as its one helper.
+    """
     from subprocess import PIPE, Popen
 
     python = sys.executable
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:
-        # A virtual environment's python.exe is only a launcher for the real one.
-        python = os.path.join(sys.base_prefix, "python.exe")
-    if not python or getattr(sys, "frozen", False):
+        python = _behind_launcher()
+    if not python or (getattr(sys, "frozen", False) and not FROZEN):
         raise FileNotFoundError("this program has no Python interpreter to run")
-    command = [python, "-S", "-P", *arguments]
+    command = [python, "--parser-worker"] if FROZEN else [python, "-S", "-P", *arguments]
     root = os.path.splitdrive(python)[0] + os.sep
     if sys.platform == "win32":
         from subprocess import CREATE_NO_WINDOW, IDLE_PRIORITY_CLASS
@@ -37,6 +41,17 @@ def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
 if sys.platform == "win32":
     TIMED_OUT = 1  # the exit code after `limit_time`
     _WALL_TIME_FACTOR = 3  # for a busy machine
+
+    def _behind_launcher() -> str:
+        """A virtual environment's python.exe only starts the real one, in the folder `home`.
+
+        That is not always `base_prefix`: the Microsoft Store's Python cannot be started there.
+        """
+        with open(os.path.join(sys.prefix, "pyvenv.cfg"), encoding="utf-8") as file:
+            for key, _, value in (line.partition("=") for line in file):
+                if key.strip() == "home":
+                    return os.path.join(value.strip(), "python.exe")
+        return sys.executable
 
     def ignore_broken_pipes() -> None:
         """Windows has no SIGPIPE."""

@@ -7,6 +7,9 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
 
+# CREATE_NO_WINDOW. Without it, a program that has no console opens one for each that it starts.
+NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+
 
 def start_detached(command: list[str], environment: dict[str, str], log: int) -> "Popen[bytes]":
     """The process outlives this one and its terminal, and keeps no directory of theirs in use."""
@@ -26,7 +29,7 @@ def start_detached(command: list[str], environment: dict[str, str], log: int) ->
 
     if sys.platform == "win32":
         # Under DETACHED_PROCESS, a virtual environment's launcher would open a console for Python.
-        flags = subprocess.CREATE_NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
+        flags = NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
         root = os.path.splitdrive(sys.executable)[0] + os.sep
         try:
             return start(root, flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)

@@ -34,7 +34,7 @@ export class Child {
     this.#spawn = () =>
       subprocess.spawn({
         argv: [...command, "serve", "--stdio"],
-        cwd: parse(process.execPath).root,
+        cwd: parse(command[0]).root || parse(process.execPath).root,
         // glibc otherwise gives each concurrent search a heap of its own, and never frees it.
         env: { MALLOC_ARENA_MAX: process.env.MALLOC_ARENA_MAX ?? "1" },
         graceMs: TICK_MS,

@@ -1,6 +1,6 @@
 // The row's config is checked here, since a mistake must show at load even with no Python.
 
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 
 const beside = (name) => new URL(name, import.meta.url);
 
@@ -28,7 +28,3 @@ export function checkConfig(config, kinds = readJson("config.json"), where = "co
     else if (!KINDS[kinds[key]](value)) throw new Error(`surefind: ${key} must be ${kinds[key]}`);
   }
 }
-
-// The installer notes which Python it ran in. A bundle has no such note, and uses PATH.
-export const defaultCommand = () =>
-  existsSync(beside("launch.json")) ? readJson("launch.json").command : ["surefind"];

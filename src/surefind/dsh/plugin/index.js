@@ -2,7 +2,8 @@
 
 import { addedTool } from "./added.js";
 import { Child } from "./child.js";
-import { checkConfig, defaultCommand, readJson } from "./config.js";
+import { checkConfig, readJson } from "./config.js";
+import { findCommand, whenRemoved } from "./program.js";
 import { searchTool } from "./search.js";
 import { keepShadows } from "./shadows.js";
 
@@ -12,21 +13,18 @@ export const inject = ["agents", "subprocess", "tools"];
 const FILE_TOOLS = new Set(["read", "write", "edit"]);
 const BUILTIN_PARAMETERS = { grep: "pattern,path,include", glob: "pattern,path" };
 
-export function apply(ctx, config) {
+export async function apply(ctx, config) {
   checkConfig(config ?? {});
-  const {
-    enabled = true,
-    command = defaultCommand(),
-    codeTools = true,
-    findFile = {},
-    ...caps
-  } = config ?? {};
+  const { enabled = true, command: named, codeTools = true, findFile = {}, ...caps } = config ?? {};
   if (!enabled) return;
 
   // The shipped profiles print nothing of ctx.logger once they have started.
   const log = (message) => console.error(`surefind: ${message}`);
+  const command = named ?? (await findCommand(ctx.subprocess, log));
+  if (!command) return;
   const child = new Child(ctx.subprocess, command, { findFile }, log);
   ctx.effect(() => () => child.close());
+  whenRemoved(ctx, () => child.close());
 
   // Before 0.2 a session stayed in the directory where it began. `get` is used since `ensure`
   // waits for the disk; if the directory is gone, the built-in answers and recovers from that.

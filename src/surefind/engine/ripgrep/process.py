@@ -16,6 +16,7 @@ from ...cancel import Budget
 from ...errors import EngineError, LimitError, PatternError
 from ...options import GrepOptions, fields
 from ...system import errno_of
+from ...system.processes import NO_WINDOW
 from ..request import Selection
 
 # A mapped file that is truncated would kill the process.
@@ -104,6 +105,7 @@ class RipgrepRun:
                 stdin=subprocess.DEVNULL if self._stdin is None else subprocess.PIPE,
                 stdout=subprocess.PIPE,
                 stderr=subprocess.PIPE,
+                creationflags=NO_WINDOW,
             )
         except ValueError as error:
             raise PatternError(f"ripgrep cannot be given this pattern or glob: {error}") from None

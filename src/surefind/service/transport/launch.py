@@ -5,7 +5,7 @@ import sys
 import threading
 import time
 
-from ...system import ipc
+from ...system import FROZEN, ipc
 from ...system.processes import start_detached
 from .address import log_path, run_dir, variables
 
@@ -65,6 +65,6 @@ def _spawn() -> "Popen[bytes]":
     environment = {"MALLOC_ARENA_MAX": "1", **os.environ, **variables()}
     log = log_path()
     mode = "ab" if os.path.exists(log) and os.path.getsize(log) < _LOG_BYTES else "wb"
-    command = [sys.executable, "-P", "-X", "utf8", "-m", "surefind", "serve"]
+    command = [sys.executable, *([] if FROZEN else ["-P", "-X", "utf8", "-m", "surefind"]), "serve"]
     with open(log, mode) as output:
         return start_detached(command, environment, output.fileno())
