@@ -6,20 +6,30 @@ import shutil
 import subprocess
 import sys
 import sysconfig
+from pathlib import Path
 
 import pytest
 import yaml
 from support import UNPRIVILEGED, write
 from support.dsh import Dsh, call, dsh_command
+from support.hosts import path_without
 from support.service import stops_its_service, surefind  # noqa: F401
 
 from surefind.cli import main
-from surefind.dsh.doctor import check
-from surefind.dsh.patch import add_row, remove_row
 from surefind.dsh.profile import PLUGIN
+from surefind.hosts.doctor import check_dsh as check
+from surefind.hosts.patch import add_row, remove_row
+from surefind.hosts.programs import launch
 
 SOUND = "the plugin is installed, and its child answers; in dsh, not used yet"
 USER = "- id: tool-todo\n  disabled: !!js process.platform !== 'nowhere'\n"
+REMOTE = """
+export const inject = ["subprocess"];
+export function apply(ctx) {
+  ctx.subprocess.resolveExecutable = () => Promise.reject(new Error("not found"));
+  ctx.provide("remote", {});
+}
+"""
 PATCHES = {
     "new": "# Your patch layer\n[]\n",
     "new, as Notepad saves it": "\ufeff# Your patch layer\r\n[]\r\n",
@@ -67,6 +77,13 @@ def install(*flags):
 
 def uninstall(*flags):
     return main(["uninstall", "dsh", "--profile", "sdk", *flags])
+
+
+def add_bundle(patch):
+    """What `dsh plugin add` does, but with no package for this platform."""
+    manifest = patch.with_name("package.json")
+    manifest.write_text(manifest.read_text().replace('sdk-app"', 'sdk-app", "surefind-dsh"'))
+    shutil.copytree(PLUGIN, patch.parent / "node_modules/surefind-dsh")
 
 
 def files(home):
@@ -236,7 +253,7 @@ def test_a_home_with_any_name_is_installed_in_and_checked(home):
     odd = home.rename(home.with_name(os.fsdecode(b"caf\xe9 [1]")))
     strict = {"PYTHONIOENCODING": "utf-8:strict"}
     done = surefind("install", "dsh", "--dsh-home", odd, "--profile", "sdk", env=strict)
-    assert (done.returncode, done.stdout.count("\n"), done.stderr) == (0, 4, "")
+    assert (done.returncode, done.stdout.count("\n"), done.stderr) == (0, 5, "")
     done = surefind("doctor", "--dsh-home", odd)
     assert done.returncode == 0 and "profile sdk: the plugin is installed" in done.stdout
     assert check(str(home)) == [(False, f"no profile in {home}")]
@@ -261,7 +278,7 @@ def test_the_desktop_profile_is_found_in_a_home_with_spaces_and_chinese(
     monkeypatch.setenv("SUREFIND_HOME", str(home / "surefind"))
     assert "in dsh, used once, last on" in check(str(home))[0][1]
     assert "find_file" in offered and "def needle" in search.text
-    assert [sys.executable, "-P", "-m", "surefind", "serve", "--stdio"] in dsh.spawned
+    assert [*launch(), "serve", "--stdio"] in dsh.spawned
 
 
 @pytest.mark.windows("only Windows PowerShell does this")
@@ -271,14 +288,56 @@ def test_the_quote_that_powershell_leaves_for_a_final_backslash_is_dropped(home,
 
 
 def test_a_profile_with_the_bundle_gets_no_second_copy(home, patch, monkeypatch):
-    manifest = patch.with_name("package.json")
-    manifest.write_text(manifest.read_text().replace('sdk-app"', 'sdk-app", "surefind-dsh"'))
-    shutil.copytree(PLUGIN, patch.parent / "node_modules/surefind-dsh")
+    add_bundle(patch)
     before = files(home)
     assert install() == 0
     assert files(home) == before
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     assert check()[0] == (True, f"profile sdk: {SOUND}")
+
+
+def test_the_published_manifest_only_adds_to_the_plugins_own():
+    published = Path(__file__).parents[2] / "packages/surefind-dsh/package.json"
+    own = json.loads((PLUGIN / "package.json").read_bytes())
+    assert own.items() <= json.loads(published.read_bytes()).items()
+
+
+def test_with_the_bundle_added_later_one_copy_loads_and_the_next_install_leaves_the_bundle(
+    home, patch, tmp_path
+):
+    install()
+    add_bundle(patch)
+    with Dsh(home, write(tmp_path / "tree", {"a.py": "def needle(): ...\n"})) as dsh:
+        assert "def needle" in dsh.ask("definition", name="needle").text
+        assert (len(dsh.children()), dsh.log) == (1, "")
+    assert install() == 0
+    assert not patch.with_name("surefind-plugin").exists()
+    assert rows(home)["surefind"]["name"] == "surefind-dsh"
+
+
+@pytest.mark.parametrize(
+    ("kind", "why"), [("bundle", "is not installed"), ("remote", "is on another machine")]
+)
+def test_with_no_program_dshs_own_tools_answer_and_one_line_says_why(
+    home, patch, tmp_path, kind, why
+):
+    rows = []
+    if kind == "bundle":
+        add_bundle(patch)
+    else:
+        install()
+        # Stands in for dsh's SSH provider, which its PyPI build lacks: none of our files is there.
+        remote = write(tmp_path, {"remote.mjs": REMOTE}) / "remote.mjs"
+        row = {"id": "remote", "name": remote.as_uri()}
+        rows = [{"insert": [row]}, {"id": "surefind", "inject": ["remote"]}]
+    tree = write(tmp_path / "tree", {"a.py": "def needle(): ...\n"})
+    path = os.pathsep.join(path_without("surefind"))
+    with Dsh(home, tree, rows, env={"PATH": path}) as dsh:
+        offered = dsh.run(first := call("grep", pattern="needle"), call("glob", pattern="*"))
+        assert "Line 1: def needle" in first.text and dsh.ripgrep_runs == 2
+        assert not offered.keys() & {"definition", "outline", "search_code", "find_file"}
+        [line] = dsh.log.splitlines()
+    assert why in line and "no surefind on PATH" in line
 
 
 def test_the_doctor_passes_a_sound_installation_and_no_installation(home, patch, monkeypatch):
@@ -296,15 +355,20 @@ def test_the_doctor_passes_a_sound_installation_and_no_installation(home, patch,
 @pytest.mark.parametrize(
     ("name", "content", "said"),
     [
-        ("surefind-plugin/child.js", "// old", "child.js is missing or from another version"),
-        ("surefind-plugin/launch.json", "{", "launch.json is damaged"),
-        ("surefind-plugin/launch.json", '{"command": ["/gone/python"]}', "the child does not run"),
+        ("surefind-plugin/child.js", "// old", "out of date; run `surefind install dsh` to write"),
+        ("surefind-plugin/launch.json", "{", "run `surefind install dsh`"),
         (
             "surefind-plugin/launch.json",
-            json.dumps({"command": [sys.executable, "-m", "uninstalled"]}),
-            "No module named uninstalled",
+            '{"command": ["/gone/python"]}',
+            "run `surefind install dsh`",
         ),
-        ("cordis.patch.yml", "[]", "does not load the plugin"),
+        (
+            "cordis.patch.yml",
+            add_row("")
+            + f"      config: {json.dumps({'command': [sys.executable, '-m', 'gone']})}",
+            "No module named gone",
+        ),
+        ("cordis.patch.yml", "[]", "run `surefind install dsh` to edit"),
         ("cordis.patch.yml", "[", "not valid YAML"),
         ("cordis.patch.yml", add_row("") + "      config: {enabeld: true}", "nearest is 'enabled'"),
         ("cordis.patch.yml", add_row("") + "      config: {enabled: no}", "must be true or false"),

@@ -10,6 +10,7 @@ import subprocess
 import sys
 from contextlib import closing
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from unittest.mock import ANY
 
@@ -66,6 +67,10 @@ TOML = {
 
 def command(entry):
     return [entry["command"], *entry["args"]] if "args" in entry else entry["command"]
+
+
+def settings_of(host):
+    return parse_flags([value for flag, value in pairwise(server_of(host)) if flag == "--set"])
 
 
 def is_within(old, new):
@@ -222,7 +227,7 @@ def test_what_the_user_gives_our_server_outlasts_an_update(home):
     before = files(home)
     assert main(["install", "codex"]) == 0
     assert files(home) == before
-    assert server_of("codex")[-3:] == ["maxTextBytes=30000", "--set", "hints=false"]
+    assert "maxTextBytes=30000 --set hints=false" in " ".join(server_of("codex"))
     assert main(["uninstall", "codex"]) == 0
     assert path.read_bytes() == b"# on tui\n[tui]\n"
 
@@ -232,8 +237,21 @@ def test_what_the_user_gives_our_server_outlasts_an_update(home):
 )
 def test_a_host_that_cuts_text_gets_a_setting_under_its_limit(home, host, limit):
     main(["install", host])
-    *_, flag, setting = server_of(host)
-    assert flag == "--set" and limit * 0.8 < parse_flags([setting])["maxTextBytes"] < limit
+    assert limit * 0.8 < settings_of(host)["maxTextBytes"] < limit
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_only_a_host_whose_own_tools_read_anywhere_lets_the_server(home, host):
+    main(["install", host])
+    assert settings_of(host).get("allowedPaths") == (["/"] if host in ("codex", "pi") else None)
+
+
+def test_the_paths_that_the_user_allows_are_not_widened(home):
+    main(["install", "pi"])
+    path = home / ".pi/agent/mcp.json"
+    path.write_bytes(path.read_bytes().replace(b"allowedPaths=/", b"allowedPaths=/docs"))
+    assert main(["install", "pi"]) == 0
+    assert settings_of("pi")["allowedPaths"] == ["/docs"]
 
 
 def test_opencode_gets_the_form_that_its_settings_have(home):
@@ -274,6 +292,8 @@ def test_the_hook_and_the_path_script_run_in_a_shell(home, tmp_path, monkeypatch
 def test_powershell_gets_its_own_quotes():
     words = ["C:/Users/张 三’s/O'k/surefind.exe", "record"]
     assert programs.shell_line(words, True) == "& 'C:/Users/张 三’’s/O''k/surefind.exe' record"
+    node = ["C:/Program Files/node.exe", "C:/a b/surefind.js", "record"]
+    assert programs.shell_line(node, True) == "& '{}' '{}' record".format(*node)
     assert programs.shell_line(["C:/张三/surefind.exe", "a"], True) == "C:/张三/surefind.exe a"
 
 

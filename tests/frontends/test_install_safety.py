@@ -23,11 +23,11 @@ from support.hosts import files, home, load, server_of  # noqa: F401
 
 from surefind.cli import main
 from surefind.config import editing
-from surefind.dsh.patch import add_row
 from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.entries import Hook
-from surefind.hosts.files import Settings
+from surefind.hosts.parts import Settings
+from surefind.hosts.patch import add_row
 
 ALL = ["dsh", *HOSTS]
 PROFILE = ".dsh/profiles/web"
@@ -135,7 +135,7 @@ def test_a_plugin_that_the_user_wrote_or_edited_stays(home, host):
     main(["install", host])
     for content in (plugin.path.read_bytes() + b"// mine\n", b"// all mine"):
         plugin.path.write_bytes(content)
-        for verb in ("install", "uninstall"):
+        for verb in ("install", "uninstall", "install"):
             assert main([verb, host]) == 0
             assert plugin.path.read_bytes() == content
 

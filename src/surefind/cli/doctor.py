@@ -11,6 +11,8 @@ from ..config import Config
 from ..config.locations import data_dir
 from ..config.sources import config_path, load_settings
 from ..errors import SurefindError
+from ..hosts.doctor import check as check_hosts
+from ..hosts.doctor import check_dsh
 from ..output.terminal import escape
 from ..service.client import ConfinedError, request
 from ..service.transport.address import log_path
@@ -31,8 +33,8 @@ def main(argv: list[str]) -> int:
         "engine": _engine,
         "state": _state,
         "service": _service,
-        "dsh": lambda: _dsh(args.dsh_home),
-        "hosts": _hosts,
+        "dsh": lambda: check_dsh(args.dsh_home),
+        "hosts": check_hosts,
     }
     checks = [
         {"name": name, "ok": ok, "message": message}
@@ -92,15 +94,3 @@ def _service() -> Findings:
     except ConfinedError as error:
         return [(True, f"{error}, so each command searches by itself")]
     return [(True, f"process {pid} answers; its log is {log_path()}")]
-
-
-def _dsh(home: str | None) -> Findings:
-    from ..dsh.doctor import check
-
-    return check(home)
-
-
-def _hosts() -> Findings:
-    from ..hosts.doctor import check
-
-    return check()

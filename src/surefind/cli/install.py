@@ -1,14 +1,14 @@
 """`surefind install` and `surefind uninstall`."""
 
 import argparse
+import shlex
 import sys
 
 from ..config.editing import Change, apply
-from ..dsh.profile import Profile, dsh_home, find_profiles
 from ..errors import PathError, SurefindError
 from ..hosts.catalog import ALIASES, HOSTS
-from ..hosts.host import NO_RIPGREP
-from ..hosts.programs import ripgrep_version
+from ..hosts.dsh import dsh_home, profiles
+from ..hosts.host import Host
 
 _ALL = ["dsh", *HOSTS]
 
@@ -32,7 +32,7 @@ def _run(verb: str, description: str, argv: list[str]) -> int:
     failed = False
     for name in names:
         try:
-            to_do += _change_dsh(args) if name == "dsh" else _change_host(name, args)
+            to_do += _change(name, args)
         except BrokenPipeError:
             raise
         except (SurefindError, OSError) as error:
@@ -70,69 +70,60 @@ def _parse(verb: str, description: str, argv: list[str]) -> argparse.Namespace:
     return args
 
 
+def _installations(name: str, args: argparse.Namespace, with_rg: bool = False) -> list[Host]:
+    if name == "dsh":
+        return [*profiles(dsh_home(args.dsh_home), args.profile)]
+    return [HOSTS[name](with_rg)]
+
+
 def _applies(name: str, args: argparse.Namespace) -> bool:
     """Whether a command that names no host is for this one."""
-    if name != "dsh":
-        host = HOSTS[name](False)
-        return host.is_present() if args.verb == "install" else host.is_mentioned()
     try:
-        profiles = find_profiles(dsh_home(args.dsh_home))
-    except PathError:
+        hosts = _installations(name, args)
+    except PathError:  # dsh has no profile
         return bool(args.profile or args.dsh_home)
-    return args.verb == "install" or any(profile.is_mentioned() for profile in profiles)
+    return any(it.is_present() if args.verb == "install" else it.is_mentioned() for it in hosts)
 
 
-def _change_dsh(args: argparse.Namespace) -> list[str]:
-    profiles = find_profiles(dsh_home(args.dsh_home), args.profile)
-    plans: dict[Profile, list[Change]] = {}
+def _rg_choice(host: Host, args: argparse.Namespace) -> tuple[bool, list[str]]:
+    """Whether the host is to have `surefind-rg`, and what to say about that."""
+    if not host.rg or not (args.rg or host.rg.is_mentioned()):
+        return False, []
+    no_gain = host.rg.why_no_gain()
+    # Where it gains nothing, only a user who names the host gets it.
+    with_rg = bool(host.rg.note and (not no_gain or args.host or host.rg.is_mentioned()))
+    return with_rg, [*filter(None, [no_gain, host.rg.note if with_rg else ""])]
+
+
+def _change(name: str, args: argparse.Namespace) -> list[str]:
+    """All of a host's installations, or none. Returns what is left for the user to do."""
+    installing = args.verb == "install"
+    with_rg, notes = _rg_choice(_installations(name, args)[0], args) if installing else (True, [])
+    hosts = _installations(name, args, with_rg)
+    plans: list[list[Change]] = []
 
     def plan() -> list[Change]:
-        """All profiles together, so that a broken one stops all of it."""
-        for profile in profiles:
-            plans[profile] = profile.install() if args.verb == "install" else profile.uninstall()
-        return [change for changes in plans.values() for change in changes]
+        plans[:] = [host.install() if installing else host.uninstall() for host in hosts]
+        return [change for changes in plans for change in changes]
 
-    apply(plan, args.dry_run)
-    for profile, changes in plans.items():
-        name = profile.path.name if args.host else f"dsh {profile.path.name}"
-        _report(name, "dsh", changes, args, profile.not_ours())
-    return []
-
-
-def _change_host(name: str, args: argparse.Namespace) -> list[str]:
-    """Returns what is left for the user to do."""
-    host = HOSTS[name](True)
-    if args.verb == "uninstall":
-        _report(name, name, apply(host.uninstall, args.dry_run, host.lock), args)
-        notes, to_do = host.users_own(), []
-    else:
-        with_rg = args.rg or host.rg.is_installed()
-        ripgrep = host.ripgrep() if with_rg else None
-        no_gain = host.why_rg_gains_nothing(ripgrep_version(ripgrep) if ripgrep else "")
-        no_gain = no_gain or ("" if ripgrep else NO_RIPGREP)
-        notes = [no_gain] if with_rg and no_gain else []
-        # Where it gains nothing, only a user who names the host gets it.
-        if not host.rg_note or (no_gain and not args.host and not host.rg.is_installed()):
-            with_rg = False
-        host = HOSTS[name](with_rg)
-        _report(name, name, apply(lambda: host.install(with_rg), args.dry_run, host.lock), args)
-        notes += [host.rg_note] if with_rg else []
-        notes += host.users_own()
-        to_do = [*filter(None, [host.server_advice()]), *host.to_do]
-    for note in notes:
-        print(f"{name}: {note}")
-    return [f"{name}: {line}" for line in to_do]
-
-
-def _report(
-    name: str, program: str, changes: list[Change], args: argparse.Namespace, verdict: str = ""
-) -> None:
-    for change in changes:
-        if change.description:
-            print(f"{name}: {'would ' if args.dry_run else ''}{change.description}")
-    if verdict:
-        print(f"{name}: {verdict}")
-    elif not changes:
-        print(f"{name}: {'already' if args.verb == 'install' else 'not'} installed")
-    elif not args.dry_run:
-        print(f"{name}: {args.verb}ed; restart {program} if it is running")
+    apply(plan, args.dry_run, hosts[0].lock)
+    to_do = []
+    for host, changes in zip(hosts, plans, strict=True):
+        would = "would " if args.dry_run else ""
+        lines = [would + change.description for change in changes if change.description]
+        if reason := host.left_alone():
+            lines.append(reason)
+        elif not changes:
+            lines.append("already installed" if installing else "not installed")
+        elif not args.dry_run:
+            lines.append(f"{args.verb}ed; restart {name} if it is running")
+        lines += notes
+        for kind, path in host.users_own().items():
+            lines.append(f"the surefind {kind} in {path} is your own, and stays as it is")
+            if kind == "server" and host.server:
+                command = shlex.join(host.server.words())
+                to_do.append(f"have your server run `{command}`, or remove it and install")
+        label = host.name.removeprefix(f"{args.host} ")
+        print(*(f"{label}: {line}" for line in lines), sep="\n")
+        to_do += host.to_do
+    return [f"{name}: {line}" for line in to_do if installing]

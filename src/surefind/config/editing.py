@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import ConfigError, PathError
+from ..system import WINDOWS
 from ..system.owners import copy_owner
 from .locks import host_lock, installer_lock
 
@@ -232,10 +233,10 @@ def _link(path: Path, program: Path | None) -> None:
         _remove_if_empty(path.parent)
         return
     _make_folder(path.parent)
-    with suppress(OSError, NotImplementedError):
-        path.symlink_to(program)
-    if not os.path.lexists(path):  # on Windows, few users may make links
+    if WINDOWS:  # few users may make links there, and one would keep the program in use
         shutil.copy2(program, path)
+    else:
+        path.symlink_to(program)
     copy_owner(path.parent, path)
 
 

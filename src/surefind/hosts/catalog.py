@@ -11,31 +11,37 @@ from pathlib import Path
 from platformdirs import user_config_path
 
 from ..system import WINDOWS
+from .accelerator import Accelerator
 from .document import Document
-from .entries import Hook, Server, SettingsEntry, Value
-from .files import Accelerator, Script, Settings
+from .entries import Entry, Hook, Server, Value
 from .host import Host
-from .programs import QUOTED_PATH, RG, has_bash, launch, shell_line
+from .parts import Script, Settings
+from .programs import RG, has_bash, launch, shell_line
 
 # Left alone, Claude Code, Codex, opencode 2 and pi hide a server's tools until the model looks for
 # them. `alwaysLoad`, `omit_tools_from`, `codemode` and `exposure` below turn that off.
 _SERVER = ("mcpServers", "surefind")
 _RECORD = ["record", "--hook"]
-_RUNS_RECORD = r"""surefind(\.exe)?['"]? record --hook"""
-_RECORD_FORM = rf"(?=.*[/ ]{_RUNS_RECORD}$){QUOTED_PATH}( -P -m surefind)? record --hook"
+_RUNS_RECORD = r"""surefind(\.exe|\.js)?['"]? record --hook"""
 _PLUGINS = Path(__file__).with_name("plugins")
 _SANDBOXED = "the service answers no command inside a sandbox, and"
 
 # For the hosts that cut a tool's text, a little under their limits.
 MAX_TEXT_BYTES = {"codex": 10_000, "gemini": 38_000, "pi": 18_000, "vscode": 8_000}
+# Their own tools read any path without asking, so the server need not keep to the project.
+_READ_ANYWHERE = ("codex", "pi")
 
 
 def _claude_code(with_rg: bool) -> Host:
     home = _folder("CLAUDE_CONFIG_DIR", ".claude")
     state = _folder("CLAUDE_CONFIG_DIR", "") / ".claude.json"
     settings = home / "settings.json"
-    rg = Accelerator(home / "surefind" / RG)
     bash = has_bash()
+    obstacle = "" if bash else "it needs the Bash tool, which needs Git for Windows"
+    if _setting(settings, ("sandbox", "enabled")) is True:
+        obstacle = f"{_SANDBOXED} {settings} turns Claude Code's on"
+    note = "`rg` in its Bash tool is surefind-rg; its built-in grep and find are not"
+    rg = Accelerator(home / "surefind" / RG, with_rg, note, obstacle)
     # Named, so that the quoting stays right if Git Bash is installed later.
     shell = {} if bash else {"shell": "powershell"}
     matcher = {"matcher": "Read|Edit|Write|NotebookEdit"}
@@ -44,12 +50,8 @@ def _claude_code(with_rg: bool) -> Host:
     for script in scripts:
         # Cursor and VS Code run these hooks too, without the variable.
         command = f'cat {shlex.quote(script.path.as_posix())} >> "${{CLAUDE_ENV_FILE:-/dev/null}}"'
-        name = r"/surefind/path\.sh"
-        form = rf'cat (?=.*{name}){QUOTED_PATH} >> "\${{CLAUDE_ENV_FILE:-/dev/null}}"'
-        hooks.append(Hook("SessionStart", {"type": "command", "command": command}, form, name, {}))
-    obstacle = "" if bash else "it needs the Bash tool, which needs Git for Windows"
-    if with_rg and _setting(settings, ("sandbox", "enabled")) is True:
-        obstacle = f"{_SANDBOXED} {settings} turns Claude Code's on"
+        handler = {"type": "command", "command": command}
+        hooks.append(Hook("SessionStart", handler, r"/surefind/path\.sh", {}))
     server = _server("claude-code", _SERVER, {"type": "stdio", "alwaysLoad": True})
     return Host(
         name="claude-code",
@@ -60,25 +62,25 @@ def _claude_code(with_rg: bool) -> Host:
         lock=state.with_name(".claude.json.lock"),
         to_do=["allow the surefind tools when it first asks, or add mcp__surefind in /permissions"],
         rg=rg,
-        rg_note="`rg` in its Bash tool is surefind-rg; its built-in grep and find are not",
-        rg_obstacle=obstacle,
     )
 
 
 def _codex(with_rg: bool) -> Host:
     home = _folder("CODEX_HOME", ".codex")
     config = home / "config.toml"
-    rg = Accelerator(home / "surefind" / RG)
+    is_open = _setting(config, ("sandbox_mode",)) == "danger-full-access"
+    obstacle = "" if is_open else f"{_SANDBOXED} Codex runs its shell in one"
+    note = "where its shell is bash, `rg` there is surefind-rg"
+    rg = Accelerator(home / "surefind" / RG, with_rg, note, obstacle, _codex_ripgrep_folder())
     # Codex withholds these from a server, which would then miss the service and the history.
     passed = ["SUREFIND_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"]
     fields: dict[str, object] = {"env_vars": passed, "omit_tools_from": ["deferred"]}
-    entries: list[SettingsEntry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
+    entries: list[Entry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
     scripts = [_path_script("codex", rg)] if with_rg else []
     for script in scripts:
         # Its own setting for PATH could only replace the whole of it.
         entries.append(Value(("shell_environment_policy", "set", "BASH_ENV"), str(script.path)))
     hook = _recorder("PostToolUse", group={"matcher": "Bash|apply_patch"})
-    is_open = _setting(config, ("sandbox_mode",)) == "danger-full-access"
     return Host(
         name="codex",
         folder=home,
@@ -87,9 +89,6 @@ def _codex(with_rg: bool) -> Host:
         others=[*scripts, Settings(home / "hooks.json", [hook])],
         to_do=["type /hooks there and trust surefind's hook, which it skips until then"],
         rg=rg,
-        rg_note="where its shell is bash, `rg` there is surefind-rg",
-        rg_obstacle="" if is_open else f"{_SANDBOXED} Codex runs its shell in one",
-        ripgrep_first=_codex_ripgrep_folder() if with_rg else None,
     )
 
 
@@ -104,9 +103,7 @@ def _cursor(with_rg: bool) -> Host:
         settings=Settings(home / "mcp.json", [server]),
         others=[Settings(home / "hooks.json", [replace(hook, version=1)])],
         to_do=["allow the surefind tools when it first asks"],
-        rg=Accelerator(home / "surefind" / RG),
-        rg_note=_terminal_note(home),
-        rg_obstacle=f"{_SANDBOXED} Cursor runs its shell in one by default",
+        rg=_for_terminal(home, with_rg, f"{_SANDBOXED} Cursor runs its shell in one by default"),
     )
 
 
@@ -114,25 +111,25 @@ def _gemini(with_rg: bool) -> Host:
     home = _folder("GEMINI_CLI_HOME", "") / ".gemini"
     matcher = {"matcher": "^(read_file|write_file|replace)$"}
     hook = _recorder("AfterTool", {"name": "surefind"}, matcher)
+    obstacle = "Gemini CLI rejects an `rg` outside the system's folders, and then uses grep"
     return Host(
         name="gemini",
         folder=home,
         program="gemini",
         settings=Settings(home / "settings.json", [_server("gemini", _SERVER, {}), hook]),
-        others=[],
         to_do=[
             "trust the project's folder, and allow the surefind tools when it first asks; "
             "for `gemini -p`, add mcp_surefind_* to tools.allowed"
         ],
-        rg=Accelerator(home / "surefind" / RG),
-        rg_obstacle="Gemini CLI rejects an `rg` outside the system's folders, and then uses grep",
+        rg=Accelerator(home / "surefind" / RG, with_rg, obstacle=obstacle),
     )
 
 
 def _opencode(with_rg: bool) -> Host:
     home = _folder("XDG_CONFIG_HOME", ".config") / "opencode"
-    rg = Accelerator(home / "surefind" / RG)
     downloads = _folder("XDG_CACHE_HOME", ".cache") / "opencode" / "bin"
+    note = "its grep and glob, and `rg` in its shell, run surefind-rg"
+    rg = Accelerator(home / "surefind" / RG, with_rg, note, last=downloads)
     plugin = _plugin("opencode", home / "plugins", [rg.path.parent, downloads] if with_rg else None)
     # It reads both files. Version 2 lists servers one level down, and reads the older form too.
     paths = [home / "opencode.jsonc", home / "opencode.json"]
@@ -148,14 +145,13 @@ def _opencode(with_rg: bool) -> Host:
         settings=Settings(path, [server]),
         others=[plugin],
         rg=rg,
-        rg_note="its grep and glob, and `rg` in its shell, run surefind-rg",
-        ripgrep_last=downloads,
     )
 
 
 def _pi(with_rg: bool) -> Host:
     home = _folder("PI_CODING_AGENT_DIR", ".pi/agent")
-    rg = Accelerator(home / "bin" / RG)  # it looks here before PATH
+    note = "its grep, and `rg` in its shell, run surefind-rg"
+    rg = Accelerator(home / "bin" / RG, with_rg, note, last=home / "bin")  # it comes before PATH
     folders = [rg.path.parent, rg.aside.parent] if with_rg else None
     is_the_agent = "coding-agent" in os.path.realpath(shutil.which("pi") or os.sep)
     return Host(
@@ -165,8 +161,6 @@ def _pi(with_rg: bool) -> Host:
         settings=Settings(home / "mcp.json", [_server("pi", _SERVER, {"exposure": "direct"})]),
         others=[_plugin("pi", home / "extensions", folders)],
         rg=rg,
-        rg_note="its grep, and `rg` in its shell, run surefind-rg",
-        ripgrep_last=rg.path.parent,
     )
 
 
@@ -183,8 +177,7 @@ def _vscode(with_rg: bool) -> Host:
         settings=Settings(home / "mcp.json", [server]),
         others=[Settings(hooks, [_recorder("PostToolUse")])],
         to_do=["allow the surefind tools when it first asks"],
-        rg=Accelerator(home / "surefind" / RG),
-        rg_note=_terminal_note(home),
+        rg=_for_terminal(home, with_rg),
     )
 
 
@@ -221,7 +214,9 @@ def _server(
     one_list: bool = False,
 ) -> Server:
     limit = [("--set", f"maxTextBytes={MAX_TEXT_BYTES[host]}")] if host in MAX_TEXT_BYTES else []
-    return Server(keys, launch(), [("--set", f"host={host}"), *limit, *flags], fields, one_list)
+    reach = [("--set", "allowedPaths=/")] if host in _READ_ANYWHERE else []
+    settings = [*reach, ("--set", f"host={host}"), *limit]
+    return Server(keys, launch(), [*settings, *flags], fields, one_list)
 
 
 def _recorder(
@@ -231,7 +226,7 @@ def _recorder(
     powershell: bool = WINDOWS,
 ) -> Hook:
     handler = {"type": "command", "command": shell_line([*launch(), *_RECORD], powershell)}
-    return Hook(event, handler | (fields or {}), _RECORD_FORM, _RUNS_RECORD, group)
+    return Hook(event, handler | (fields or {}), _RUNS_RECORD, group)
 
 
 def _codex_ripgrep_folder() -> Path | None:
@@ -260,8 +255,9 @@ def _plugin(host: str, folder: Path, around_path: list[Path] | None) -> Script:
     return Script(folder / "surefind.js", "//", "\n".join(["".join(lines), *sources]))
 
 
-def _terminal_note(home: Path) -> str:
-    return (
+def _for_terminal(home: Path, with_rg: bool, obstacle: str = "") -> Accelerator:
+    note = (
         "its search tool cannot be given another ripgrep; for `rg` in its terminal to be "
         f"surefind-rg, put {home / 'surefind'} first on PATH in that terminal's settings"
     )
+    return Accelerator(home / "surefind" / RG, with_rg, note, obstacle)

@@ -26,9 +26,12 @@ class Document:
         return value
 
     def put(self, keys: Keys, value: object) -> None:
+        """None removes it."""
         if self.get(keys) == value:
             return
-        if self.get(keys[:-1]) is None:
+        if value is None:
+            self.remove(keys)
+        elif self.get(keys[:-1]) is None:
             self.put(keys[:-1], {keys[-1]: value} if isinstance(keys[-1], str) else [value])
         else:
             self.text = self._syntax.put(self.text, keys, value)

@@ -4,7 +4,6 @@ A user may have written a server or a hook much like ours. So each has a *signat
 that it runs, and only one whose signature is in `ours` is changed or removed.
 """
 
-import os
 import re
 import shlex
 from collections.abc import Iterator, Sequence
@@ -14,13 +13,11 @@ from .document import Document
 from .jsonc import Keys
 
 TEXT_ONLY = "--text-only"
-# Release 9fadcef overwrote a user's hook that matched this.
-_OVERWRITTEN = r"""(& )?('.*|"[^"]*|[^\s;&|]*)( -P -m )?surefind(\.exe)?['"]? record --hook"""
 
 
-class SettingsEntry:
-    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
-        """The signatures in the document that some installer could have written."""
+class Entry:
+    def signatures(self, document: Document) -> set[str]:
+        """Of each entry of this kind in the document, whoever wrote it."""
         return set()
 
     def users_own(self, document: Document, ours: set[str]) -> str:
@@ -30,12 +27,12 @@ class SettingsEntry:
     def add(self, document: Document, ours: set[str]) -> None:
         raise NotImplementedError
 
-    def remove(self, document: Document, ours: set[str], original: Document) -> None:
-        """`original` is the file before the first install, with anything that was taken over."""
+    def remove(self, document: Document, ours: set[str]) -> None:
+        raise NotImplementedError
 
 
 @dataclass(frozen=True)
-class Server(SettingsEntry):
+class Server(Entry):
     """The MCP server. Flags and fields that the user has given it stay."""
 
     keys: Keys
@@ -50,22 +47,19 @@ class Server(SettingsEntry):
         arguments = document.get((*self.keys, "args"), list) or []
         return [*map(str, program if isinstance(program, list) else [program, *arguments])]
 
-    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
+    def signatures(self, document: Document) -> set[str]:
         words = self.command(document)
-        # Even with no edit, a server is too plain to be told from one written by hand.
-        if unedited or "mcp" not in words[1:] or TEXT_ONLY not in words:
+        if "mcp" not in words[1:] or TEXT_ONLY not in words:
             return set()
-        program, *rest = words[: words.index("mcp", 1)]
-        is_script = not rest and os.path.basename(program) in ("surefind", "surefind.exe")
-        is_launch = os.path.isabs(program) and (is_script or rest == ["-P", "-m", "surefind"])
-        return {shlex.join([program, *rest, "mcp"])} if is_launch else set()
+        return {shlex.join(words[: words.index("mcp", 1) + 1])}
 
     def users_own(self, document: Document, ours: set[str]) -> str:
-        is_users = document.get(self.keys) is not None and not self.candidates(document) & ours
+        is_users = document.get(self.keys) is not None and not self.signatures(document) & ours
         return "server" if is_users else ""
 
-    def words(self, given: Sequence[str] = ()) -> list[str]:
-        """The command line, with each of our flags that is not among the `given` ones."""
+    def words(self, old: Sequence[str] = ()) -> list[str]:
+        """The command line. It keeps the flags of the `old` one, and gains ours that it lacks."""
+        given = old[old.index("mcp") + 1 :] if old else ()
         words = [*self.launch, "mcp", TEXT_ONLY]
         for flag, value in self.flags:
             name = value.partition("=")[0] if flag == "--set" else flag
@@ -76,56 +70,41 @@ class Server(SettingsEntry):
     def add(self, document: Document, ours: set[str]) -> None:
         if self.users_own(document, ours):
             return
-        old = self.command(document)
-        words = self.words(old[old.index("mcp") + 1 :] if old else ())
+        words = self.words(self.command(document))
         start = {"command": words} if self.one_list else {"command": words[0], "args": words[1:]}
-        fields = document.get(self.keys)
-        if fields is None:
+        if (fields := document.get(self.keys)) is None:
             document.put(self.keys, start | self.defaults)
             return
         for key, value in (self.defaults | fields | start).items():
             document.put((*self.keys, key), value)
 
-    def remove(self, document: Document, ours: set[str], original: Document) -> None:
-        if not self.candidates(document) & ours:
-            return
-        if (taken_over := original.get(self.keys)) is None:
+    def remove(self, document: Document, ours: set[str]) -> None:
+        if self.signatures(document) & ours:
             document.remove(self.keys)
-            return
-        for key, value in taken_over.items():
-            document.put((*self.keys, key), value)
-        for key in document.get(self.keys).keys() - taken_over.keys():
-            document.remove((*self.keys, key))
 
 
 @dataclass(frozen=True)
-class Hook(SettingsEntry):
+class Hook(Entry):
     """A command in an event's list."""
 
     event: str
     handler: dict[str, str]
-    form: str  # a regex for the command, wherever surefind was installed
     same_job: str  # a regex that finds a command of the user's which makes ours needless
     group: dict[str, str] | None = None  # for hosts that list handlers in groups
     version: int | None = None  # for hosts whose file of hooks must state its format
 
-    def candidates(self, document: Document, unedited: bool = False) -> set[str]:
-        return {
-            command
-            for keys, command in self._commands(document)
-            if re.fullmatch(self.form, command)
-            and (not unedited or self._has_our_matcher(document, keys))
-        }
+    def signatures(self, document: Document) -> set[str]:
+        return {command for _, command in self._commands(document)}
 
     def users_own(self, document: Document, ours: set[str]) -> str:
-        others = {command for _, command in self._commands(document)} - ours
+        others = self.signatures(document) - ours
         return "hook" if any(re.search(self.same_job, command) for command in others) else ""
 
     def add(self, document: Document, ours: set[str]) -> None:
-        if found := self._find(document, ours):
+        if found := self.find(document, ours):
             if document.get((*found, "command")) != self.handler["command"]:
                 document.put((*found, "command"), self.handler["command"])
-                self._set_shell(document, found)
+                document.put((*found, "shell"), self.handler.get("shell"))
         elif not self.users_own(document, ours):
             if self.version and document.get(("version",)) is None:
                 document.put(("version",), self.version)
@@ -133,27 +112,12 @@ class Hook(SettingsEntry):
             item = self.handler if self.group is None else {**self.group, "hooks": [self.handler]}
             document.put((*keys, len(document.get(keys) or [])), item)
 
-    def remove(self, document: Document, ours: set[str], original: Document) -> None:
-        while keys := self._find(document, ours):
-            present = {command for _, command in self._commands(document)} | ours
-            earlier = {command for _, command in self._commands(original)} - present
-            if lost := [command for command in earlier if re.fullmatch(_OVERWRITTEN, command)]:
-                document.put((*keys, "command"), lost[0])
-            else:
-                alone = self.group is not None and len(document.get(keys[:-1])) == 1
-                document.remove(keys[:-2] if alone else keys)
+    def remove(self, document: Document, ours: set[str]) -> None:
+        while keys := self.find(document, ours):
+            alone = self.group is not None and len(document.get(keys[:-1])) == 1
+            document.remove(keys[:-2] if alone else keys)
 
-    def _set_shell(self, document: Document, keys: Keys) -> None:
-        if "shell" in self.handler:
-            document.put((*keys, "shell"), self.handler["shell"])
-        else:
-            document.remove((*keys, "shell"))
-
-    def _has_our_matcher(self, document: Document, keys: Keys) -> bool:
-        fields = document.get(keys if self.group is None else keys[:-2])
-        return bool(fields.get("matcher") == (self.group or self.handler).get("matcher"))
-
-    def _find(self, document: Document, ours: set[str]) -> Keys | None:
+    def find(self, document: Document, ours: set[str]) -> Keys | None:
         return next((keys for keys, command in self._commands(document) if command in ours), None)
 
     def _commands(self, document: Document) -> Iterator[tuple[Keys, str]]:
@@ -167,7 +131,7 @@ class Hook(SettingsEntry):
 
 
 @dataclass(frozen=True)
-class Value(SettingsEntry):
+class Value(Entry):
     """A setting with room for one value, which is never taken from the user."""
 
     keys: Keys
@@ -179,6 +143,6 @@ class Value(SettingsEntry):
             raise ValueError(f"{name} is {old!r}, and surefind needs it to be {self.value!r}")
         document.put(self.keys, self.value)
 
-    def remove(self, document: Document, ours: set[str], original: Document) -> None:
+    def remove(self, document: Document, ours: set[str]) -> None:
         if document.get(self.keys) == self.value:
             document.remove(self.keys)

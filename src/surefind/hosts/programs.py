@@ -1,26 +1,26 @@
 """The programs that a host is told to run. It may not share our PATH, so each has its full path."""
 
+import json
 import os
 import re
 import shlex
 import shutil
-import subprocess
 import sys
 import sysconfig
 from pathlib import Path
 
 from ..errors import PathError
-from ..system import WINDOWS
+from ..system import FROZEN, WINDOWS
 
 _SUFFIX = ".exe" if WINDOWS else ""
 RG = f"rg{_SUFFIX}"
-_ACCELERATOR = f"surefind-rg{_SUFFIX}"
-# An absolute path as `shell_line` writes it: bare, in a POSIX shell's quotes, or in PowerShell's.
-QUOTED_PATH = r"(?=(& )?'?(\w:)?/)" + r"""([\w@%+=:,./-]+|'[^']*'("'"'[^']*')*|& ('[^']*')+)"""
+ACCELERATOR = f"surefind-rg{_SUFFIX}"
 
 
 def _installed(name: str) -> Path | None:
     """A script of this environment: in a user's own installation, or beside the interpreter."""
+    if FROZEN:
+        return Path(sys.executable).with_name(name)
     schemes = (sysconfig.get_preferred_scheme("user"), sysconfig.get_default_scheme())
     for_user = Path(__file__).is_relative_to(sysconfig.get_path("purelib", schemes[0]))
     paths = [Path(sysconfig.get_path("scripts", scheme), name) for scheme in schemes]
@@ -28,41 +28,17 @@ def _installed(name: str) -> Path | None:
 
 
 def launch() -> list[str]:
+    if FROZEN and (through_npm := os.environ.get("_SUREFIND_LAUNCH")):  # see the package's run.js
+        return list(json.loads(through_npm))
     script = _installed(f"surefind{_SUFFIX}")
     # -P keeps a directory's own modules from standing in for surefind's.
     return [str(script)] if script else [sys.executable, "-P", "-m", "surefind"]
 
 
 def accelerator() -> Path:
-    if program := _installed(_ACCELERATOR):
+    if program := _installed(ACCELERATOR):
         return program
-    raise PathError(f"{_ACCELERATOR} is not installed beside surefind; reinstall surefind")
-
-
-def is_accelerator(path: Path) -> bool:
-    """Whether this is a link to `surefind-rg` or a copy, of any version or installation."""
-    if path.is_symlink() and path.resolve().name == _ACCELERATOR:
-        return True
-    # A user's script may well name this variable too.
-    content = path.read_bytes() if path.is_file() else b""
-    return b"SUREFIND_RIPGREP" in content and b"\0" in content
-
-
-def real_ripgrep(folders: list[str]) -> str | None:
-    """The one that `surefind-rg` will run, with these folders as its PATH."""
-    if named := os.environ.get("SUREFIND_RIPGREP"):
-        return shutil.which(named)
-    found = (shutil.which(os.path.join(folder, RG)) for folder in folders)
-    return next((path for path in found if path and not is_accelerator(Path(path))), None)
-
-
-def ripgrep_version(program: str | Path, variables: dict[str, str] | None = None) -> str:
-    """The first line of its --version."""
-    environment = os.environ | (variables or {})
-    done = subprocess.run([program, "--version"], input=b"", capture_output=True, env=environment)
-    if done.returncode or not done.stdout:
-        raise PathError(f"{program} fails: {done.stderr.decode(errors='replace').strip()}")
-    return done.stdout.decode(errors="replace").partition("\n")[0].strip()
+    raise PathError(f"{ACCELERATOR} is not installed beside surefind; reinstall surefind")
 
 
 def has_bash() -> bool:
@@ -84,5 +60,5 @@ def shell_line(words: list[str], powershell: bool) -> str:
     if not powershell:
         return shlex.join(words)
     # PowerShell takes typographic quotes for plain ones.
-    program = re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", words[0])
-    return " ".join([f"& '{program}'", *words[1:]])
+    escaped = (re.sub("['\u2018-\u201b]", r"\g<0>\g<0>", word) for word in words)
+    return " ".join(["&", *(f"'{word}'" if "/" in word else word for word in escaped)])

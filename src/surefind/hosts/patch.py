@@ -1,4 +1,4 @@
-"""Adding the plugin's row to a profile's patch, and taking it out, with no other byte changed.
+"""Adding the plugin's row to a dsh profile's patch, or taking it out, with no other byte changed.
 
 The YAML is parsed only to find positions. It is never written back from its values, which would
 lose comments, quoting and `!!js` tags.
@@ -6,34 +6,54 @@ lose comments, quoting and `!!js` tags.
 
 import re
 from collections.abc import Iterator
+from typing import Any
 
 import yaml
 from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..errors import ConfigError
+from .document import Document
+from .entries import Entry
 
-ROW_ID = "surefind"
 FOLDER = "surefind-plugin"
-ENTRY_POINT = f"./{FOLDER}/index.js"
+SCRIPT = "!!js"  # stands for an expression, whose value only dsh knows
 
+_ROW_ID = "surefind"
+_ENTRY_POINT = f"./{FOLDER}/index.js"
 _BOM = "\ufeff"
 _NOTE = "# Added by `surefind install dsh`; `surefind uninstall dsh` removes it."
-_BLOCK = [_NOTE, "- insert:", f"    - id: {ROW_ID}", f"      name: {ENTRY_POINT}"]
-_FLOW = f'{{"insert": [{{"id": "{ROW_ID}", "name": "{ENTRY_POINT}"}}]}}'
+_BLOCK = [_NOTE, "- insert:", f"    - id: {_ROW_ID}", f"      name: {_ENTRY_POINT}"]
+_FLOW = f'{{"insert": [{{"id": "{_ROW_ID}", "name": "{_ENTRY_POINT}"}}]}}'
 
 
-def has_row(text: str) -> bool:
-    return any(_inserted(_entries(text)))
+class Row(Entry):
+    """Ours is the one that loads our copy of the plugin, so it needs no signature."""
+
+    def users_own(self, document: Document, ours: set[str]) -> str:
+        names = {_text_at(row, "name") for *_, row in _inserted(document.text)}
+        return "row" if names - {_ENTRY_POINT} else ""
+
+    def add(self, document: Document, ours: set[str]) -> None:
+        document.text = add_row(document.text)
+
+    def remove(self, document: Document, ours: set[str]) -> None:
+        document.text = remove_row(document.text)
 
 
-def has_users_row(text: str) -> bool:
-    """Whether the user has inserted a row with our id that loads the plugin from elsewhere."""
-    return any(not _is_installed(row) for *_, row in _inserted(_entries(text)))
+class _Values(yaml.SafeLoader):
+    """In dsh's YAML 1.2, unlike PyYAML's, `no` and `off` are strings."""
+
+
+_Values.add_multi_constructor("", lambda *_: SCRIPT)
+_Values.add_constructor(
+    "tag:yaml.org,2002:bool",
+    lambda _, node: {"true": True, "false": False}.get(node.value.lower(), node.value),
+)
 
 
 def add_row(text: str) -> str:
     """The row goes first, since an entry that configures it only works after it."""
-    if has_row(text):
+    if any(_inserted(text)):
         return text
     entries = _entries(text)
     newline = "\r\n" if "\r\n" in text else "\n"
@@ -58,10 +78,8 @@ def add_row(text: str) -> str:
 
 def remove_row(text: str) -> str:
     """Other rows stay, even those that were put in the same `insert`."""
-    while (entries := _entries(text)) and (
-        found := [place for place in _inserted(entries) if _is_installed(place[2])]
-    ):
-        entry, rows, row = found[0]
+    while found := [it for it in _inserted(text) if _text_at(it[3], "name") == _ENTRY_POINT]:
+        entries, entry, rows, row = found[0]
         text = _without(text, rows, row) if len(rows.value) > 1 else _without(text, entries, entry)
     strings = [
         range(token.start_mark.index, token.end_mark.index)
@@ -75,16 +93,12 @@ def remove_row(text: str) -> str:
     )
 
 
-def row_fields(text: str) -> dict[str, Node]:
+def row_fields(text: str) -> dict[str, Any]:
     """The row's fields, as the patch's later entries leave them."""
     entries = _entries(text)
-    merged: dict[str, Node] = {}
-    for entry in entries.value if entries else []:
-        rows = fields(entry).get("insert")
-        for row in rows.value if isinstance(rows, SequenceNode) else [entry]:
-            if _has_our_id(row):
-                merged |= fields(row)
-    return merged
+    rows = [row for *_, row in _inserted(text)] + (entries.value if entries else [])
+    ours = (_Values("").construct_document(row) for row in rows if _text_at(row, "id") == _ROW_ID)
+    return {key: value for row in ours for key, value in row.items()}
 
 
 def _entries(text: str) -> SequenceNode | None:
@@ -92,31 +106,28 @@ def _entries(text: str) -> SequenceNode | None:
         raise ConfigError("a line ends in CR alone; save it with LF or CRLF line endings")
     try:
         root = yaml.compose(text, yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        where = f"line {error.problem_mark.line + 1}: " if error.problem_mark else ""
-        raise ConfigError(f"not valid YAML: {where}{error.problem}") from None
     except yaml.YAMLError as error:
-        raise ConfigError(f"not valid YAML: {error}") from None
+        where = f"line {mark.line + 1}: " if (mark := getattr(error, "problem_mark", None)) else ""
+        raise ConfigError(f"not valid YAML: {where}{getattr(error, 'problem', error)}") from None
     if root is None or isinstance(root, SequenceNode):
         return root
     raise ConfigError("not a list of patch entries")
 
 
-def _inserted(entries: SequenceNode | None) -> Iterator[tuple[Node, SequenceNode, Node]]:
-    for entry in entries.value if entries else []:
-        if isinstance(rows := fields(entry).get("insert"), SequenceNode):
-            yield from ((entry, rows, row) for row in rows.value if _has_our_id(row))
+def _inserted(text: str) -> Iterator[tuple[SequenceNode, Node, SequenceNode, Node]]:
+    """Each row with our id, after the list, the entry and the `insert` that hold it."""
+    if entries := _entries(text):
+        for entry in entries.value:
+            if isinstance(rows := _fields(entry).get("insert"), SequenceNode):
+                ours = (row for row in rows.value if _text_at(row, "id") == _ROW_ID)
+                yield from ((entries, entry, rows, row) for row in ours)
 
 
-def _has_our_id(row: Node) -> bool:
-    return "id" in (own := fields(row)) and own["id"].value == ROW_ID
+def _text_at(node: Node, key: str) -> str:
+    return str(getattr(_fields(node).get(key), "value", ""))
 
 
-def _is_installed(row: Node) -> bool:
-    return "name" in (own := fields(row)) and own["name"].value == ENTRY_POINT
-
-
-def fields(node: Node) -> dict[str, Node]:
+def _fields(node: Node) -> dict[str, Node]:
     pairs = node.value if isinstance(node, MappingNode) else []
     return {key.value: value for key, value in pairs if isinstance(key, ScalarNode)}
 
@@ -136,7 +147,7 @@ def _end(node: Node) -> int:
     """Where a node's own text ends. A block's end mark is past the comments that follow it."""
     if isinstance(node, ScalarNode) or getattr(node, "flow_style", False):
         return int(node.end_mark.index)
-    parts = [part for pair in node.value for part in pair] if fields(node) else node.value
+    parts = [part for pair in node.value for part in pair] if _fields(node) else node.value
     return max(map(_end, parts))
 
 

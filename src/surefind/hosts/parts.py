@@ -1,9 +1,8 @@
-"""The files of an installation. Each plans the changes that bring it about, or undo it.
+"""The parts of an installation. Each plans the changes that bring it about, or undo it.
 
 `ours` holds the signatures of what the installer wrote: see entries.py.
 """
 
-import filecmp
 import hashlib
 import os
 from collections.abc import Sequence
@@ -13,31 +12,53 @@ from pathlib import Path
 
 from ..config import editing
 from ..config.editing import Change, backups, naming, read
+from . import migrations
 from .document import Document
-from .entries import SettingsEntry
-from .programs import accelerator, is_accelerator
+from .entries import Entry
 
 
 @dataclass(frozen=True)
-class Settings:
+class Part:
+    path: Path
+
+    def is_mentioned(self) -> bool:
+        """Broken settings that have nothing of ours are for the host to report."""
+        return os.access(self.path, os.R_OK) and b"surefind" in self.path.read_bytes()
+
+    def found(self) -> set[str]:
+        """The signatures that are there now, whoever wrote them."""
+        return set()
+
+    def written(self, ours: set[str]) -> set[str]:
+        """The signatures that an install adds."""
+        return set()
+
+    def users_own(self, ours: set[str]) -> list[str]:
+        return []
+
+    def install(self, ours: set[str]) -> list[Change]:
+        raise NotImplementedError
+
+    def uninstall(self, ours: set[str]) -> list[Change]:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Settings(Part):
     """A file that is the user's, with some entries of ours."""
 
-    path: Path
-    entries: Sequence[SettingsEntry]
+    entries: Sequence[Entry]
 
     def document(self) -> Document:
         return Document(self.path, (read(self.path) or b"").decode())
 
-    def signatures(self, ours: set[str]) -> set[str]:
-        """Those that an install writes."""
+    def found(self) -> set[str]:
         with naming(self.path):
-            before = self.document()
-            after = Document(self.path, self._with(before.text, ours))
-            return self._candidates(after) - self._candidates(before)
+            return self._signatures(self.document().text)
 
-    def candidates(self, unedited: bool = False) -> set[str]:
+    def written(self, ours: set[str]) -> set[str]:
         with naming(self.path):
-            return self._candidates(self.document(), unedited)
+            return self._signatures(self._with(self.document().text, ours)) - self.found()
 
     def users_own(self, ours: set[str]) -> list[str]:
         with naming(self.path):
@@ -61,8 +82,9 @@ class Settings:
         by_hand = "take surefind's entries out of it yourself"
         return editing.rewrite(self.path, old, None if new is None else new.encode(), by_hand)
 
-    def _candidates(self, document: Document, unedited: bool = False) -> set[str]:
-        return {found for entry in self.entries for found in entry.candidates(document, unedited)}
+    def _signatures(self, text: str) -> set[str]:
+        document = Document(self.path, text)
+        return {found for entry in self.entries for found in entry.signatures(document)}
 
     def _with(self, text: str, ours: set[str]) -> str:
         document = Document(self.path, text)
@@ -73,7 +95,8 @@ class Settings:
     def _without(self, text: str, ours: set[str], original: str = "") -> str:
         document = Document(self.path, text)
         for entry in reversed(self.entries):
-            entry.remove(document, ours, Document(self.path, original))
+            migrations.give_back(entry, document, Document(self.path, original), ours)
+            entry.remove(document, ours)
         return document.text
 
     def _restored(self, text: str, rest: str, ours: set[str]) -> str | None:
@@ -82,7 +105,7 @@ class Settings:
         Only a backup can tell an empty list that the user wrote from one that we leave.
         """
         fresh = self._with("", ours)
-        ours_now = ours | self._candidates(Document(self.path, fresh))
+        ours_now = ours | self._signatures(fresh)
         original = self._original(rest, ours)
         if original is not None and self._without(self._with(original, ours), ours_now) == rest:
             return original
@@ -92,89 +115,50 @@ class Settings:
 
     def _original(self, rest: str, ours: set[str]) -> str | None:
         """The latest backup with nothing in it that an installer wrote."""
-        users = self._candidates(Document(self.path, rest))
         for backup in backups(self.path):
             with suppress(ValueError, OSError):  # a damaged backup is not the original
                 text = backup.read_bytes().decode()
-                found = self._candidates(Document(self.path, text))
-                if found <= users and self._without(text, ours) == text:
+                gone = self._signatures(text) - self._signatures(rest)
+                if not migrations.in_installers_form(gone) and self._without(text, ours) == text:
                     return text
         return None
 
 
 @dataclass(frozen=True)
-class Script:
+class Script(Part):
     """A file that is all ours until the user edits it. Its signature is its hash."""
 
-    path: Path
     comment: str
     body: str
 
-    def signatures(self, ours: set[str]) -> set[str]:
+    def found(self) -> set[str]:
+        old = read(self.path) or b""
+        is_known = old == self._content() or migrations.SCRIPT_HEADING in old
+        return {_digest(old)} if is_known else set()
+
+    def written(self, ours: set[str]) -> set[str]:
         return {_digest(self._content())}
 
-    def candidates(self, unedited: bool = False) -> set[str]:
-        content = read(self.path) or b""
-        return {_digest(content)} if content.startswith(self._heading()) else set()
-
     def users_own(self, ours: set[str]) -> list[str]:
-        return ["script"] if self.path.exists() and not self.candidates() & ours else []
+        return (
+            ["script"] if (old := read(self.path)) is not None and _digest(old) not in ours else []
+        )
 
     def install(self, ours: set[str]) -> list[Change]:
-        old = read(self.path)
-        if old == self._content() or (old is not None and _digest(old) not in ours):
+        if (old := read(self.path)) == self._content() or self.users_own(ours):
             return []
         return [editing.write(self.path, old, self._content())]
 
     def uninstall(self, ours: set[str]) -> list[Change]:
         if (old := read(self.path)) is None or _digest(old) not in ours:
             return []
-        # Release 9fadcef backed up a user's script of this name, and overwrote it.
-        restore = [editing.move(saved, self.path) for saved in backups(self.path)[:1]]
-        return [editing.write(self.path, old, None), *restore]
-
-    def _heading(self) -> bytes:
-        return f"{self.comment} Written by `surefind install`".encode()
+        overwritten = [editing.move(saved, self.path) for saved in backups(self.path)[:1]]
+        return [editing.write(self.path, old, None), *overwritten]
 
     def _content(self) -> bytes:
-        return self._heading() + f". If you edit it, it is yours to keep.\n{self.body}".encode()
+        heading = "Written by `surefind install`. If you edit it, it is yours to keep."
+        return f"{self.comment} {heading}\n{self.body}".encode()
 
 
 def _digest(content: bytes) -> str:
     return f"sha256:{hashlib.sha256(content).hexdigest()}"
-
-
-@dataclass(frozen=True)
-class Accelerator:
-    """`surefind-rg` under the name `rg`. A ripgrep that was there moves to `aside`."""
-
-    path: Path
-
-    @property
-    def aside(self) -> Path:
-        return self.path.parent / "ripgrep" / self.path.name
-
-    def is_installed(self) -> bool:
-        return is_accelerator(self.path)
-
-    def install(self) -> list[Change]:
-        program = accelerator()
-        if self.path.exists() and filecmp.cmp(self.path, program):
-            return []
-        if self.is_installed():
-            return [editing.link(self.path, self._target(), program)]
-        changes = []
-        if os.path.lexists(self.path):
-            if os.path.lexists(self.aside):  # the host has downloaded another since
-                changes.append(editing.move(self.aside, editing.backup_name(self.aside)))
-            changes.append(editing.move(self.path, self.aside))
-        return [*changes, editing.link(self.path, None, program)]
-
-    def uninstall(self) -> list[Change]:
-        if not self.is_installed():
-            return []
-        restore = [editing.move(self.aside, self.path)] if os.path.lexists(self.aside) else []
-        return [editing.link(self.path, self._target(), None), *restore]
-
-    def _target(self) -> Path:
-        return self.path.readlink() if self.path.is_symlink() else accelerator()
