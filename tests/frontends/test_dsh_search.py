@@ -299,7 +299,7 @@ def test_the_text_has_symbols_and_context_and_the_card_has_neither(plugin, built
     ours, theirs = both(plugin, builtin, "grep", {"pattern": "needle", "path": str(tmp_path)})
     assert ours.meta == theirs.meta
     assert ours.text.endswith(
-        "m.py\nIn A.f 2-3\n2-     def f(self):\nLine 3:         return needle"
+        "m.py\n1- class A:\nIn A.f 2-3\n2-     def f(self):\nLine 3:         return needle"
     )
 
 

@@ -82,6 +82,7 @@ class ScriptedModel(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.calls = {}
         self.tools = {}  # for each prompt, the tools last offered with it
+        self.system = ""  # the latest system prompt
         self._scripts = {}
         self._ids = count()
         threading.Thread(target=self.serve_forever, args=(0.02,), daemon=True).start()
@@ -96,6 +97,8 @@ class ScriptedModel(ThreadingHTTPServer):
         if not prompts or "tools" not in request:
             return {}
         self.tools[prompts[-1]] = {tool["name"]: tool for tool in request["tools"]}
+        system = request.get("system", "")
+        self.system = system if isinstance(system, str) else "".join(b["text"] for b in system)
         steps, step = self._scripts[prompts[-1]], None
         while steps and not isinstance(step, Call | list):
             step = steps.popleft()

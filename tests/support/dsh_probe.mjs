@@ -47,6 +47,10 @@ export function apply(ctx, { journal }) {
       lift = agent.ctx.tools.restrict(filter);
     },
     lift: () => lift(),
+    guard: (agent, pattern) =>
+      agent.ctx.tools.guard(({ name, arguments: { file_path } }) =>
+        name === "read" && new RegExp(pattern).test(file_path) ? "it is private" : undefined,
+      ),
     arm: (_agent, value) => Object.assign(armed, value),
     preset: (agent, id) => ctx.get("agentPresets").recompose(agent.ctx, id),
   };

@@ -16,9 +16,10 @@ ADDED_TOOLS = {name: tool for name, tool in _TOOLS.items() if name not in STAND_
 _NOTES = "A closing note says if anything could not be read, or hints at why nothing matched."
 # What follows the built-in's description.
 _DESCRIPTIONS = {
-    "grep": "The answer also shows the source of the functions that matter most, so a read is "
-    "seldom needed. `Line 12:` is a match, `13-` is source around it, and `In name 10-40` names "
-    f"the definition. Past the cap it gives an overview with the most relevant matches. {_NOTES}",
+    "grep": "The answer also shows the source of the functions that matter most. `Line 12:` is a "
+    "match, `13-` is source around it, and `In name 10-40` names the definition. `edit` accepts "
+    "lines shown in the text of any search, so a read is seldom needed; `write` still needs one. "
+    f"Past the cap it gives an overview with the most relevant matches. {_NOTES}",
     "glob": f"[modified] and the like after a path give its git status. {_NOTES}",
 }
 

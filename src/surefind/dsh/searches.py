@@ -136,9 +136,7 @@ def _spill(kind: str, result: Result, saved: int, start: str, end: str = "") -> 
 
 def _incomplete(result: Result, kept: int) -> Json:
     """What a value must add so that a program does not take it for everything."""
-    notes = [f"(Only the first {kept} of {result.total} results are given.)"] * (
-        kept < result.total
-    )
-    if not result.coverage.complete:
-        notes.append(incomplete_note(result.coverage))
+    total, coverage = result.total, result.coverage
+    notes = [f"(Only the first {kept} of {total} results are given.)"] if kept < total else []
+    notes += [] if coverage.complete else [incomplete_note(coverage)]
     return {"incomplete": " ".join(notes)} if notes else {}

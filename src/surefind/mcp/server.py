@@ -34,8 +34,9 @@ TOOLS = {tool.name: tool for tool in tools.load().values()}
 INSTRUCTIONS = (
     "Search this project with these tools in place of grep, rg, find or a built-in search. They "
     "return what ripgrep does, far sooner, and see edits at once. grep shows the functions around "
-    "its matches, so a read can often be skipped. An empty answer says where else the text is. "
-    "Each answer names the directory that was searched: in a worktree, pass that as cwd."
+    "its matches, which often spares a read, though your edit tool may still require one. An "
+    "empty answer says where else the text is. Each answer names the directory that was searched: "
+    "in a worktree, pass that as cwd."
 )
 
 # Hosts commonly give up after a minute, and a partial answer is better than none.

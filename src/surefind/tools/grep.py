@@ -19,7 +19,8 @@ class Grep(PagedTool[GrepResult]):
     name = "grep"
     description = (
         "Search file contents, exactly as ripgrep does and with edits seen at once. The answer "
-        "also shows the source of the functions that matter most, so a read is seldom needed. "
+        "also shows the source of the functions that matter most, which often spares a read, "
+        "though your edit tool may still require one. "
         "`Line 12:` is a match, `13-` is source around it, and `In name 10-40` names the "
         "definition. Skips ignored, hidden and binary files, but says if the text is only there, "
         "and if anything could not be read."

@@ -1,6 +1,6 @@
 // The definition of a tool that dsh has no built-in for.
 
-export function addedTool({ ctx, log, ask }, name, declared) {
+export function addedTool({ ctx, log, ask, answered }, name, declared) {
   const { description, parameters, offeredWith } = declared;
   return {
     name,
@@ -19,6 +19,8 @@ export function addedTool({ ctx, log, ask }, name, declared) {
         const advice = `${name} is unavailable, so nothing was searched; use ${offeredWith}`;
         throw new Error(`${advice} (${error.message})`);
       });
+      if (reply.refusal) throw new Error(reply.refusal);
+      answered(exec, reply.value.text, reply.stamps);
       return reply.value;
     },
   };

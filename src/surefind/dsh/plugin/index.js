@@ -3,6 +3,8 @@
 import { addedTool } from "./added.js";
 import { Child } from "./child.js";
 import { checkConfig, readJson } from "./config.js";
+import { allowEditsOfShown } from "./edits.js";
+import { isDeniedToRead, withinGuards } from "./guards.js";
 import { findCommand, whenRemoved } from "./program.js";
 import { searchTool } from "./search.js";
 import { keepShadows } from "./shadows.js";
@@ -33,11 +35,15 @@ export async function apply(ctx, config) {
 
   const tools = readJson("tools.json");
   const { version } = readJson("package.json");
+  const isDenied = (path, exec) => isDeniedToRead(ctx.tools, exec, directoryOf(exec.agent), path);
+  const answered = allowEditsOfShown({ ctx, child, directoryOf, isDenied });
   const ask = (params, exec, signal = exec.signal) => {
     const cwd = exec.agent ? directoryOf(exec.agent) : process.cwd();
-    return child.request("dsh/tool", { ...params, cwd, version }, signal);
+    return withinGuards(ctx.tools, exec, cwd, (denied) =>
+      child.request("dsh/tool", { ...params, cwd, version, denied }, signal),
+    );
   };
-  const host = { ctx, log, ask };
+  const host = { ctx, log, ask, answered };
   const companions = { grep: [], glob: [] };
   for (const [tool, declared] of Object.entries(tools)) {
     if (tool in companions || (declared.offeredWith === "grep" && !codeTools)) continue;

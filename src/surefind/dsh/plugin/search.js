@@ -30,7 +30,7 @@ function outputAt(caps, name) {
   return outputs[name];
 }
 
-export function searchTool({ ctx, log, ask }, builtin, declared, builtinCaps, ownCaps) {
+export function searchTool({ ctx, log, ask, answered }, builtin, declared, builtinCaps, ownCaps) {
   const { name, parameters } = builtin;
   const caps = { ...builtinCaps, ...ownCaps };
   const output = (Object.keys(ownCaps).length > 0 && outputAt(caps, name)) || builtin.output;
@@ -120,11 +120,12 @@ export function searchTool({ ctx, log, ask }, builtin, declared, builtinCaps, ow
       }
       PARSERS[name](basics);
       let reply = await askChild(args, exec);
-      if (reply.refusal) throw new Error(`invalid arguments: ${reply.refusal}`);
+      if (reply.refusal) throw new Error(reply.refusal);
       if (!reply.value) reply = await askBuiltin(args, exec, reply.advice);
       if (exec.parent === undefined) {
         const text = await saving(reply.text ? reply : asBuiltin(args, reply.value), exec);
         presentations.set(args, { text, total: reply.total });
+        answered(exec, text, reply.stamps);
       }
       return reply.value;
     },
