@@ -6,6 +6,7 @@ FROZEN. It runs on any system, whichever the program is for.
 
 import io
 import json
+import os
 import sys
 import tarfile
 import time
@@ -44,6 +45,8 @@ def pack(out: Path, manifest: dict[str, Any], files: dict[str, Path]) -> None:
 def main(frozen: Path, out: Path) -> None:
     out.mkdir(parents=True, exist_ok=True)
     plugin = json.loads((SOURCE / "package.json").read_bytes())
+    if repository := os.environ.get("GITHUB_REPOSITORY"):  # npm's provenance checks it
+        plugin["repository"] = {"type": "git", "url": f"git+https://github.com/{repository}.git"}
     # The JavaScript is the program's own copy, so that the two are of one version.
     javascript = files_in(frozen / "program/_internal/surefind/dsh/plugin")
     pack(out, plugin, javascript | files_in(SOURCE))

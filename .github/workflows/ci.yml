@@ -32,6 +32,7 @@ jobs:
       fail-fast: false
       matrix:
         runner: [windows-latest, macos-latest]
+        python: ["3.11", "3.x"] # the oldest and the newest
     defaults:
       run:
         shell: bash
@@ -39,7 +40,8 @@ jobs:
       - uses: actions/checkout@v4
       - uses: actions/setup-python@v5
         with:
-          python-version: "3.11"
+          python-version: ${{ matrix.python }}
+          check-latest: true
       - run: python -m pip install --requirement requirements-dev.txt .
       - name: kqueue
         if: runner.os == 'macOS'
@@ -66,6 +68,8 @@ jobs:
         env:
           CIBW_BUILD: cp311-*
           CIBW_ARCHS: native
+          # Several grammars have no wheel there, and their sources do not build.
+          CIBW_SKIP: "*-musllinux_aarch64"
           # On Linux it builds twice, in a container with glibc and in one with musl.
           CIBW_BEFORE_ALL_LINUX: curl -sSf https://sh.rustup.rs | sh -s -- -y --profile minimal
           CIBW_ENVIRONMENT_LINUX: PATH=$HOME/.cargo/bin:$PATH
@@ -75,6 +79,48 @@ jobs:
         with:
           name: wheel-${{ matrix.runner }}
           path: dist
+
+  npm:
+    needs: wheel
+    runs-on: ${{ matrix.runner }}
+    # The program needs the glibc that it was frozen on, so Linux takes an older one.
+    container: ${{ startsWith(matrix.runner, 'ubuntu') && 'python:3.14-bookworm' || '' }}
+    strategy:
+      fail-fast: false
+      matrix:
+        runner: [ubuntu-latest, ubuntu-24.04-arm, macos-latest, macos-15-intel, windows-latest]
+    defaults:
+      run:
+        shell: bash
+    steps:
+      - uses: actions/checkout@v4
+      - if: runner.os != 'Linux'
+        uses: actions/setup-python@v5
+        with:
+          python-version: "3.14"
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+      # For the licences of the kernel's crates.
+      - uses: dtolnay/rust-toolchain@stable
+      - uses: actions/download-artifact@v4
+        with:
+          name: wheel-${{ matrix.runner }}
+          path: wheels
+      - name: Freeze the wheel
+        run: |
+          python -m pip install --requirement requirements-dev.txt
+          python -m pip install --no-index --no-deps --find-links wheels surefind
+          python packaging/freeze.py target/frozen
+          python packaging/pack.py target/frozen dist/npm
+      - name: Try it, through `dsh plugin add` and `npm install --global`
+        run: |
+          .ci/node-peers "$(python -c 'import sys; print(sys.prefix)')/peers"
+          python -m pytest tests/release/test_bundle.py tests/release/test_windows_bundle.py
+      - uses: actions/upload-artifact@v4
+        with:
+          name: npm-${{ matrix.runner }}
+          path: dist/npm
 
   sdist:
     runs-on: ubuntu-latest
@@ -91,7 +137,7 @@ jobs:
 
   publish:
     if: startsWith(github.ref, 'refs/tags/v')
-    needs: [linux, native, wheel, sdist]
+    needs: [linux, native, wheel, npm, sdist]
     runs-on: ubuntu-latest
     # PyPI must list this workflow and environment as the project's trusted publisher.
     environment: pypi
@@ -100,8 +146,37 @@ jobs:
     steps:
       - uses: actions/download-artifact@v4
         with:
+          pattern: "{wheel-*,sdist}"
           path: dist
           merge-multiple: true
       - name: Check that the tag is the packages' version
         run: test -f "dist/surefind-${GITHUB_REF_NAME#v}.tar.gz"
       - uses: pypa/gh-action-pypi-publish@release/v1
+
+  publish-npm:
+    # After PyPI, whose job checks the tag.
+    needs: publish
+    runs-on: ubuntu-latest
+    environment: npm
+    permissions:
+      id-token: write
+    steps:
+      - uses: actions/setup-node@v4
+        with:
+          node-version: 24
+          registry-url: https://registry.npmjs.org
+      - uses: actions/download-artifact@v4
+        with:
+          pattern: npm-*
+      # The plugin goes last, so that nobody gets it without its program. A second run skips what
+      # the first has published.
+      - name: Publish each platform's package, and then the plugin
+        env:
+          # Only the first release needs it: see docs/publishing.md.
+          NODE_AUTH_TOKEN: ${{ secrets.NPM_TOKEN }}
+        run: |
+          version=${GITHUB_REF_NAME#v}
+          for tarball in ./npm-*/surefind-dsh-*-*-"$version".tgz ./npm-ubuntu-latest/surefind-dsh-"$version".tgz; do
+            name=$(basename "$tarball" "-$version.tgz")
+            [ -n "$(npm view "$name@$version" version 2>/dev/null)" ] || npm publish "$tarball" --provenance --access public
+          done

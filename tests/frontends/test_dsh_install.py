@@ -300,6 +300,9 @@ def test_the_published_manifest_only_adds_to_the_plugins_own():
     published = Path(__file__).parents[2] / "packages/surefind-dsh/package.json"
     own = json.loads((PLUGIN / "package.json").read_bytes())
     assert own.items() <= json.loads(published.read_bytes()).items()
+    # dsh's market wants the patch beside the manifest.
+    patch = own["dsh"]["bundle"]["patch"]
+    assert (published.parent / patch).read_bytes() == (PLUGIN / patch).read_bytes()
 
 
 def test_with_the_bundle_added_later_one_copy_loads_and_the_next_install_leaves_the_bundle(

@@ -1,0 +1,3 @@
+- insert:
+    - id: surefind
+      name: surefind-dsh
