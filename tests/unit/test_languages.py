@@ -9,8 +9,11 @@ import pytest
 from msgspec.structs import replace
 
 from surefind.symbols.entries import Role
-from surefind.symbols.languages import all_languages, language_of, needs_first_line
+from surefind.symbols.languages import LANGUAGES, Language, language_of, needs_first_line
+from surefind.symbols.line_rules import LineRules
+from surefind.symbols.worker import query
 from surefind.symbols.worker.parsing import parse
+from surefind.symbols.worker.syntax import Tree
 
 DOCS = Path(__file__).parents[2] / "docs/languages.md"
 
@@ -34,6 +37,8 @@ def table(rows):
         ("ship", b"", None),
         ("ship.txt", b"#!/bin/sh\n", None),
         ("ship.rb", b"#!/bin/sh\n", "Ruby"),
+        ("db/SCHEMA.SQL", b"", "SQL"),
+        ("Door.Py", b"", "Python"),
         ("home/.profile", b"export A=1\n", "Shell"),
         ("oven.profile", b"<?php\n", "PHP"),
         ("oven.module", b"<?php\n", "PHP"),
@@ -47,8 +52,8 @@ def test_the_language_of_a_file(path, first_line, expected):
 
 
 def test_no_two_languages_claim_a_file():
-    for attribute in ("suffixes", "filenames", "shebangs", "shared_suffixes"):
-        claims = [key for each in all_languages() for key in getattr(each, attribute).split()]
+    for attribute in ("files", "shebangs"):
+        claims = [key for each in LANGUAGES for key in getattr(each, attribute).split()]
         assert len(claims) == len(set(claims))
 
 
@@ -225,6 +230,15 @@ def test_the_comment_above(name, text, expected, ending):
         ("b.css", ".a,.b:is(c,d) {}", ".a,.b:is(c,d) .b:is(c,d)"),
         ("d.kt", "class A { companion object { fun b() = 1 } }", "A A.Companion A.Companion.b"),
         ("a.mm", "@implementation A\n- (void)b:(const std::vector<int> &)c {\n}\n@end", "A A.b:"),
+        ("b.hpp", 'using A OLD("use B") = int;\nusing B _LIB_QUIET = A;', "A B"),
+        (
+            "a.ts",
+            "const r = router({\n a: procedure\n  .input(b)\n  .query(async () => 1),\n"
+            " c: adminProcedure.mutation(d),\n e: db.query(sql),\n});",
+            "r r.a r.c",
+        ),
+        ("d.rb", "class A\n alias_method :==, :eql?\nend", "A A.=="),
+        ("price-tag.vue", "<template>\n</template>", "PriceTag"),
         ("a.css", ":root { --ink: red }", ":root --ink"),
     ]
 )
@@ -232,23 +246,24 @@ def test_names(name, text, expected):
     assert [entry.qualified_name for entry in entries(name, text + "\n")] == expected.split()
 
 
-def test_a_language_is_added_by_the_steps_in_the_docs(tmp_path):
+def test_the_languages_load_no_grammar():
+    program = "import sys, surefind.symbols.documents; assert 'tree_sitter' not in sys.modules"
+    subprocess.run([sys.executable, "-c", program], check=True)
+
+
+def test_the_query_in_the_docs_finds_what_its_sample_says(monkeypatch):
     steps = DOCS.read_text("utf-8").partition("## Adding a language")[2]
-    module, sample = re.findall(r"```\w+\n(.*?)```", steps, re.DOTALL)
-    (tmp_path / "starlark.py").write_text(module)
-    (tmp_path / "rules.bzl").write_text(re.sub(" *«.*»", "", sample))
-    # The package's folder is shared with other tests, so the new file gets a folder beside it.
-    program = """if True:
-        import sys
-        from surefind.symbols import languages
+    source, sample = re.findall(r"```(?:scheme|text)\n(.*?)```", steps, re.DOTALL)
+    # Another spelling of Python's grammar, so that no other test meets this query.
+    language = Language("Example", ".example", LineRules(), "python:")
+    monkeypatch.setattr(query, "_source", lambda name: source)
+    found = Tree(language, re.sub(" *«.*»", "", sample).encode()).entries()
+    notes = [f"{it.kind} {it.qualified_name} {it.end_line - it.start_line + 1}" for it in found]
+    assert notes == re.findall("«(.*)»", sample) != []
 
-        languages.__path__.append(".")
-        assert languages.language_of("rules.bzl").line_rules.heads.match("def a():")
-        assert "tree_sitter" not in sys.modules
-        from surefind.symbols.worker.parsing import parse
 
-        for entry in parse("rules.bzl", open("rules.bzl", "rb").read()).entries:
-            print(entry.kind, entry.qualified_name, entry.end_line - entry.start_line + 1)
-    """
-    printed = subprocess.check_output([sys.executable, "-c", program], cwd=tmp_path, text=True)
-    assert printed.splitlines() == re.findall("«(.*)»", sample) != []
+def test_the_docs_list_every_language():
+    rows = {line.split(" | ")[0]: line for line in DOCS.read_text("utf-8").split("\n")[::-1]}
+    for language in LANGUAGES:
+        listed = re.findall("`(.*?)`", rows[f"| {language.name}"])
+        assert listed == f"{language.files} {language.shebangs}".split()

@@ -4,7 +4,7 @@ import pytest
 from support.outlines import NOTE, SAMPLES
 from support.symbols import documents_beside, every_line, one_by_one, outline, place
 
-from surefind.symbols.languages import all_languages
+from surefind.symbols.languages import LANGUAGES
 from surefind.symbols.marking import mark_definitions
 
 # Each has several definitions side by side, so a match is in none of them.
@@ -75,9 +75,7 @@ def test_line_rules_mark_only_what_the_parser_marks(tmp_path, name):
     assert ruled <= parsed
 
 
-@pytest.mark.parametrize(
-    "name", [n for each in all_languages() for n in f"{each.suffixes} {each.filenames}".split()]
-)
+@pytest.mark.parametrize("name", [n for each in LANGUAGES for n in each.files.split()])
 def test_every_marked_file_has_a_grammar(tmp_path, name):
     (tmp_path / name).write_bytes(b"")
     assert outline(tmp_path / name) == []

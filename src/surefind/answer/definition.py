@@ -16,7 +16,7 @@ from ..search.context import SearchContext
 from ..search.coverage import merged
 from ..search.definition.finder import Finder
 from ..search.definition.located import Located
-from ..search.definition.names import names_in, readings_of
+from ..search.definition.names import names_in
 from ..search.definition.order import best_first
 from ..search.file_kinds import is_test
 from ..search.parse_ahead import parse_ahead
@@ -211,7 +211,7 @@ def _look_up(
     """
     while True:
         finder = Finder(context, is_patient=options.limit is None)  # one who wants all will wait
-        found = next(filter(None, map(finder.find, readings_of(name))), [])
+        found = finder.find_written(name)
         best = best_first(_without_doubles(found, options))[: options.limit]
         if all([each.is_of_text() for each in best]):  # noqa: C419 (each is to be read)
             return finder, found, best

@@ -45,7 +45,20 @@ _NAMES = re.compile(
 )
 _DATA_ENDINGS = frozenset(
     (
-        *("json", "jsonl", "yaml", "yml", "toml", "ini", "cfg", "xml", "svg", "csv", "tsv"),
+        *(
+            "json",
+            "jsonc",
+            "jsonl",
+            "yaml",
+            "yml",
+            "toml",
+            "ini",
+            "cfg",
+            "xml",
+            "svg",
+            "csv",
+            "tsv",
+        ),
         *("log", "lock", "map", "snap", "sum", "patch", "diff"),
     )
 )

@@ -16,7 +16,7 @@ from ..symbols.languages import language_of
 from ..system.paths import with_slashes
 from .context import SearchContext
 from .definition.lookup import LEFT_UNREAD
-from .file_kinds import FileKind, kind_of
+from .file_kinds import FileKind, holds_code, kind_of
 
 _MAIN_FILES = 15
 _SIZED_FILES = 2000  # of the shallowest source files, among which the largest are the main ones
@@ -38,7 +38,8 @@ def outline_of(context: SearchContext) -> OutlineResult:
     if failures := context.documents.parse([(document, WHOLE)], context.budget, Allowance()):
         context.warn([f"no outline: {failures[document]}"])
         context.unjudged[document.path] = LEFT_UNREAD.get(failures[document], "no-parser")
-    symbols = [entry.symbol() for entry in document.outline.entries if entry.is_outlined]
+    entries = (entry for entry in document.outline.entries if entry.role is not Role.INNER_KEY)
+    symbols = [entry.symbol() for entry in entries if entry.is_outlined]
     return OutlineResult(
         path=scope.display_path,
         symbols=symbols,
@@ -93,7 +94,9 @@ def _main_files(
     source = [
         path
         for path in shallowest
-        if language_of(path) and kind_of(path.removeprefix(prefix)) is FileKind.SOURCE
+        if language_of(path)
+        and holds_code(path)
+        and kind_of(path.removeprefix(prefix)) is FileKind.SOURCE
     ]
     documents = [context.documents[path] for path in [*first, *(source or own[:_MAIN_FILES])]]
     best = heapq.nsmallest(

@@ -10,6 +10,7 @@ from ..cancel import Budget, CancelToken
 from ..engine.request import Selection
 from ..errors import SurefindError
 from ..symbols.documents import WHOLE, Allowance, Documents
+from ..symbols.languages import is_worth_parsing_ahead
 from ..symbols.store import STORE
 from ..symbols.worker_client import ParserWorker
 from .context import SearchContext
@@ -70,7 +71,8 @@ def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
         if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
             return
         documents = Documents(root, lambda _: True)
-        needs = [(documents[path], WHOLE) for path in files[start : start + _BATCH_FILES]]
+        batch = (documents[path] for path in files[start : start + _BATCH_FILES])
+        needs = [(it, WHOLE) for it in batch if is_worth_parsing_ahead(it.path, it.size)]
         documents.parse(needs, Budget(None, CancelToken()), progress.allowance, BACKGROUND_WORKER)
         room -= sum(document.outline_bytes for document, _ in needs)
 

@@ -18,7 +18,7 @@ def has_sections(path: str, text: bytes) -> bool:
     """In C++ and Objective-C, a part of a header would lose the names around it."""
     if len(text) < _SMALL_FILE_BYTES:
         return False
-    if path.endswith(".h"):
+    if path.lower().endswith(".h"):
         return b"\n@end" not in text and not _NAMESPACE.search(text)
     return path.endswith(".c")
 

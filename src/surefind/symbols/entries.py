@@ -31,9 +31,11 @@ class Role(IntEnum):
     SCOPE = 6  # a namespace, which many files open: it only qualifies names
     FIELD = 7  # a field or a function pointer, which only a search by name finds
     LABEL = 8  # named by free text: a test, a callback, a heading or a CSS rule
+    KEY = 9  # of JSON, YAML or TOML, in the top two levels
+    INNER_KEY = 10  # a deeper one, which heads a match but is left out of a file's outline
 
 
-_OUTLINED = {Role.DEFINITION, Role.OVERLOAD, Role.VALUE, Role.SIGNATURE, Role.LABEL}
+_OUTLINED = {*Role} - {Role.MEMBER, Role.PROTOTYPE, Role.SCOPE, Role.FIELD}
 
 
 class Entry(msgspec.Struct, gc=False, array_like=True, omit_defaults=True):

@@ -6,6 +6,7 @@ from typing import NamedTuple
 from ...engine.base import Hits
 from ...output.escaping import quoted
 from ...symbols.entries import Role
+from ...symbols.languages import DATA_FILES
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..grep_page import no_symbols
@@ -27,7 +28,7 @@ class DefinedAt(NamedTuple):
 
 def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict[str, DefinedAt]:
     lookup = Lookup(context, hits, names)
-    files: Sequence[int] = range(len(hits.paths))
+    files = [file for file, path in enumerate(hits.paths) if not path.endswith(DATA_FILES)]
     if len(files) <= _MAX_SIFTED_FILES:
         files = [file for file in files if holds_code(hits.paths[file])]
     lookup.run(files, _EFFORT, _EFFORT_ONCE_FOUND)

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from ...engine.base import Hits
 from ...engine.request import Selection
 from ...options import GrepOptions
-from ...symbols.documents import written_forms
+from ...symbols.documents import WHOLE, Allowance, written_forms
 from ...symbols.entries import Role
+from ...symbols.languages import DATA_FILES, component_name, is_worth_parsing_ahead
 from ...symbols.outline import LineKind
 from ...system.paths import shared_start
 from ..context import SearchContext
 from ..grep_page import no_symbols
 from .located import Located
 from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup
-from .names import Name, qualified_name
-from .order import best_first, path_rank
+from .names import Name, qualified_name, readings_of
+from .order import best_first, is_good, path_rank
 
 _EFFORT = Effort(lines=200_000, parsed_bytes=4 << 20)
 _EFFORT_ONCE_FOUND = Effort(lines=10_000, parsed_bytes=1 << 20)
@@ -23,6 +24,7 @@ _KEPT_LINES = 400
 _MANY_FILES = 30
 _MAX_CLASSES = 3  # of one name, whose bases are followed
 _MAX_ANCESTORS = 30
+_COMPONENT = r"[A-Z][A-Za-z\d]*|[a-z\d]+(?:-[a-z\d]+)+"  # as a template writes it
 _CUT_SHORT = "{} is common, so only the likeliest files were read; give a path to look elsewhere"
 
 
@@ -49,6 +51,49 @@ class Finder:
             self.searches[word] = hits
         return self.searches[word]
 
+    def find_written(self, text: str) -> list[Located]:
+        """Code comes first. A component's file or a plain key counts only where that has little."""
+        found, text = next(filter(None, map(self.find, readings_of(text))), []), text.strip()
+        if re.fullmatch(_COMPONENT, text) and not any(map(is_good, found)):
+            known = {each.path for each in found}
+            found = [*found, *(each for each in self._components(text) if each.path not in known)]
+        if "." in text or not any(each.is_real for each in found):
+            found = [*found, *self._keys(text)]
+        return found
+
+    def _components(self, text: str) -> list[Located]:
+        """Their files need not hold their names."""
+        context, name = self._context, component_name(text)
+        default = Selection(cwd=context.cwd, scopes=context.scopes)
+        selection = Selection(cwd=context.cwd, scopes=context.scopes, globs=("*.{vue,svelte}",))
+        documents = [
+            context.documents[path]
+            for path in context.engine.list_files(selection, "path", 0, None, context.budget).paths
+            if component_name(path) == name
+            and not context.engine.why_left_out(context.absolute(path), default)
+        ]
+        needs = [(document, WHOLE) for document in documents]
+        context.warn(no_symbols(context.documents.parse(needs, context.budget, Allowance())))
+        entries = ((it, entry) for it in documents for entry in it.outline.entries)
+        return [Located(it, entry) for it, entry in entries if entry.kind == "component"]
+
+    def _keys(self, path: str) -> list[Located]:
+        """Those whose dotted paths end with this one. Any of its dots may be inside a key."""
+        parts = path.split(".")
+        *outer, last = filter(None, parts)
+        hits, documents = self.files_with(last), self._context.documents
+        files = [file for file, name in enumerate(hits.paths) if name.endswith(DATA_FILES)]
+        if files and outer:
+            with_outer = set(self.files_with(outer[-1]).paths)
+            files = [file for file in files if hits.paths[file] in with_outer]
+        elif hits.paths[1:]:  # one word is no reason to parse a lock file
+            sizes = {file: documents[hits.paths[file]].size for file in files}
+            files = [it for it in files if is_worth_parsing_ahead(hits.paths[it], sizes[it])]
+        lookup = Lookup(self._context, hits, [".".join(parts[at:]) for at in range(len(parts))])
+        lookup.run(files, *self._efforts)
+        self._report(Name(path), lookup)
+        return [it for it in lookup.found if f".{it.entry.qualified_name}".endswith(f".{path}")]
+
     def find(self, name: Name) -> list[Located]:
         """Its own definitions, and inherited ones unless the project's source has one of those."""
         found = self.declared(name)
@@ -62,15 +107,16 @@ class Finder:
     def declared(self, name: Name) -> list[Located]:
         if name not in self._found:
             hits, context = self.files_with(name.bare), self._context
-            files = list(range(len(hits.paths)))
+            files = [file for file, path in enumerate(hits.paths) if not path.endswith(DATA_FILES)]
             if name.owners and len(files) > _MANY_FILES:
                 owner = name.owners[-1]
                 with_owner = set(self.files_with(owner).paths)
                 folder = owner.replace("-", "_").lower()
                 files = [
                     file
-                    for file, path in enumerate(hits.paths)
-                    if path in with_owner or folder in path.replace("-", "_").lower()
+                    for file in files
+                    if (path := hits.paths[file]) in with_owner
+                    or folder in path.replace("-", "_").lower()
                 ]
             lookup = Lookup(context, hits, name.variants, name.owners)
             lookup.run(files, *self._efforts)

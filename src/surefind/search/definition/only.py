@@ -27,7 +27,7 @@ def only_definitions(context: SearchContext, hits: Hits, options: GrepOptions) -
     """`hits` has all the matches, since `max_count` counts only the definitions."""
     documents, paths, files = context.documents, hits.paths, []
     for file, path in enumerate(paths):
-        if documents[path].language:
+        if (language := documents[path].language) and language.line_rules.rules:
             files.append(file)
         elif holds_code(path):
             context.unjudged[path] = "no-parser"

@@ -1,12 +1,10 @@
-"""Blocks and comments from the text alone, for the languages whose parse leaves them out."""
+"""The blocks of C's family by its braces and brackets, since its skeleton has no bodies."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from ..line_rules import LineRules
 from ..outline import Block
-from .reading import Lines, own_lines
 
 # Brackets that close on their own line are passed over. Group 1 is what opens or ends something.
 _TOKEN = re.compile(
@@ -83,15 +81,3 @@ def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
                 yield from end_case(level)
                 level.case = at + 1
             level.start = token.end()
-
-
-def comments_in(text: bytes, rules: LineRules) -> Iterator[Lines]:
-    """By the line rules' knowledge of comments and literals."""
-    line, counted, line_start = 1, 0, 0
-    for token in rules.tokens.finditer(text.decode("latin-1")):  # so that an index is an offset
-        if token[0].startswith(("/*", "//", "--")):
-            start, end = token.span()
-            line += text.count(b"\n", counted, start)
-            line_start = text.rfind(b"\n", counted, start) + 1 or line_start
-            counted = start
-            yield own_lines(text, start, end, line, start - line_start)

@@ -1,9 +1,11 @@
 """From a file's text to its outline."""
 
+from importlib import import_module
+
 from ..entries import NoOutlineError
 from ..languages import language_of
 from ..outline import Outline
-from .sections import mark_private
+from .reading import Reading
 from .syntax import Tree
 
 
@@ -12,7 +14,11 @@ def parse(path: str, text: bytes, lines_above: int = 0) -> Outline:
     language = language_of(path, text)
     if not language:
         raise NoOutlineError("there is no grammar for this kind of file")
-    reading = language.read(text) if language.read else Tree(language, text).repaired().reading()
-    if path.lower().endswith((".c", ".cc", ".cpp", ".cxx")):
-        mark_private(reading.entries, text)
+    if b"\n" not in text.rstrip() and b"\r" in text.strip():
+        raise NoOutlineError("its lines end in CR alone, so a search takes it for one line")
+    if language.reader:
+        reader = import_module(f"{__package__}.readers.{language.reader}")
+        reading: Reading = reader.read(language, text, path)
+    else:
+        reading = Tree(language, text).repaired().reading()
     return reading.outline(text, lines_above)

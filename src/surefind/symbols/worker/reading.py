@@ -2,15 +2,17 @@
 
 import re
 from dataclasses import dataclass, field
+from typing import Any
 
 import msgspec
 
 from ..entries import Entry, in_file_order
+from ..line_rules import LineRules
 from ..outline import Block, LineKind, Outline
 
 Lines = tuple[int, int]  # the first and the last
 
-_BLANK = re.compile(rb"[ \t\r]*")
+_DEEPEST_INDENTATION = 200
 _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
 # An attribute that the parse left out of the definition, such as a macro in C++.
 _ATTRIBUTE = re.compile(rb"\s*(?:(?:[A-Z_][A-Z\d_]{3,}|__\w+|@\w+)\(.*\)|#\[.*\])\s*")
@@ -25,6 +27,7 @@ class Reading:
     comments: list[Lines] = field(default_factory=list)  # the lines that each has to itself
     docstrings: list[Lines] = field(default_factory=list)
     imports: list[Lines] = field(default_factory=list)
+    trees: list[tuple[Any, int]] = field(default_factory=list)  # each with the lines above it
 
     def add(self, part: "Reading", lines_above: int) -> None:
         """Takes in the reading of a part of the text."""
@@ -33,6 +36,7 @@ class Reading:
         self.comments += [(a + lines_above, b + lines_above) for a, b in part.comments]
         self.docstrings += [(a + lines_above, b + lines_above) for a, b in part.docstrings]
         self.imports += [(a + lines_above, b + lines_above) for a, b in part.imports]
+        self.trees += [(tree, above + lines_above) for tree, above in part.trees]
 
     def outline(self, text: bytes, lines_above: int) -> Outline:
         lines = text.split(b"\n")
@@ -47,12 +51,22 @@ class Reading:
         return Outline(entries, msgspec.msgpack.encode(blocks), bytes(kinds.rstrip(b"\0")))
 
 
-def own_lines(text: bytes, start: int, end: int, line: int, column: int) -> Lines:
+def own_lines(text: bytes, start: int, end: int, line: int) -> Lines:
     """The lines of `text[start:end]` that have nothing else on them. It may be an empty range."""
     end -= text[end - 1 : end] == b"\n"
-    is_first_own = _BLANK.fullmatch(text, start - column, start) is not None
+    is_first_own = text[max(0, start - _DEEPEST_INDENTATION) : start].rstrip(b" \t")[-1:] in b"\n"
     is_last_own = _LINE_END.match(text, end) is not None
     return line + (not is_first_own), line + text.count(b"\n", start, end) - (not is_last_own)
+
+
+def comments_in(text: bytes, rules: LineRules) -> list[Lines]:
+    """For a language that no grammar parses whole."""
+    comments, line, counted = [], 1, 0
+    for token in rules.tokens.finditer(text.decode("latin-1")):  # so that an index is an offset
+        if token[0].startswith(("/*", "//", "--")):
+            line, counted = line + text.count(b"\n", counted, token.start()), token.start()
+            comments.append(own_lines(text, *token.span(), line))
+    return comments
 
 
 def _mark(kinds: bytearray, ranges: list[Lines], kind: LineKind) -> None:
@@ -93,7 +107,11 @@ def _with_definitions(blocks: list[Block], entries: list[Entry]) -> list[Block]:
     for entry in entries:
         first, last = entry.start_line, entry.end_line
         known = by_line.get(first)
-        if first == last or (known and known.head_last < known.last >= last):
+        if (
+            first == last
+            or not entry.is_outlined
+            or (known and known.head_last < known.last >= last)
+        ):
             continue
         named = by_line.get(entry.name_line)
         last = max(last, known.last) if known else last

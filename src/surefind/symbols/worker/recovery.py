@@ -13,18 +13,18 @@ _MOST_QUOTES_TRIED = 3
 
 
 class Layout:
-    """A text's lines, counted from 0, and those among them that look like definitions."""
+    """A text's lines, counted from 1, and those among them that look like definitions."""
 
     def __init__(self, text: bytes, line_rules: LineRules) -> None:
         source = text.decode(errors="replace")
         self._code = line_rules.tokens.sub(lambda found: _blank(found[0]), source)
-        self._lines = self._code.split("\n")
+        self._lines = ["", *self._code.split("\n")]
         self.heads = dict(self._heads(line_rules))
 
     def _heads(self, line_rules: LineRules) -> Iterator[tuple[int, tuple[str, str]]]:
-        """Each row that starts a definition, with the name and kind."""
+        """Each line that starts a definition, with the name and kind."""
         start = 0
-        for row, line in enumerate(self._lines):
+        for number, line in enumerate(self._lines[1:], 1):
             if head := line_rules.heads.match(line.rstrip(), 0, HEAD_CHARS):
                 rule = line_rules.rules[(head.lastindex or 0) - 1]
                 end = start + head.end()
@@ -34,17 +34,17 @@ class Layout:
                     and not rule.within
                     and (what := name_and_kind(line[:HEAD_CHARS], head[0], rule.kind))
                 ):
-                    yield row, what
+                    yield number, what
             start += len(line) + 1
 
-    def depth(self, row: int) -> int:
-        return _indentation(self._lines[row])
+    def depth(self, number: int) -> int:
+        return _indentation(self._lines[number])
 
-    def extent(self, row: int) -> tuple[int, bool]:
-        """The last row of a definition by its indentation, and whether it surely ends there."""
-        depth = self.depth(row)
-        last = row
-        for below in range(row + 1, len(self._lines)):
+    def extent(self, number: int) -> tuple[int, bool]:
+        """The last line of a definition by its indentation, and whether it surely ends there."""
+        depth = self.depth(number)
+        last = number
+        for below in range(number + 1, len(self._lines)):
             line = self._lines[below].strip()
             if not line or _OUT_OF_LINE.match(line):
                 continue

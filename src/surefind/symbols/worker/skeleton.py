@@ -6,10 +6,16 @@ quicker and surer.
 
 import re
 
-from ..c_sections import is_in_comment
 from ..entries import Entry
-from ..nodes import MACRO_TYPE
+from ..languages import Language
+from .blocks import does_nothing
+from .braces import blocks_in
+from .reading import Reading, own_lines
+from .syntax import Tree
 
+MACRO_TYPE = "defined_by_macro"  # the return type that is given to `TEST(suite, name) {`
+
+_STUB_LINES = 12  # with its signature, a body that does nothing has fewer
 _LONGEST_HEAD = 500
 
 _COMMENT = rb"/\*[^*]*(?:\*(?!/)[^*]*)*(?:\*/)?|//[^\n]*"
@@ -39,16 +45,17 @@ _TYPE_START = (
     rb"|(?:struct|union|enum|class) \w+(?: :[^;{]*)?\s*\{)"
 )
 _LOCAL_TYPE = re.compile(rb"\n" + _TYPE_START)
-_NOT_JUST_BODY = re.compile(rb"\n(?:[\w{][^\n:]*[({]|[ \t]*#[ \t]*define|%b)" % _TYPE_START)
 _PARAMETERS = re.compile(rb"\((?:const|struct|unsigned|int|void|char|long|enum) [^(){};]*\)")
 _BODY_END = re.compile(rb"\n\}|(?=\n\r?\n[A-Za-z_]\w*[ (])|\Z")
 _END_IN_MARGIN = re.compile(rb"\n\}(?=\s*\n[A-Za-z_])")
 _TYPE_ATTRIBUTE = re.compile(rb"\s*(?:typedef )?(?:struct|union|enum|class) +\w+ *\(")
 _MACRO = rb"[A-Z_][A-Z\d_]{3,}\b"
-# Macros that can only be attributes: in `class API Name`, `) LOCKED(m) {` and `API void f()`.
+# Macros that can only be attributes: in `class API Name`, `) LOCKED(m) {`, `API void f()`
+# and `using Id OLD = int`.
 _ATTRIBUTE_MACRO = re.compile(
     rb"(\b(?:class|struct) +)%(macro)b(?:%(parens)b)?(?=\s+(?!final\b)\w+\s*(?:final\s*)?[:{])"
     rb"|(\)(?: const)?(?: override)?)(?:\s+%(macro)b(?:%(parens)b)?)+(?=\s*;|[ \t]*\{)"
+    rb"|(\busing +\w+)(?:\s+\w+(?:%(parens)b)?)+(?=\s*=)"
     rb"|(\n[ \t]*)%(macro)b(?:%(parens)b)?(?=\s+(?:static|inline|extern|virtual|explicit|constexpr"
     rb"|void|int|bool|char|unsigned|class|struct|typedef|template|std::)\b)"
     % {b"macro": _MACRO, b"parens": _PARENS}
@@ -70,11 +77,35 @@ _VARIABLE_MACRO = re.compile(
 )
 _SELECTOR_REST = re.compile(rb"(?<!:):(?!:)[^,]*")  # as in `EXPORT_METHOD(open:(id)door)`
 _WORD = re.compile(rb"\w+")
+# A macro that only announces a name, or whose text, in group 2, may do nothing.
+_IDLE_MACRO = re.compile(
+    rb"(?s)#\s*define\s+(\w+)(?:\s+\1|\([^()]*\)[\s\\]*(?:do\s*\{\s*\}\s*while\s*\(0\)|(.*)))\s*"
+)
 
 
-def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
-    """The text to parse, and the macros that were taken out of it."""
-    code, macros = preprocess(_without_last_body(source), first_line)
+class Skeleton:
+    """Some text in C, C++ or Objective-C, and the parse of its skeleton."""
+
+    def __init__(self, language: Language, text: bytes) -> None:
+        self._code, self._taken_out = _preprocess(text)
+        self.tree = Tree(language, _reduced(self._code))
+
+    def reading(self) -> Reading:
+        entries, lines = self.tree.entries(), self._code.split(b"\n")
+        for entry in entries:
+            if entry.kind in ("function", "method"):
+                source = b"".join(lines[entry.start_line - 1 : entry.start_line + _STUB_LINES])
+                head, _, rest = source[: 2 * _LONGEST_HEAD].partition(b"{")
+                body, brace, _ = rest.partition(b"}")
+                is_weak = b"__weak" in head.partition(b"(")[0]  # a default for the linker
+                entry.is_stub = is_weak or bool(brace and does_nothing(body.strip()))
+        reading = Reading(blocks=blocks_in(self._code))
+        reading.add(self._taken_out, 0)
+        reading.entries += entries
+        return reading
+
+
+def _reduced(code: bytes) -> bytes:
     code = _ANNOTATION.sub(lambda found: _blank(found[0]).strip(b" "), _without_bodies(code))
     if not code.islower():
         code = _ENUM.sub(lambda enum: _ENUMERATOR_MACRO.sub(_only_lines, enum[0]), code)
@@ -82,24 +113,7 @@ def skeleton_of(source: bytes, first_line: int) -> tuple[bytes, list[Entry]]:
         code = _FIELD_MACRO.sub(_only_lines, code) if b"GUARDED_BY" in code else code
         code = _MACRO_CALL.sub(_plain_call, b"\n" + code)
         code = _ATTRIBUTE_MACRO.sub(_without_attribute, code)[1:]
-    return _PARAMETERS.sub(lambda found: b"(%b)" % _blank(found[0]), code), macros
-
-
-def _without_last_body(source: bytes) -> bytes:
-    """A shortcut for a function with its braces in column 0, whose text then needs no lexing."""
-    start = source.rfind(b")\n{\n") + 3
-    if start < 3 or _plain_body_end(source, start) != len(source):
-        return source
-    return source[:start] + b"\n" * (source.count(b"\n", start) - 1) + b"}\n"
-
-
-def _plain_body_end(source: bytes, start: int) -> int:
-    """Where a body ends, if that is in column 0 and it defines nothing. Otherwise -1."""
-    close = source.find(b"\n}", start)
-    if not source.startswith(b"\n}\n", close) or _NOT_JUST_BODY.search(source, start, close):
-        return -1
-    is_balanced = source.count(b"{", start, close) == source.count(b"}", start, close)
-    return close + 3 if close >= 0 and is_balanced and not is_in_comment(source, start) else -1
+    return _PARAMETERS.sub(lambda found: b"(%b)" % _blank(found[0]), code)
 
 
 def _without_attribute(found: re.Match[bytes]) -> bytes:
@@ -115,40 +129,42 @@ def _blank(text: bytes) -> bytes:
     return b"\n" * text.count(b"\n") or b" "
 
 
-def preprocess(source: bytes, line: int) -> tuple[bytes, list[Entry]]:
+def _preprocess(source: bytes) -> tuple[bytes, Reading]:
     """Drops comments, the text of literals and directives. Keeps every branch that stands alone."""
     pieces: list[bytes] = []
-    macros = []
+    taken_out = Reading()
     branches: list[tuple[int, bool]] = []  # each one's first piece, and whether it must go
-    done = counted = 0
+    done, line = 0, 1
     for found in _NOT_CODE.finditer(source):
         start, end = found.span()
         pieces.append(source[done:start])
-        done = end
+        first = line + source.count(b"\n", done, start)
         breaks = source.count(b"\n", start, end)
+        done, line = end, first + breaks
         if source[start] in b"\"'":
             pieces[-1] = pieces[-1].removesuffix(b"R")
             pieces.append(b'""')
         pieces.append(b"\n" * breaks or b" ")
         if not (directive := found[1]):
-            continue
-        if directive == b"define" and found[2]:
-            line += source.count(b"\n", counted, start)
-            counted = start
-            name = found[2].decode()
-            macros.append(
-                Entry(name, name, "macro", line, line + found[0].rstrip().count(b"\n"), line)
-            )
+            if source.startswith(b"/", start):
+                taken_out.comments.append(own_lines(source, start, end, first))
+        elif directive in (b"include", b"import"):
+            taken_out.imports.append((first, first))
+        elif directive == b"define" and (name := found[2].decode()):
+            macro = Entry(name, name, "macro", first, first + found[0].rstrip().count(b"\n"), first)
+            if idle := _IDLE_MACRO.fullmatch(found[0]):
+                macro.is_stub = does_nothing(b"return " + (idle[2] or b""))
+            taken_out.entries.append(macro)
         elif directive.startswith(b"if"):
             branches.append((len(pieces), False))
         elif directive.startswith((b"el", b"endif")) and branches:
-            first, must_go = branches.pop()
+            piece, must_go = branches.pop()
             if must_go:
-                pieces[first:] = [_blank(b"".join(pieces[first:]))]
+                pieces[piece:] = [_blank(b"".join(pieces[piece:]))]
             if directive != b"endif":
-                branches.append((len(pieces), must_go or _is_partial(b"".join(pieces[first:]))))
+                branches.append((len(pieces), must_go or _is_partial(b"".join(pieces[piece:]))))
     pieces.append(source[done:])
-    return b"".join(pieces), macros
+    return b"".join(pieces), taken_out
 
 
 def _is_partial(branch: bytes) -> bool:

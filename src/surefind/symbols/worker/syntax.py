@@ -1,57 +1,43 @@
-"""From a tree-sitter parse to entries, by one language's node rules."""
+"""From a tree-sitter parse to entries, by one language's query."""
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterator
-from functools import cache, cached_property
-from importlib import import_module
-from pathlib import Path
+from functools import cached_property
 
 import msgspec
 import tree_sitter
 from tree_sitter import Node
 
-from ..entries import Entry, NoOutlineError, Role
-from ..language import Language
-from ..nodes import CALLABLE_KINDS, Declaration, text_of
-from .blocks import blocks_of, is_stub
+from ..entries import CALLABLE_KINDS, Entry, Role
+from ..languages import Language
+from .blocks import blocks_of, is_body, is_stub
+from .query import LONGEST_NAME, Captures, Declaration, Pattern, grammar_of, matches_of, query_of
 from .reading import Lines, Reading, own_lines
 from .recovery import Layout, without_open_quote
 
-_LONGEST_NAME = 200
 _CONFLICT_MARKER = re.compile(rb"^(?:(?:<{7}|\|{7}|>{7}) .*|={7}\r?$)", re.MULTILINE)
 _DEFINING_WORD = re.compile(rb"\n\s*(?:pub\b|(?:\w+ )*(?:fn|struct|enum|type|trait|mod) )")
+_BASE = re.compile(r"[\s*&\\:]*((?:[\w$]+(?:\.|::|\\))*[\w$]+)")  # without its type arguments
 _TYPE_KINDS = ("class", "struct", "union", "interface", "trait", "enum", "object", "extension")
+_CONSTRUCTORS = ("__init__", "__post_init__", "__construct", "constructor")
 _ASSIGNMENTS = ("assignment", "assignment_expression")
-_UNNESTED = (Role.MEMBER, Role.FIELD)  # nothing is inside these
+_STATEMENT_DEPTH = 3  # nodes from a declarator up to its statement, as in `export const a`
 
 
 class _Span(msgspec.Struct, gc=False):
-    declared: Declaration
-    name: str
-    start: tuple[int, int]  # a row and a byte
+    """An entry whose qualified name still lacks the names around it."""
+
+    entry: Entry
+    start: tuple[int, int]  # a line and a byte
     end: tuple[int, int]
-    name_row: int
+    owner: str = ""
+    is_qualified: bool = False  # already in full
     qualifies: bool = True  # the names inside it
+    in_constructor: bool = False  # a field that belongs to the type around the method
     has_error: bool = False
     may_be_misread: bool = False
-    is_stub: bool = False
-
-
-@cache
-def _load(language: Language) -> tuple[tree_sitter.Language, tree_sitter.Query]:
-    module, _, function = language.grammar.partition(":")
-    try:
-        grammar = tree_sitter.Language(getattr(import_module(module), function or "language")())
-        known = [kind for kind in language.node_rules if grammar.id_for_node_kind(kind, True)]
-        source = f"[({') ('.join(known)})] @node"
-        source += "".join(f" ({kind}) @opaque" for kind in language.opaque)
-        name = module.removeprefix("tree_sitter_").replace("typescript", "javascript")
-        if (file := Path(__file__).with_name("queries") / f"{name}.scm").exists():
-            source += file.read_text("utf-8")
-        return grammar, tree_sitter.Query(grammar, source)
-    except (ImportError, ValueError) as error:
-        raise NoOutlineError(f"the grammar {module} cannot be loaded: {error}") from None
 
 
 class Tree:
@@ -61,7 +47,7 @@ class Tree:
         self.language = language
         # In column 0, the marker of a merge conflict would end every block.
         self.text = _CONFLICT_MARKER.sub(b"", text) if b"<<<<<<< " in text else text
-        self.root = tree_sitter.Parser(_load(language)[0]).parse(self.text).root_node
+        self.root = tree_sitter.Parser(grammar_of(language.grammar)).parse(self.text).root_node
 
     @cached_property
     def error_bytes(self) -> int:
@@ -78,15 +64,6 @@ class Tree:
                 nodes += broken
         return total
 
-    @cached_property
-    def _captures(self) -> dict[str, list[Node]]:
-        return tree_sitter.QueryCursor(_load(self.language)[1]).captures(self.root)
-
-    @property
-    def nodes(self) -> list[Node]:
-        """Those for which the language has a rule."""
-        return self._captures.get("node", [])
-
     def repaired(self) -> "Tree":
         """The parse without a quote that was left open and hid the code below, if there is one."""
         if self.root.has_error:
@@ -96,105 +73,185 @@ class Tree:
                     return tree
         return self
 
+    def captures(self, query: str) -> Captures:
+        """Of another file in `queries/` than the language's own."""
+        return tree_sitter.QueryCursor(query_of(self.language.grammar, query)).captures(self.root)
+
+    @cached_property
+    def _matches(self) -> tuple[Captures, list[tuple[Node, Pattern, Captures]]]:
+        """The marks, and the other matches: outer nodes first, and then in the query's order."""
+        marks: Captures = defaultdict(list)
+        others = []
+        for index, pattern, captures in matches_of(self.language.grammar, self.root):
+            node = captures[pattern.capture][0]
+            if pattern.is_mark:
+                marks[pattern.kind].append(node)
+            else:
+                others.append(((node.start_byte, -node.end_byte, index), (node, pattern, captures)))
+        return marks, [match for _, match in sorted(others, key=lambda each: each[0])]
+
+    @property
+    def marks(self) -> Captures:
+        return self._matches[0]
+
     def reading(self) -> Reading:
-        blocks = blocks_of(self.root, self.text)
-        return Reading(self.entries(), blocks, *map(self._lines, ("comment", "doc", "import")))
-
-    def _lines(self, capture: str) -> list[Lines]:
-        return [
-            (node.start_point[0] + 1, _last_row(node) + 1)
-            if capture == "import"
-            else own_lines(
-                self.text, *node.byte_range, node.start_point[0] + 1, node.start_point[1]
-            )
-            for node in self._captures.get(capture, ())
-            if not self.text.startswith(b"#!", node.start_byte)
+        comments, docstrings = self._own_lines("comment"), self._own_lines("doc")
+        imports = [
+            (node.start_point[0] + 1, self._last_line(node)) for node in self.marks["import"]
         ]
+        blocks = blocks_of(self.root, self.text, self._last_line)
+        return Reading(self.entries(), blocks, comments, docstrings, imports, [(self, 0)])
 
-    def entries(self, first_line: int = 1) -> list[Entry]:
+    def _own_lines(self, mark: str) -> list[Lines]:
+        nodes = (n for n in self.marks[mark] if not self.text.startswith(b"#!", n.start_byte))
+        return [own_lines(self.text, *node.byte_range, node.start_point[0] + 1) for node in nodes]
+
+    def _by_end(self, mark: str) -> dict[int, Node]:
+        return {self._before_space(node.end_byte): node for node in self.marks[mark]}
+
+    @cached_property
+    def _comments(self) -> dict[int, Node]:
+        return self._by_end("comment")
+
+    def _before_space(self, at: int) -> int:
+        while at and self.text[at - 1] in b" \t\r\n":
+            at -= 1
+        return at
+
+    def _last_line(self, node: Node) -> int:
+        """Where indentation makes the blocks, a grammar counts the comments below one as in it."""
+        end = self._before_space(node.end_byte)
+        while end in self._comments:
+            end = self._before_space(self._comments[end].start_byte)
+        end = max(end, node.start_byte)
+        return node.end_point[0] + 1 - self.text.count(b"\n", end, node.end_byte)
+
+    def entries(self) -> list[Entry]:
         spans = list(self._spans())
-        opaque = self._captures.get("opaque", [])
-        unparsed = [node for node in opaque if _DEFINING_WORD.search(node.text or b"")]
-        if self.root.has_error or unparsed:
+        unparsed = [
+            node for node in self.marks["opaque"] if _DEFINING_WORD.search(node.text or b"")
+        ]
+        if (self.root.has_error or unparsed) and self.language.line_rules.rules:
             layout = Layout(self.text, self.language.line_rules)
             spans = _recovered(spans, layout, [self.root] if self.root.has_error else unparsed)
         spans.sort(key=lambda span: span.start)
-        return _with_extensions(list(self._qualified(spans, first_line)))
+        return _with_extensions(list(_qualified(spans, self.language.separator)))
 
     def _spans(self) -> Iterator[_Span]:
-        rules, preludes = self.language.node_rules, self.language.preludes
-        has_errors = self.root.has_error
-        around: list[tuple[int, str]] = []  # where each ends, and its kind
-        for node in sorted(self.nodes, key=lambda node: (node.start_byte, -node.end_byte)):
-            while around and around[-1][0] <= node.start_byte:
-                around.pop()
-            result = rules[node.type](node, around[-1][1] if around else "") or []
-            for declared in result if isinstance(result, list) else [result]:
-                name = declared.text or _unescaped(text_of(declared.name))
-                if declared.role is Role.LABEL:
-                    name = name[:_LONGEST_NAME]
-                if not (declared.name and name) or len(name) > _LONGEST_NAME or "\n" in name:
-                    continue
-                first, last = declared.first or node, declared.last or node
-                nests = declared.role not in _UNNESTED and not _is_chained(node)
-                if nests:
-                    around.append((last.end_byte, declared.kind))
-                while preludes and (before := first.prev_sibling) and before.type in preludes:
-                    first = before
-                yield _Span(
-                    declared,
-                    name,
-                    (first.start_point[0], first.start_byte),
-                    (_last_row(last), last.end_byte),
-                    declared.name.start_point[0],
-                    qualifies=nests and declared.kind != "typedef",
-                    has_error=node.has_error,
-                    is_stub=declared.kind in ("function", "method") and is_stub(node),
-                    may_be_misread=has_errors
-                    and declared.kind in CALLABLE_KINDS
-                    and _is_beside_error(node, declared.name),
-                )
+        """Of the patterns that capture a name, the first that applies declares it."""
+        has_errors, preludes = self.root.has_error, self._by_end("prelude")
+        at_top = _places("file", "", has_errors)
+        around: list[tuple[Node, Entry | None, set[str]]] = []  # with the places that each makes
+        taken: set[tuple[int, int]] = set()
+        current = None
+        for node, pattern, captures in self._matches[1]:
+            if node != current:
+                current = node
+                while around and around[-1][0].end_byte <= node.start_byte:
+                    around.pop()
+                _, outer, places = around[-1] if around else (node, None, at_top)
+                if has_errors and around and _is_unindented(node, around[-1][0]):
+                    outer, places = None, at_top  # it is inside only because an end is missing
+            if pattern.not_in & places or (pattern.only_in and not pattern.only_in & places):
+                continue
+            if pattern.kind == "local":
+                around.append((node, outer, _places("function", "", has_errors)))
+                continue
+            if (name := captures.get("name", [node])[0].byte_range) in taken:
+                continue
+            kind, separator = outer.kind if outer else "", self.language.separator
+            for found in pattern.declarations(captures, kind, "callable" in places, separator):
+                taken |= {name, found.name_node.byte_range}
+                if found.kind == "base":
+                    if (
+                        outer
+                        and kind in (*_TYPE_KINDS, "module")
+                        and (base := _BASE.match(found.name))
+                    ):
+                        outer.bases += (base[1],)
+                elif found.kind != "ignore" and (span := self._span(found, preludes)):
+                    span.in_constructor = found.kind == "field" and "constructor" in places
+                    if span.qualifies or found.kind == "typedef":
+                        inside = _places(found.kind, found.name, has_errors)
+                        around.append((found.last, span.entry, inside))
+                    yield span
 
-    def _qualified(self, spans: list[_Span], first_line: int) -> Iterator[Entry]:
-        around: list[tuple[_Span, str]] = []  # with their qualified names
-        fields: set[str] = set()
-        for span in spans:
-            while around and around[-1][0].end <= span.start:
-                around.pop()
-            declared, kind = span.declared, span.declared.kind
-            outer, prefix = next((o for o in reversed(around) if _owns(o[0], span)), (None, ""))
-            in_label = outer and outer.declared.role is Role.LABEL
-            parts = filter(None, (prefix, declared.owner, declared.title or span.name))
-            separator = " > " if in_label else self.language.separator
-            qualified = declared.qualified_name or separator.join(parts)
-            in_type = outer and outer.declared.kind in _TYPE_KINDS
-            if kind == "function" and (declared.owner or in_type):
-                kind = "method"
-            if declared.in_constructor and (not outer or qualified in fields):
-                continue  # only the first assignment declares it
-            if kind == "field":
-                fields.add(qualified)
-            if span.qualifies:
-                around.append((span, qualified))
-            start, end, row = span.start[0], span.end[0], span.name_row
-            lines = (first_line + start, first_line + end, first_line + row)
-            yield Entry(
-                span.name,
-                qualified,
-                kind,
-                *lines,
-                declared.role,
-                bases=declared.bases,
-                is_stub=span.is_stub,
+    def _span(self, found: Declaration, preludes: dict[int, Node]) -> _Span | None:
+        node, first, kind = found.node, found.first, found.kind
+        name = found.name[:LONGEST_NAME] if found.role is Role.LABEL else found.name
+        if not name or len(name) > LONGEST_NAME or "\n" in name:
+            return None
+        while preludes and (prelude := preludes.get(self._before_space(first.start_byte))):
+            first = prelude
+        start, end = first.start_point[0] + 1, self._last_line(found.last)
+        title, name_line = (
+            found.qualified_name or found.title or name,
+            found.name_node.start_point[0] + 1,
+        )
+        entry = Entry(name, title, kind, start, end, name_line, found.role)
+        entry.is_stub = kind in ("function", "method") and is_stub(found.last)
+        span = _Span(entry, (start, first.start_byte), (end, found.last.end_byte), found.owner)
+        span.is_qualified = bool(found.qualified_name)
+        holds_nothing = found.role in (Role.MEMBER, Role.FIELD) or kind == "typedef"
+        span.qualifies = not (holds_nothing or _is_chained(node))
+        if self.root.has_error:
+            span.has_error = node.has_error
+            span.may_be_misread = kind in CALLABLE_KINDS and _is_beside_error(node, found.name_node)
+        return span
+
+
+def _is_unindented(node: Node, outer: Node) -> bool:
+    """Whether its statement starts in column 0 of a broken definition."""
+    statement: Node | None = node
+    for _ in range(_STATEMENT_DEPTH):
+        if statement and statement.start_point[1] == 0 and not is_body(statement):
+            return outer.has_error and statement.start_point[0] > outer.start_point[0]
+        statement = statement and statement.parent
+    return False
+
+
+def _places(kind: str, name: str, has_errors: bool) -> set[str]:
+    """The words by which a pattern's `in` and `not-in` can speak of a definition's inside."""
+    places = {kind, "errors"} if has_errors else {kind}
+    if kind in CALLABLE_KINDS:
+        places |= {"callable", "constructor"} if name in _CONSTRUCTORS else {"callable"}
+    return places
+
+
+def _qualified(spans: list[_Span], separator: str) -> Iterator[Entry]:
+    around: list[_Span] = []
+    fields: set[str] = set()
+    for span in spans:
+        while around and around[-1].end <= span.start:
+            around.pop()
+        entry = span.entry
+        outer = next((each.entry for each in reversed(around) if _owns(each, span)), None)
+        if not span.is_qualified:
+            parts = filter(
+                None, (outer.qualified_name if outer else "", span.owner, entry.qualified_name)
             )
+            in_label = outer and outer.role is Role.LABEL
+            entry.qualified_name = (" > " if in_label else separator).join(parts)
+        if entry.kind == "function" and (span.owner or (outer and outer.kind in _TYPE_KINDS)):
+            entry.kind = "method"
+        if entry.kind == "key" and outer and (span.owner or outer.qualified_name != outer.name):
+            entry.role = Role.INNER_KEY
+        if span.in_constructor and (not outer or entry.qualified_name in fields):
+            continue  # only the first assignment declares it
+        if entry.kind == "field":
+            fields.add(entry.qualified_name)
+        if span.qualifies:
+            around.append(span)
+        entry.end_line = span.end[0]
+        yield entry
 
 
 def _owns(outer: _Span, inner: _Span) -> bool:
     if outer.start == inner.start:  # names that are declared together
         return False
-    if outer.declared.role is Role.LABEL:
-        return inner.declared.role is Role.LABEL
-    return not (inner.declared.in_constructor and outer.declared.kind in CALLABLE_KINDS)
+    if outer.entry.role is Role.LABEL:
+        return inner.entry.role is Role.LABEL
+    return not (inner.in_constructor and outer.entry.kind in CALLABLE_KINDS)
 
 
 def _with_extensions(entries: list[Entry]) -> list[Entry]:
@@ -209,11 +266,6 @@ def _with_extensions(entries: list[Entry]) -> list[Entry]:
         if entry.name in added and entry.kind in _TYPE_KINDS:
             entry.bases = tuple(dict.fromkeys(entry.bases + added[entry.name]))
     return [entry for entry in entries if entry.kind != "extension"]
-
-
-def _unescaped(name: str) -> str:
-    """Without the marks that let a keyword be a name: backticks, Rust's `r#` and C#'s `@`."""
-    return name.strip("`").removeprefix("r#").removeprefix("@")
 
 
 def _is_chained(node: Node) -> bool:
@@ -234,27 +286,23 @@ def _is_beside_error(node: Node, name: Node) -> bool:
 
 def _recovered(spans: list[_Span], layout: Layout, unparsed: list[Node]) -> list[_Span]:
     """Drops what errors made up, mends the ends that they broke, and adds what they hid."""
-    spans = [span for span in spans if not span.may_be_misread or span.name_row in layout.heads]
+    spans = [s for s in spans if not s.may_be_misread or s.entry.name_line in layout.heads]
     known: set[int] = set()
     for span in spans:
-        if span.declared.role is Role.FIELD:
+        entry = span.entry
+        if entry.role is Role.FIELD:
             continue
-        known.update(range(span.start[0], span.name_row + 1))
+        known.update(range(entry.start_line, entry.name_line + 1))
         # A definition that lacks a brace takes that of the block around it.
-        took_brace = layout.depth(span.end[0]) < layout.depth(span.name_row)
-        if (span.has_error or took_brace) and span.declared.role is not Role.SCOPE:
-            last, is_sure = layout.extent(span.name_row)
-            if is_sure or last > span.end[0]:
+        took_brace = layout.depth(entry.end_line) < layout.depth(entry.name_line)
+        if (span.has_error or took_brace) and entry.role is not Role.SCOPE:
+            last, is_sure = layout.extent(entry.name_line)
+            if is_sure or last > entry.end_line:
                 span.end = (last, sys.maxsize)
     rows = {row for node in unparsed for row in range(node.start_point[0], node.end_point[0] + 1)}
-    for row, (written, kind) in layout.heads.items():
-        if row in rows and row not in known and "$" not in written[:1]:
+    for line, (written, kind) in layout.heads.items():
+        if line - 1 in rows and line not in known and "$" not in written[:1]:
             owner, _, name = written.rpartition("::")
-            end = (layout.extent(row)[0], sys.maxsize)
-            spans.append(_Span(Declaration(None, kind, owner=owner), name, (row, 0), end, row))
+            entry = Entry(name, name, kind, line, line, line)
+            spans.append(_Span(entry, (line, 0), (layout.extent(line)[0], sys.maxsize), owner))
     return spans
-
-
-def _last_row(node: Node) -> int:
-    row, column = node.end_point
-    return row if column else max(row - 1, node.start_point[0])

@@ -1,4 +1,5 @@
-(comment) @comment
-[(import_statement) (export_statement (export_clause)) (export_statement source: (_))] @import
-((variable_declarator value: (call_expression function: (identifier) @_callee)) @import
-  (#eq? @_callee "require"))
+; inherits: ecmascript
+
+((field_definition property: (_) @name value: (_) @value) @function (#set! refine "javascript.bound"))
+((field_definition "static" property: (_) @name) @constant (#match? @name "^[^a-z]*[A-Z][^a-z]*$"))
+(field_definition property: (_) @name) @field

@@ -2,20 +2,11 @@
 
 import re
 
-from ..entries import Entry, Role
-from ..language import Language
-from ..line_rules import (
-    DOUBLE_QUOTED,
-    SINGLE_QUOTED,
-    SLASH_COMMENT,
-    SLASH_INLINE,
-    STAR_COMMENT,
-    LineRule,
-    LineRules,
-    compile_regex,
-)
-from ..worker.braces import comments_in
-from ..worker.reading import Reading
+from ...entries import Entry, Role
+from ...languages import Language
+from ...line_rules import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, compile_regex
+from ..query import LONGEST_NAME
+from ..reading import Reading, comments_in
 
 # What is passed over, and in group 1 what ends a statement or opens a block. `//` starts no
 # comment in a URL, and `#{...}` is no block.
@@ -30,7 +21,6 @@ _GROUPING_RULE = (
 )
 _SELECTOR_COMMA = r" ?, ?(?![^(]*\)|$)"
 _VARIABLE = r"(?:--|\$|@)[\w-]+(?= ?:)"
-_LONGEST_NAME = 200
 
 
 def _block(head: str, line: int, outer: Entry | None) -> list[Entry]:
@@ -41,17 +31,17 @@ def _block(head: str, line: int, outer: Entry | None) -> list[Entry]:
     is_selector = not head.startswith("@") and not head.endswith(":")
     if (outer and outer.kind == "keyframes") or not (is_selector or re.match(_GROUPING_RULE, head)):
         return []
-    qualified = head = head[:_LONGEST_NAME]
+    qualified = head = head[:LONGEST_NAME]
     name, *others = re.split(_SELECTOR_COMMA, head) if is_selector else [head]
     if outer and head.startswith("&") and "," not in outer.qualified_name + head:
         qualified = outer.qualified_name + head[1:]
     elif outer:
-        qualified = f"{outer.qualified_name[-_LONGEST_NAME:]} {head}"
+        qualified = f"{outer.qualified_name[-LONGEST_NAME:]} {head}"
     rule = Entry(name, qualified, "rule", line, line, line, Role.LABEL)
     return [rule, *(Entry(each, each, "rule", line, line, line, Role.FIELD) for each in others)]
 
 
-def _read(text: bytes) -> Reading:
+def read(language: Language, text: bytes, _path: str) -> Reading:
     source = text.decode(errors="replace")
     entries = []
     blocks: list[tuple[list[Entry], Entry | None]] = []  # of each open one, and the innermost
@@ -82,19 +72,4 @@ def _read(text: bytes) -> Reading:
     for unclosed, _ in blocks:
         for entry in unclosed:
             entry.end_line = line
-    return Reading(entries, comments=[*comments_in(text, LANGUAGE.line_rules)])
-
-
-LANGUAGE = Language(
-    "CSS",
-    ".css .scss .less .pcss",
-    read=_read,
-    line_rules=LineRules(
-        (
-            LineRule(r"@mixin\s++[\w-]++", kind="mixin"),
-            LineRule(r"@function\s++[\w-]++", kind="function"),
-        ),
-        (STAR_COMMENT,),
-        SLASH_INLINE,
-    ),
-)
+    return Reading(entries, comments=[*comments_in(text, language.line_rules)])

@@ -1,0 +1,1 @@
+(column_definition name: (_) @name) @field

@@ -1,0 +1,3 @@
+(comment) @comment
+; `<<` merges another mapping into this one.
+([(block_mapping_pair key: (_) @name) (flow_pair key: (_) @name)] @key (#not-eq? @name "<<"))

@@ -1,0 +1,162 @@
+"""JavaScript and TypeScript: which values are functions, and Flow's types."""
+
+import re
+from itertools import pairwise
+
+from msgspec.structs import replace
+from tree_sitter import Node
+
+from ...entries import Role
+from ...languages import TSX, Language
+from ...languages.rules import NOT_WRAPPERS, WRAPPERS
+from ..query import Declaration, Refined, parts_of, text_of
+from ..reading import Reading
+from ..syntax import Tree
+from . import calls
+from .names import unpacked
+
+_FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
+_TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
+_NOT_OWNERS = ("this", "module", "exports", "prototype", "window", "globalThis")
+_BINDERS = ("variable_declarator", "assignment_expression", "pair", "field_definition")
+_IMPORT = r"(?:\w+\()?require\(|(?:await )?import\("
+# The marks of Flow's exact and inexact objects, read-only properties and opaque types.
+_ONLY_IN_FLOW = (
+    rb"(?<=\{)\||\|(?=\})|\.\.\.(?:,|(?=\s*\|?\}))"
+    rb"|(?<=[ \t{])\+(?=[\w$]+\??:|\[\w+:)|\bopaque (?=type )"
+)
+_BEFORE_DECLARATION = r"[;}]\s*\n(?=(?:export|async|function|class|const|type|interface) )"
+
+
+def _kind_of(value: Node | None, holder: Node | None = None) -> str:
+    """Whether a value is a "function" or a "class". `holder` is what may export it."""
+    while value and value.type in (*_TRANSPARENT, "assignment_expression"):
+        value = value.child_by_field_name("right") or next(iter(parts_of(value)), None)
+    if not value:
+        return ""
+    if value.type == "call_expression":
+        is_known = re.fullmatch(WRAPPERS, text_of(value.child_by_field_name("function")))
+        return "function" if is_known or (_wraps_function(value) and _is_export(holder)) else ""
+    return "function" if value.type in _FUNCTIONS else "class" if value.type == "class" else ""
+
+
+def _wraps_function(call: Node) -> bool:
+    """As in `catchErrors(async () => {})` or `onRequest({ cors }, withUser(() => {}))`."""
+    callee = text_of(call.child_by_field_name("function")).rpartition(".")[2]
+    arguments = parts_of(call.child_by_field_name("arguments"))
+    return not re.match(NOT_WRAPPERS, callee) and any(
+        each.type in _FUNCTIONS or (each.type == "call_expression" and _wraps_function(each))
+        for each in arguments[:1] + arguments[1:][-1:]
+    )
+
+
+def _is_export(node: Node | None) -> bool:
+    """Whether it is `export ...`, or an assignment to CommonJS's exports."""
+    if node and node.type == "assignment_expression":
+        target = text_of(node.child_by_field_name("left"))
+        return target.removeprefix("module.").partition(".")[0] == "exports"
+    return node is not None and node.type == "export_statement"
+
+
+def bound(found: Declaration) -> Refined:
+    """A function or class that is given a name by a variable, an assignment, a key or a field."""
+    node, value, target = found.node, found.captures["value"][0], found.name_node
+    holder: Node | None = node
+    if node.type != "assignment_expression" and (statement := node.parent):
+        holder = statement.parent
+        if node.type == "variable_declarator" and statement.named_child(0) == node:
+            found.first = statement
+    found.kind = _kind_of(value, holder if value.type == "call_expression" else None)
+    if found.name == "module.exports":
+        own = value.child_by_field_name("name")
+        found.name_node, found.name = own or target, text_of(own) or "exports"
+    elif target.type == "member_expression" and (last := target.child_by_field_name("property")):
+        path = text_of(target.child_by_field_name("object")).split(".")
+        found.owner = ".".join(p for p in path if p not in _NOT_OWNERS and p.isidentifier())
+        found.name_node, found.name = last, text_of(last)
+    elif target.type.endswith(("_pattern", "_expression")) and "subscript" not in target.type:
+        return
+    if found.kind:
+        yield found
+
+
+def unbound(found: Declaration) -> Refined:
+    """One that has a name of its own, or is the default export, a test or a callback."""
+    code, parent = found.node, found.node.parent
+    if not parent or parent.type.endswith(_BINDERS):
+        return
+    found.kind = _kind_of(code)
+    if name := code.child_by_field_name("name"):
+        yield replace(found, name_node=name, name=text_of(name))
+    elif parent.type == "export_statement":
+        yield replace(found, name="default")
+    elif parent.type == "arguments":
+        yield from _argument(found, parent)
+
+
+def _argument(found: Declaration, arguments: Node) -> Refined:
+    """The function may be inside wrappers."""
+    while not (labels := [*calls.argument(found)]):
+        if not ((call := arguments.parent) and (around := call.parent)):
+            return
+        if around.type == "export_statement" and _wraps_function(call):
+            yield replace(found, name="default", name_node=around, first=around, last=around)
+        if around.type != "arguments" or arguments.named_child_count > 1:
+            return
+        found, arguments = replace(found, node=call), around
+    holder = arguments.parent.parent if arguments.parent else None
+    if holder and holder.type == "variable_declarator" and holder.parent:
+        holder = holder.parent.parent
+    if not _is_export(holder):  # an exported one has a better name
+        yield from labels
+
+
+def variable(found: Declaration) -> Refined:
+    """One outside all functions and blocks."""
+    value, statement = found.node.child_by_field_name("value"), found.node.parent
+    if not statement or re.match(_IMPORT, text_of(value)):
+        return
+    if statement.named_child(0) == found.node:
+        found.first = statement
+    if statement.children[0].type == "const":
+        found.kind = "constant"
+    is_outlined = found.kind == "constant" or (value and value.type == "object")
+    if is_outlined and found.name_node.type == "identifier":
+        found.role = Role.VALUE
+    yield from unpacked(found)
+
+
+def bases(found: Declaration) -> Refined:
+    """Of `extends Mixin(Base)`, both names."""
+    node = found.name_node
+    if node.type.endswith(("clause", "call_expression", "arguments")) and "type_" not in node.type:
+        for part in parts_of(node):
+            yield from bases(replace(found, name_node=part, name=text_of(part)))
+    elif node.type.endswith(("identifier", "member_expression", "generic_type")):
+        yield found
+
+
+def _statements(text: bytes) -> list[bytes]:
+    """Cuts before each declaration in column 0."""
+    # As Latin-1, so that an index is an offset.
+    code = TSX.line_rules.tokens.sub(lambda token: " " * len(token[0]), text.decode("latin-1"))
+    cuts = [0, *(found.end() for found in re.finditer(_BEFORE_DECLARATION, code)), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
+
+
+def read(language: Language, text: bytes, _: str) -> Reading:
+    """JavaScript may have Flow's types, most of which TypeScript's grammar can read."""
+    tree = Tree(language, text).repaired()
+    if not tree.root.has_error:
+        return tree.reading()
+    # Statement by statement, so that what neither grammar can read spoils nothing else.
+    reading = Reading()
+    line = 0
+    for statement in _statements(tree.text):
+        tree = Tree(language, statement)
+        if tree.root.has_error:
+            typed = Tree(TSX, re.sub(_ONLY_IN_FLOW, b"", statement))
+            tree = min(tree, typed, key=lambda each: each.error_bytes)
+        reading.add(tree.reading(), line)
+        line += statement.count(b"\n")
+    return reading

@@ -1,0 +1,72 @@
+"""Names that lie at any depth of what a pattern captured, and other small refinements."""
+
+from msgspec.structs import replace
+
+from ...entries import Role
+from ..query import Declaration, Refined, name_of, parts_of, text_of
+
+
+def unpacked(found: Declaration) -> Refined:
+    """Each name that a pattern such as `[a, {b: c}]` binds."""
+    node = found.name_node
+    if node.type.endswith(("pattern", "pattern_list", "identifiers")) and node.child_count:
+        bound = node.child_by_field_name("value") or node.child_by_field_name("left")
+        for part in [bound] if bound else parts_of(node):
+            yield from unpacked(replace(found, name_node=part, name=name_of(part)))
+    elif node.type in ("identifier", "operator_identifier") or "shorthand" in node.type:
+        yield found
+
+
+def python_variable(found: Declaration) -> Refined:
+    """In a class, the constants are mostly the members of an enumeration."""
+    for each in unpacked(found):
+        if each.name.isupper():
+            is_outlined = each is found and not found.outer
+            yield replace(each, kind="constant", role=Role.VALUE if is_outlined else Role.MEMBER)
+        else:
+            yield replace(each, kind="field", role=Role.FIELD) if found.outer else each
+
+
+def innermost_type(found: Declaration) -> Refined:
+    """Rust's `&mut shapes::Ring<T>` is named `Ring`."""
+    node = found.name_node
+    while inner := node.child_by_field_name("type") or node.child_by_field_name("name"):
+        node = inner
+    yield replace(found, name_node=node, name=name_of(node))
+
+
+def dotted(found: Declaration) -> Refined:
+    found.owner, _, found.name = found.name.rpartition(".")
+    yield found
+
+
+def indexed(found: Declaration) -> Refined:
+    """Takes Lua's `a.b.c`, `a.b:c` and `a["b"]` apart. A computed name is none."""
+    node = found.name_node
+    name = node.child_by_field_name("field") or node.child_by_field_name("method") or node
+    if node.type != "bracket_index_expression" or name.type == "string":
+        path = text_of(node.child_by_field_name("table")).split(".")
+        owner = ".".join(part for part in path if part.isidentifier() and part != "self")
+        yield replace(found, name_node=name, name=name_of(name), owner=owner)
+
+
+def elixir_head(found: Declaration) -> Refined:
+    """The name in `name(a) when a > 1`, `name :: type`, a bare `name`, or `a + b`."""
+    head = found.name_node
+    while text_of(operator := head.child_by_field_name("operator")) in ("when", "::"):
+        head = head.children[0]
+    name = head.child_by_field_name("target") or operator or head
+    if not name.named_child_count and text_of(name) != "unquote":
+        yield replace(found, name_node=name, name=text_of(name))
+
+
+def with_sibling_body(found: Declaration) -> Refined:
+    """In Dart's grammar a signature and its body are siblings, with no node around them."""
+    if (member := found.node.parent) and member.type in ("method_signature", "declaration"):
+        found.first = found.last = member
+    body = found.first.next_named_sibling
+    while body and body.is_extra:
+        body = body.next_named_sibling
+    if body and body.type == "function_body":
+        found.last, found.role = body, Role.DEFINITION
+    yield found

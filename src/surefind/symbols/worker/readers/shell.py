@@ -1,0 +1,27 @@
+"""The shell."""
+
+import re
+
+from ...languages import Language
+from ..query import Declaration, Refined
+from ..reading import Reading
+from ..syntax import Tree
+
+_BATS_TEST = rb"""(?m)^@test[ \t]+(["'])(.{1,200})\1[ \t]*\{"""
+
+
+def in_library(found: Declaration) -> Refined:
+    """A library's functions are often called `library::name`."""
+    if "::" in found.name:
+        found.qualified_name, found.name = found.name, found.name.rpartition("::")[2]
+    yield found
+
+
+def read(language: Language, text: bytes, _: str) -> Reading:
+    """Bats's `@test "name" {` is not shell, so it is parsed as a function."""
+    reading = Tree(language, re.sub(_BATS_TEST, b"bats_test() {", text)).reading()
+    lines = text.split(b"\n")
+    for entry in reading.entries:
+        if entry.name == "bats_test" and (test := re.match(_BATS_TEST, lines[entry.name_line - 1])):
+            entry.label_as_test(test[2])
+    return reading
