@@ -19,6 +19,8 @@ _SETTINGS_FILE = re.compile(
     r"(?i)(?:\.(?:ya?ml|properties|ini|cfg|cnf|conf|config|env|(?:ba|z)?sh|bat|mk|service|md|txt"
     r"|example|sample|template|dist)|(?:^|[/\\])(?:\.?[\w-]+|dockerfile\.\w+))$"
 )
+# There `password` names a label.
+_TRANSLATIONS = re.compile(r"(?:^|[/\\])(?:locales?|i18n|l10n|translations)[/\\]")
 
 # The regexes below read text in lower case. Their repeats are bounded, so the time is linear.
 _WORD = r"pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key|auth|salt"
@@ -43,9 +45,12 @@ _SECRET_NAME = re.compile(
     r"|aws|stripe|account)[_.-]?key(?:_base)?)(?:[_.-]?(?:\d+|prod\w*|dev|test|live|hash))?$"
 )
 # Under any other name that has one of the words, a secret is what looks made by a machine.
-_RANDOM = re.compile(r"(?=.*\d.*\d|.{16})(?=.*\d)(?=.*[a-z])[\w+/=!@#$%^&*~-]{8,}$")
+_RANDOM = re.compile(r"(?!/)(?=.*\d.*\d|.{16})(?=.*\d)(?=.*[a-z])[\w+/=!@#$%^&*~-]{8,}$")
 _NO_SECRET = re.compile(
-    r"\W*$|\$[{(\w][^-]*$|\{.*\}$|<.*>$|%\(?\w+[)%]?s?$|(?:true|false|null|none|nil|yes|no)$"
+    r"""\W*$ | \$[{(\w][^-]*(?:-\})?$ | \{.*\}$ | <.*>[ \]]*$ | %\(?\w+[)%]?s?$  # a blank
+    | (?:true|false|null|none|nil|yes|no|same-origin|include|omit)$
+    | \)[.\[]  # the quote ended a string, as in split("token=")[1]""",
+    re.VERBOSE,
 )
 _BY_SHAPE = re.compile(
     r"""://[^\s/:@"']{0,100}:(?![$%{<*])[^\s/@"']{1,200}@  # a URL's password
@@ -79,7 +84,8 @@ def secret_lines(path: str, text: str) -> set[int]:
     lower = text.lower()
     is_settings = bool(_SETTINGS_FILE.search(path))
     spans = [found.span() for found in _BY_SHAPE.finditer(lower)]
-    spans += filter(None, [_secret_in(found, is_settings) for found in _GIVEN.finditer(lower)])
+    if not _TRANSLATIONS.search(path):
+        spans += filter(None, [_secret_in(found, is_settings) for found in _GIVEN.finditer(lower)])
     keys = [it.span("body" if it["body"] else 0) for it in _PRIVATE_KEY.finditer(text)]
     return _lines_of(lower, spans) | _lines_of(text, keys) if spans or keys else set()
 

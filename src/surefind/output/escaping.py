@@ -14,9 +14,9 @@ _INVISIBLE = (
     "\u2800\u3164\ufe00-\ufe0f\ufeff\uffa0\ufff0-\ufffb\U000e0000-\U000e0fff]"
 )
 _MISLEADING_PATH = re.compile(
-    rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$ | :\s | \)\s+\(
-    | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\sfound | In\s.*\d$ | Defined\sat\s
-         | Unfinished\ssearch | \d+-(?:\s|$) | …\s | Skipped\s\d | \d+\sof\sthose\s
+    rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$ | :(?:\s|$) | \)\s+\(
+    | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\s(?:found|of|in) | In\s.*\d$
+         | Defined\sat\s | Unfinished\ssearch | \d+-(?:\s|$) | …\s | Skipped\s\d | \d+\sof\sthose\s
          | By\sfolder: | Callers\soutside\s | Used\sabove,\s | Also\sin\s )""",
     re.VERBOSE,
 )

@@ -13,6 +13,8 @@ from ..symbols.documents import WHOLE, Allowance, Documents
 from ..symbols.languages import is_worth_parsing_ahead
 from ..symbols.store import STORE
 from ..symbols.worker_client import ParserWorker
+from ..system.reading import lstat
+from ..system.stamps import is_placeholder
 from .context import SearchContext
 from .file_kinds import kind_of
 from .open_tree import OpenTree
@@ -70,11 +72,19 @@ def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
             time.sleep(wait)
         if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
             return
-        documents = Documents(root, lambda _: True)
+        documents = Documents(root, _is_on_disk)
         batch = (documents[path] for path in files[start : start + _BATCH_FILES])
         needs = [(it, WHOLE) for it in batch if is_worth_parsing_ahead(it.path, it.size)]
         documents.parse(needs, Budget(None, CancelToken()), progress.allowance, BACKGROUND_WORKER)
         room -= sum(document.outline_bytes for document, _ in needs)
+
+
+def _is_on_disk(path: str) -> bool:
+    """Reading a file that is kept in the cloud would download it."""
+    try:
+        return not is_placeholder(lstat(path))
+    except OSError:
+        return False
 
 
 def _is_open(tree: OpenTree | None) -> bool:
