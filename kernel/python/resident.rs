@@ -74,6 +74,10 @@ impl Tree {
         })
     }
 
+    fn names_clock(&self, py: Python) -> PyResult<u64> {
+        detached(py, || self.0.read().names_clock)
+    }
+
     fn take_dropped(&self, py: Python) -> PyResult<Vec<FsPath<Box<[u8]>>>> {
         detached(py, || self.0.write().dropped.drain(..).map(FsPath).collect())
     }

@@ -174,7 +174,7 @@ pub fn count_denied(
     tree: Option<&Tree>,
     selection: &Selection,
     limit: Limit,
-) -> PyResult<usize> {
+) -> PyResult<(usize, Option<u64>)> {
     let selection = selection::Selection { walks_denied: true, ..(*selection.0).clone() };
     let tree = tree.map(|tree| &tree.0);
     Ok(limited(py, limit, |stop| denied::count_denied(tree, &selection, stop))?.0)

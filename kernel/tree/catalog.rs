@@ -16,6 +16,10 @@ use crate::tree::visibility::Visibility;
 
 static CLOCK: AtomicU64 = AtomicU64::new(1);
 
+pub fn tick() -> u64 {
+    CLOCK.fetch_add(1, Relaxed)
+}
+
 pub struct File {
     pub stamp: Stamp,
     pub dir: u32,
@@ -109,7 +113,7 @@ impl Catalog {
         if file.visibility == visibility {
             return;
         }
-        self.clock = CLOCK.fetch_add(1, Relaxed);
+        self.clock = tick();
         (file.visibility, file.version) = (visibility, self.clock);
         self.index.remove(std::mem::replace(&mut file.first_slot, NO_SLOT));
         self.indexed.remove(id);

@@ -22,7 +22,7 @@ use slab::Slab;
 use crate::fs::platform::{Stamp, below, join};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Verdict};
 use crate::tree::ancestors::Ancestors;
-use crate::tree::catalog::Catalog;
+use crate::tree::catalog::{Catalog, tick};
 use crate::tree::fingerprint::{NameFingerprint, SuffixFilter};
 use crate::tree::visibility::Visibility;
 
@@ -113,6 +113,8 @@ pub struct Tree {
     /// Directories that were unlisted or removed since the caller last asked.
     pub dropped: Vec<Box<[u8]>>,
     name_bytes: usize,
+    /// Differs between trees, and changes whenever their entries or ignore rules may have.
+    pub names_clock: u64,
 }
 
 impl Tree {
@@ -133,6 +135,7 @@ impl Tree {
             ancestors: Mutex::default(),
             dropped: Vec::new(),
             name_bytes: 0,
+            names_clock: tick(),
         };
         tree.add_dir(Vec::new(), ROOT, 0);
         tree.set_dir_visibility(ROOT, Visibility::Visible);
@@ -310,6 +313,7 @@ impl Tree {
 
     /// Apply the rules afresh to everything below a directory.
     pub fn reapply_rules(&mut self, top: u32) {
+        self.names_clock = tick();
         let mut stack = vec![top];
         while let Some(id) = stack.pop() {
             let Some(mut contents) = self.dirs[id as usize].contents.take() else { continue };
@@ -375,6 +379,7 @@ impl Tree {
     }
 
     fn take_contents(&mut self, id: u32) -> Option<Contents> {
+        self.names_clock = tick();
         let contents = self.dirs[id as usize].contents.take()?;
         self.dirs[id as usize].stamp = DirStamp::Unknown;
         self.name_bytes -= contents.names.len();

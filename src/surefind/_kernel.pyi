@@ -45,6 +45,7 @@ class Tree:
         """List directories, anew or again, and say which could be read."""
 
     def unlist(self, dirs: Sequence[str]) -> None: ...
+    def names_clock(self) -> int: ...
     def take_dropped(self) -> Sequence[str]:
         """The directories that have stopped being listed since the last call."""
 
@@ -177,7 +178,9 @@ def glob(
 def fuzzy(
     tree: Tree | None, fields: request.FuzzyQuery, selection: Selection, limit: _Limit
 ) -> tuple[list[tuple[str, bool, int]], int, _Outcome]: ...
-def count_denied(tree: Tree | None, selection: Selection, limit: _Limit) -> int: ...
+def count_denied(tree: Tree | None, selection: Selection, limit: _Limit) -> tuple[int, int | None]:
+    """With the tree's `names_clock`, if the count holds for as long as that stays the same."""
+
 def release_memory() -> None:
     """Hand freed memory back to the system."""
 

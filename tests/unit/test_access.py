@@ -77,6 +77,17 @@ def test_the_count_is_the_same_whether_or_not_the_files_match(gated):
     assert answers[0].files_read == answers[0].total == len(FILES) - 3
 
 
+def test_the_count_follows_the_tree(root, gated):
+    def count():
+        return found(gated("*.env"))[1].partition("left out ")[2][:1]
+
+    assert count() == count() == "2"
+    (root / "a.py").rename(root / "b.env")
+    assert count() == "3"
+    write(root, {".ignore": "a.env\n"})
+    assert count() == "2"
+
+
 @pytest.mark.parametrize("path", ["secrets", "secrets/key.txt", "SECRETS/no", "src/../secrets"])
 def test_a_denied_path_is_refused_whether_or_not_it_exists(gated, path):
     with pytest.raises(AccessError, match="denied by a rule in the test"):

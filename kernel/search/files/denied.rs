@@ -44,11 +44,19 @@ impl<'t> Visitor<'t> for Counter<'_> {
 
 /// How many files the gate takes from a selection that `walks_denied`. It opens none of them.
 /// A link that it may not follow counts as one.
-pub fn count_denied(tree: Option<&RwLock<Tree>>, selection: &Selection, stop: &Stop) -> usize {
-    let Some(gate) = selection.gate.as_deref() else { return 0 };
+///
+/// If the resident tree alone gave the count, its `names_clock` comes too.
+pub fn count_denied(
+    tree: Option<&RwLock<Tree>>,
+    selection: &Selection,
+    stop: &Stop,
+) -> (usize, Option<u64>) {
+    let Some(gate) = selection.gate.as_deref() else { return (0, None) };
     let mut resident =
         Counter { selection, gate, denied_dirs: Vec::new(), path: Vec::new(), count: 0 };
-    let left = selection.walk_resident(tree.map(RwLock::read).as_deref(), &mut resident);
+    let guard = tree.map(RwLock::read);
+    let left = selection.walk_resident(guard.as_deref(), &mut resident);
+    let clock = guard.map(|tree| tree.names_clock).filter(|_| left.dirs.is_empty());
     let live = parallel::run(left.dirs, stop, usize::default, |count, dir, more| {
         let (dirs, mut report) = (selection.gated_paths(dir.place.as_folder()), Report::default());
         let is_covered = dirs.iter().any(|dir| gate.covers(&marked(dir.clone(), true)));
@@ -59,5 +67,5 @@ pub fn count_denied(tree: Option<&RwLock<Tree>>, selection: &Selection, stop: &S
         }));
         *count += report.denied_links;
     });
-    resident.count + live.into_iter().sum::<usize>()
+    (resident.count + live.into_iter().sum::<usize>(), clock)
 }

@@ -40,6 +40,12 @@ _filter = lru_cache(maxsize=32)(_kernel.Filter)
 _gate = lru_cache(maxsize=32)(_kernel.Gate)
 
 
+@lru_cache(maxsize=64)
+def _kept_count(selection: Selection) -> dict[int | None, int]:
+    """Counting denied files visits every name, so the last count is kept, by its tree's clock."""
+    return {}
+
+
 def limit_of(budget: Budget) -> tuple[float | None, Callable[[], None]]:
     budget.cancel.check()
     return budget.seconds_left(), budget.cancel.check
@@ -232,7 +238,14 @@ class KernelEngine:
 
     def count_denied(self, selection: Selection, budget: Budget) -> int:
         tree = self._swept(selection.scopes, ())  # it reads only names
-        return _kernel.count_denied(tree, compile_selection(selection), limit_of(budget))
+        kept = _kept_count(selection)
+        if not tree or (count := kept.get(tree.names_clock())) is None:
+            count, clock = _kernel.count_denied(
+                tree, compile_selection(selection), limit_of(budget)
+            )
+            kept.clear()
+            kept[clock] = count
+        return count
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         found = compile_selection(selection).why_left_out(absolute_path)
