@@ -46,7 +46,8 @@ def filler(lines, indent="    "):
 def test_a_function_comes_whole_with_its_comment_and_constants(answer, encoding, ending):
     saved = CONFIG.rstrip().replace("\n", ending).encode(encoding)
     assert answer({"a.py": saved}, r"read\(path") == (
-        "Found 1 match\n\na.py\n1- RETRY_LIMIT = 3\nIn load_config 5-8\n4- # Reads the settings.\n"
+        "Found 1 match\n\na.py\n1- RETRY_LIMIT = 3\n2-\n3-\n"
+        "In load_config 5-8\n4- # Reads the settings.\n"
         "5- def load_config(path):\n6-     for attempt in range(RETRY_LIMIT):\n"
         "Line 7:         text = read(path)\n8-     return text"
     )

@@ -238,6 +238,20 @@ def test_parsing_ahead_caches_a_tree_in_order_and_then_stops(tmp_path, open_work
     eventually(lambda: parse_ahead.BACKGROUND_WORKER.pid is None)
 
 
+def test_parsing_ahead_opens_no_placeholder(tmp_path, open_workspace, monkeypatch):
+    monkeypatch.setattr(parse_ahead, "_START_SECONDS", 0)
+    monkeypatch.setattr(parse_ahead, "is_placeholder", lambda info: info.st_size == len(PYTHON))
+    root = write(tmp_path / "tree", {"a.py": PYTHON[5:], "a.txt": "word\n"})
+    for name in ("cloud.py", "cloud"):
+        (root / name).write_bytes(b"x" * len(PYTHON))
+    opened, open_regular = [], document.open_regular
+    monkeypatch.setattr(document, "open_regular", lambda p: opened.append(p) or open_regular(p))
+    workspace = open_workspace(root)
+    workspace.grep("word", symbols=True)
+    parse_ahead._progress[workspace._tree].thread.join()
+    assert {os.path.basename(path) for path in opened} - {"a.txt"} == {"a.py"}
+
+
 def test_a_large_tree_is_not_parsed_ahead(tmp_path, open_workspace, monkeypatch):
     workspace = open_workspace(write(tmp_path / "tree", {"a.py": PYTHON, "b.py": PYTHON}))
     assert len(parse_ahead._files_in_order(workspace._tree)) == 2

@@ -43,6 +43,7 @@ class _Answer:
         self.result = DefinitionResult(definitions=[], warnings=context.warnings)
         self._found: dict[tuple[str, int, str], Located] = {}  # in the order of the answer
         self._best: list[Located] = []  # of each name
+        self._asked_lines: dict[Located, int] = {}
         self._lines: list[Place] = []  # asked for by number, and in no short definition
         self._nearest: list[Located] = []  # of names that are not defined
 
@@ -54,7 +55,8 @@ class _Answer:
             return
         entry = entry_around(context, document, line)
         if entry:
-            self._add([Located(document, entry)], 1)
+            self._add([found := Located(document, entry)], 1)
+            self._asked_lines[found] = line
         else:
             message = f"Line {line} is in no definition; the code around it is given."
             self.result.hints.append(Hint("no-symbol", message))
@@ -91,7 +93,7 @@ class _Answer:
             line = place.anchors[0]
             plan.has_listed(place.document, [line])
             place.lines.add(line)
-            self._choose(plan, surroundings(place, weights.WEIGHTS), _AROUND_BYTES)
+            self._choose(plan, surroundings(place, weights.GREP), _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
         for each in self._nearest:
             symbol = each.entry.symbol()
@@ -159,11 +161,17 @@ class _Answer:
             first = definition.symbol.start_line
             shown[each] = range(first, max(place.lines, default=first) + 1)
             text = "\n".join(each.document.lines(first, shown[each][-1]))
-            definition.text = text[:_MOST_BYTES]
+            definition.text, rest = text[:_MOST_BYTES], []
+            # What lies around a line, or under a key, was not asked for by itself.
+            line = self._asked_lines.get(each, each.entry.kind == "key" and each.entry.name_line)
+            if line and self._options.related:
+                plan.has_listed(each.document, [line])
+                rest = plan.excerpts(place)
+                definition.text = rest.pop(0).text if rest and rest[0].start_line == first else ""
             is_whole = each.has_end and definition.symbol.end_line in place.lines
             definition.truncated = not is_whole or definition.text != text
             self.result.definitions.append(definition)
-            self.result.excerpts += plan.excerpts(comment)
+            self.result.excerpts += [*plan.excerpts(comment), *rest]
         return shown
 
     def _members(self, owner: Located, shown: range) -> list[Symbol]:

@@ -1,7 +1,6 @@
 """The first page of a grep: where its names are defined, an overview, and the source it adds."""
 
 import sys
-from collections.abc import Sequence
 from itertools import repeat
 from operator import attrgetter
 
@@ -23,13 +22,11 @@ from ..search.relevance.matches import MatchRelevance, WeighedLine, kind_weight,
 from ..symbols.document import MAX_PARSED_BYTES
 from ..symbols.outline import LineKind
 from . import weights
-from .helpers import helper_offers
-from .parts import lead_ins, surroundings
-from .plan import Offer, Place, Plan
+from .parts import share_out
+from .plan import Place, Plan
 
 _WORTH = attrgetter("worth")
 _NEIGHBOURS = 16  # lines: matches in no definition are one place if they are about this close
-_HELPER_REACH = 30  # lines on each side of a match, in which a helper is looked for
 
 
 class GrepAnswers(GrepResults):
@@ -120,44 +117,20 @@ class GrepAnswers(GrepResults):
         are_listed: bool,
     ) -> list[Excerpt]:
         """If the matches `are_listed`, the answer has them anyway."""
-        context, table = self.context, weights.WEIGHTS
+        context = self.context
         # In a file that goes on past the page, a later match would pass for context.
         whole = [lines for lines, (_, read) in zip(files, page, strict=True) if not read.more]
-        places = self._places(relevance, whole, table)
-        if not places:
-            return []
-        total = sum(map(_WORTH, places))
-        share = max(table.least_room, min(1.0, table.few_places / total))
-        plan = Plan(context, min(room, int(share * context.defaults.max_excerpt_bytes)))
+        offers, wanted = share_out(context, self._places(relevance, whole), weights.GREP)
+        plan = Plan(context, min(room, wanted))
         for lines in whole if are_listed else ():
             document = context.documents[lines[0].match.path]
             plan.has_listed(document, [line.match.line_number for line in lines])
-        del places[table.most_places :]
-        offers: list[Offer] = []
-        for place in places[: table.most_widened]:
-            offers += surroundings(place, table)
-        for place in places[: table.most_with_helpers]:
-            if symbol := place.symbol:
-                first = max(symbol.start_line, min(place.anchors) - _HELPER_REACH)
-                last = min(symbol.end_line, max(place.anchors) + _HELPER_REACH)
-                lines_used, priority = range(first, last + 1), place.worth * table.helper
-                offers += helper_offers(context, place.document, lines_used, priority)
-        offers = [offer for offer in offers if offer[0] >= table.least_share * total]
-        for place in places:
-            offers += lead_ins(place, table)
-        plan.choose(offers)
-        every = dict.fromkeys([*places, *[offer[1] for offer in offers]])
-        excerpts = [excerpt for place in every if place.lines for excerpt in plan.excerpts(place)]
+        excerpts = [excerpt for place in plan.choose(offers) for excerpt in plan.excerpts(place)]
         plan.report()
         return excerpts
 
-    def _places(
-        self,
-        relevance: MatchRelevance,
-        files: Sequence[list[WeighedLine]],
-        table: weights.Weights,
-    ) -> list[Place]:
-        """The definitions that the matches are in, the best first, which is worth 1."""
+    def _places(self, relevance: MatchRelevance, files: list[list[WeighedLine]]) -> list[Place]:
+        """The definitions that the matches are in."""
         places = []
         for lines in files:
             document = self.context.documents[lines[0].match.path]
@@ -181,9 +154,5 @@ class GrepAnswers(GrepResults):
             if place.symbol:
                 name = place.symbol.qualified_name
                 seen[name] = seen.get(name, -1) + 1
-                place.worth *= table.namesake ** seen[name]
-        places.sort(key=_WORTH, reverse=True)
-        top = places[0].worth if places else 0
-        for place in places:
-            place.worth = place.worth / top if top else 1.0
+                place.worth *= weights.NAMESAKE ** seen[name]
         return places

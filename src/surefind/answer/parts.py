@@ -3,15 +3,52 @@
 from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
-from ..symbols.outline import Block, LineKind
+from ..search.context import SearchContext
+from ..symbols.outline import LineKind
+from .helpers import helper_offers
 from .plan import Offer, Place
 from .weights import Weights
 
-_FIRST = attrgetter("first")
+_FIRST, _WORTH = attrgetter("first"), attrgetter("worth")
 _COMMENT = bytes([LineKind.COMMENT])
 _ANY_LINE = 1 << 31
 _STEP_LINES = 4  # source that was asked for grows by this much, so that several names share alike
 _UNDER_A_COMMENT = 4  # lines, if they are no block
+_HELPER_REACH = 30  # lines on each side of a place's anchors, whose helpers are offered
+
+
+def share_out(
+    context: SearchContext, places: list[Place], weights: Weights
+) -> tuple[list[Offer], int]:
+    """The parts of the places that are worth showing, and the bytes that they may take.
+
+    A few places get much, since one of them is likely to be read next. Many get little.
+    """
+    places = sorted(places, key=_WORTH, reverse=True)
+    top = places[0].worth if places else 0
+    for place in places:
+        place.worth = (place.worth / top) ** weights.contrast if top else 1.0
+    total = sum(map(_WORTH, places)) or 1.0
+    least, offers = weights.least_part * total, []
+    for rank, place in enumerate(places[: weights.most_widened]):
+        if place.worth * max(weights.whole, 1.2) >= least:
+            offers += surroundings(place, weights)
+        priority, symbol = place.worth * weights.helper, place.symbol
+        if symbol and rank < weights.most_with_helpers and priority >= least:
+            first = max(symbol.start_line, min(place.anchors) - _HELPER_REACH)
+            last = min(symbol.end_line, max(place.anchors) + _HELPER_REACH)
+            if first <= last:
+                offers += helper_offers(context, place.document, range(first, last + 1), priority)
+    offers = [offer for offer in offers if offer[0] >= least]
+    for place in places[: weights.most_places]:
+        if not place.bounds and place.worth >= weights.least_lead * total:
+            offers[:0] = lead_ins(place, weights)  # ahead of an equal priority
+    crowd = total + weights.any_place * (len(places) - total)
+    is_head = places and places[0].symbol and places[0].anchors[0] <= places[0].symbol.start_line
+    share = (weights.room if is_head else weights.inner_room) / (
+        1 + (crowd / weights.few_places) ** 2
+    )
+    return offers, int(share * context.defaults.max_excerpt_bytes)
 
 
 def lead_ins(place: Place, weights: Weights) -> list[Offer]:
@@ -19,6 +56,8 @@ def lead_ins(place: Place, weights: Weights) -> list[Offer]:
     document, most = place.document, weights.lead_in_lines
     blocks, kinds = document.blocks, document.outline.line_kinds
     head = range(place.symbol.first_line, place.symbol.start_line + 1) if place.symbol else ()
+    # It comes before all that did not match.
+    priority = max(place.worth, weights.helper, weights.onward, weights.outside)
     offers: list[Offer] = []
     for anchor in place.anchors:
         first = last = anchor
@@ -43,35 +82,33 @@ def lead_ins(place: Place, weights: Weights) -> list[Offer]:
         # The head of a definition alone would pass for all of it.
         is_partial = place.symbol and anchor in head and last < place.symbol.end_line
         if last > first and not is_partial:
-            offers.append((max(place.worth, weights.lead_in), place, range(first, last + 1)))
+            offers.append((priority, place, range(first, last + 1)))
     return offers
 
 
-def surroundings(place: Place, weights: Weights, bounds: range | None = None) -> list[Offer]:
-    """Its whole definition, and ever larger blocks and windows around its anchors.
-
-    They stay within `bounds`, if there are any.
-    """
-    symbol, parts = place.symbol, []
-    inside = bounds or (range(symbol.first_line, symbol.end_line + 1) if symbol else None)
-    if inside:
-        parts.append((weights.whole, inside))
-    low, high = (inside.start, inside.stop) if inside else (1, _ANY_LINE)
-    blocks = place.document.blocks
+def surroundings(place: Place, weights: Weights) -> list[Offer]:
+    """Its whole definition, and ever larger blocks and windows around its anchors."""
+    symbol, bounds, blocks = place.symbol, place.bounds, place.document.blocks
+    whole = bounds or (range(symbol.first_line, symbol.end_line + 1) if symbol else None)
+    parts = [(weights.whole, whole)] if whole else []
+    low, high = (whole.start, whole.stop) if whole else (1, _ANY_LINE)
     blocks = blocks[bisect_left(blocks, low, key=_FIRST) : bisect_left(blocks, high, key=_FIRST)]
     weight = 1.0
     for anchor in place.anchors[: weights.most_anchors]:
         for block in blocks:
             if block.first <= anchor <= block.last:
-                parts.append(
-                    (weight * weights.block, range(block.first, min(block.last + 1, high)))
-                )
-                parts.append((weight, _head(block, weights)))
-        for before, after in weights.windows:
-            first, stop = anchor - before, anchor + after + 1
+                is_short = block.head_last - block.first < weights.lead_in_lines
+                head = range(block.first, (block.head_last if is_short else block.first) + 1)
+                lines = range(block.first, min(block.last + 1, high))
+                parts += [(weight * weights.block, lines), (weight, head)]
+        is_head = symbol is not None and anchor <= symbol.start_line
+        for after in weights.windows:
+            first = low if is_head else anchor - int(after * weights.lines_before)
+            stop = anchor + after + 1
             parts.append((weight, range(max(first, low), min(stop, high))))
             if not bounds and (first < low or stop > high):
-                parts.append((weight * weights.outside, range(first, stop)))
+                beyond = weights.onward if is_head else weights.outside
+                parts.append((weight * beyond, range(first, stop)))
         weight *= weights.later_anchor
     return [
         (place.worth * weight / (1 + len(lines) / weights.halving_lines), place, lines)
@@ -85,8 +122,3 @@ def from_the_top(place: Place, lines: range, priority: float) -> list[Offer]:
     return [
         (priority + 1 / step, place, range(lines.start, stop)) for step, stop in enumerate(stops, 2)
     ]
-
-
-def _head(block: Block, weights: Weights) -> range:
-    is_short = block.head_last - block.first < weights.lead_in_lines
-    return range(block.first, (block.head_last if is_short else block.first) + 1)

@@ -27,6 +27,7 @@ class Place:
     symbol: Symbol | None
     anchors: Sequence[int] = ()  # the lines that matter, the best first
     worth: float = 1.0
+    bounds: range | None = None  # nothing outside these lines belongs to it
     # The widest that a line may be, if the caller asked for this very source. None of it is then
     # withheld as a secret.
     asked_width: int = 0
@@ -46,19 +47,23 @@ class Plan:
         self._line_bytes: dict[Document, list[int]] = {}
         self._withheld: list[str] = []
 
-    def has_listed(self, document: Document, lines: Iterable[int]) -> None:
+    def has_listed(self, document: Document, lines: Sequence[int]) -> None:
         """Note the lines that the answer has anyway, such as matches. They take no room."""
-        self._listed[document] = own = set(lines)
-        self._shown[document] = own.copy()
+        self._listed.setdefault(document, set()).update(lines)
+        self._shown.setdefault(document, set()).update(lines)
 
     def shows(self, document: Document, line: int) -> bool:
         return line in self._shown.get(document, ())
 
-    def choose(self, offers: Iterable[Offer]) -> None:
-        """Take each part that still fits, whole or not at all, the highest priority first."""
+    def choose(self, offers: Iterable[Offer]) -> list[Place]:
+        """Take each part that still fits, whole or not at all, the highest priority first.
+
+        Returns the places that got any.
+        """
+        served: dict[Place, None] = {}
         for _, place, lines in sorted(offers, key=itemgetter(0), reverse=True):
             if self.room <= 0:
-                return
+                break
             sizes = self._line_bytes.get(place.document) or self._open(place)
             first, stop = max(lines.start, 1), min(lines.stop, len(sizes))
             own, shown = place.lines, self._shown.setdefault(place.document, set())
@@ -80,27 +85,34 @@ class Plan:
                 self.room -= cost
                 own.update(part)
                 shown.update(new)
+                served[place] = None
+        return list(served)
 
-    def excerpts(self, place: Place, lines: Iterable[int] | None = None) -> list[Excerpt]:
+    def excerpts(self, place: Place) -> list[Excerpt]:
         """Its lines in runs, without those that may hold a secret."""
         document, symbol, excerpts = place.document, place.symbol, []
         inside = range(symbol.first_line, symbol.end_line + 1) if symbol else range(0)
-        for run in _runs(place.lines if lines is None else set(lines), inside):
-            texts = document.lines(run.start, run[-1])
-            above = document.lines(run.start - _SECRET_REACH, run.start - 1)
-            if secrets := secret_lines(document.path, "\n".join([*above, *texts])):
-                secrets = {run.start - len(above) + at for at in secrets}.intersection(run)
-                secrets -= self._listed.get(document, set())
-                self._withheld += [f"{document.path}:{line}" for line in sorted(secrets)]
-            if max(map(len, map(str.encode, texts)), default=0) > _ADDED_LINE_BYTES:
-                texts = [clip_line(line, (), _ADDED_LINE_BYTES) for line in texts]
-            for part in _runs(set(run) - secrets, inside) if secrets else [run]:
-                text = "\n".join(texts[part.start - run.start : part.stop - run.start])
-                if part.start in inside:
-                    excerpts.append(Excerpt(document.path, part.start, text, symbol))
-                elif text.strip():  # between definitions, blank lines at its ends say nothing
-                    first = part.start + len(text) - len(text.lstrip("\n"))
-                    excerpts.append(Excerpt(document.path, first, text.strip("\n")))
+        texts: dict[int, str] = {}
+        for run in _runs(place.lines, range(0)):
+            first = max(run.start - _SECRET_REACH, 1)
+            lines = document.lines(first, run[-1])
+            own = dict(enumerate(lines[run.start - first :], run.start))
+            for line in sorted(secret_lines(document.path, "\n".join(lines))):
+                if first + line in own and first + line not in self._listed.get(document, ()):
+                    del own[first + line]
+                    self._withheld.append(f"{document.path}:{first + line}")
+            for end in (run, reversed(run)):  # between definitions, blank ends say nothing
+                for line in end:
+                    if line in inside or own.get(line, "?").strip():
+                        break
+                    del own[line]
+            texts |= own
+        for run in _runs(set(texts), inside):
+            lines = list(map(texts.__getitem__, run))
+            if max(map(len, map(str.encode, lines))) > _ADDED_LINE_BYTES:
+                lines = [clip_line(line, (), _ADDED_LINE_BYTES) for line in lines]
+            owner = symbol if run.start in inside else None
+            excerpts.append(Excerpt(document.path, run.start, "\n".join(lines), owner))
         return excerpts
 
     def report(self) -> None:

@@ -81,6 +81,8 @@ def _source(writer: Rows, definition: Definition, parts: list[Excerpt]) -> list[
     if definition.members:
         rows.append(f"Its {plural(len(definition.members), 'member')}:")
         rows += symbol_rows(definition.members, within=symbol)
-    elif definition.truncated and (body.end_line >= symbol.end_line or not definition.text):
+    elif definition.truncated and (
+        not rows or (definition.text and body.end_line >= symbol.end_line)
+    ):
         rows.append("(Cut short: the rest of its source could not be told.)")
     return rows
