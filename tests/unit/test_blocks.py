@@ -125,6 +125,20 @@ out:
     } while (door);
 }
 """,
+    "a.m": """
+@implementation Door «1 5»
+- (void)shut { «1 3»
+    [self push];
+}
+@end
+""",
+    "a.yml": """
+# Doors. «comment»
+doors: «1 4»
+  - name: front «1 2»
+    ajar: true
+  - name: back
+""",
     "a.css": "\n/* Doors. */ «comment»\n.door { «1 3»\n  top: 0;\n}\n",
 }
 

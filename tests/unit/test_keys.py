@@ -1,5 +1,8 @@
 """Keys of JSON, YAML and TOML as symbols, and files that are definitions themselves."""
 
+import subprocess
+import sys
+
 import pytest
 from support import write
 
@@ -80,6 +83,14 @@ def test_a_key_is_known_by_its_path(opened, name, start, ending):
     assert places(workspace.definition("shop.max-size")) == []
     listed = {symbol.qualified_name for symbol in workspace.outline(name).symbols}
     assert listed - {"shop.upload"} == {"shop", "shop.export", "shop.hosts", "other"}
+
+
+def test_an_answer_heads_a_key_of_one_line_with_its_path(tmp_path):
+    write(tmp_path, {"app.yml": SETTINGS["app.yml"]})
+    command = [sys.executable, "-m", "surefind", "grep", "--answer", "max-size", "."]
+    text = subprocess.check_output(command, cwd=tmp_path, text=True, stdin=subprocess.DEVNULL)
+    assert "In shop.upload.max-size 3-3\nLine 3:" in text
+    assert "In shop.export.max-size 6-6\nLine 6:" in text
 
 
 def test_a_key_ends_above_the_comment_of_the_next(opened):

@@ -75,8 +75,7 @@ class Rows:
                 # A heading stands above the context that is its own.
                 owner = later if (later.comment_start_line or later.start_line) <= number else owner
             if owner is not heading and owner != heading:
-                # A definition of one line says all that its heading would, unless under another.
-                if owner and (heading or owner.start_line < owner.end_line):
+                if owner and (heading or _adds_to_its_line(owner)):
                     rows.append(heading := owner)
                 elif heading:
                     heading = None
@@ -118,6 +117,12 @@ class Rows:
             owners.setdefault(match.line_number, match.symbol)
         written.update(texts)
         return texts, owners
+
+
+def _adds_to_its_line(symbol: Symbol) -> bool:
+    """A definition of one line says all that its heading would, but a key lacks its path."""
+    is_inner_key = symbol.kind == "key" and symbol.qualified_name != symbol.name
+    return symbol.start_line < symbol.end_line or is_inner_key
 
 
 def _with_headings(rows: list[str | Symbol], is_full_page: bool) -> list[str]:

@@ -1,30 +1,53 @@
-"""Each language's line rules."""
+"""Each language's line rules, and the pieces that they share."""
 
-from ..line_rules import (
-    ANGLES,
-    ANNOTATIONS,
-    BRACE_FIRST,
-    COMMENT,
-    DOUBLE_QUOTED,
-    GAP,
-    HASH_COMMENT,
-    HASH_INLINE,
-    NO_SEMICOLON,
-    PARENS,
-    SINGLE_QUOTED,
-    SLASH_COMMENT,
-    SLASH_INLINE,
-    STAR_COMMENT,
-    UNINDENTED,
-    Block,
-    LineRule,
-    LineRules,
-    any_word,
-    here_document,
-    modifiers,
-    nested,
-    quoted,
-)
+from ..line_rules import Block, LineRule, LineRules
+
+
+def any_word(words: str) -> str:
+    return rf"(?:{'|'.join(words.split())})\b"
+
+
+def modifiers(words: str) -> str:
+    return rf"(?:{any_word(words)}\s++)*+"
+
+
+def nested(opener: str, closer: str, atom: str, depth: int) -> str:
+    """Balanced brackets around `atom`s."""
+    inner = f"|{nested(opener, closer, atom, depth - 1)}" if depth > 1 else ""
+    return f"{opener}(?:{atom}{inner})*+{closer}"
+
+
+def quoted(quote: str) -> Block:
+    """A string of several lines with backslash escapes."""
+    plain = rf"[^{quote[0]}\\]++|\\.|(?!{quote}){quote[0]}"
+    return Block(quote, quote, rf"{quote}(?:{plain})*+(?:{quote}|\Z)")
+
+
+def here_document(opener: str, flags: str) -> Block:
+    start = rf"""{opener}(?<!<{opener}){flags}["']?(?P<word>[A-Za-z_]\w*+)"""
+    return Block(opener, None, rf"{start}.*?(?:\n[ \t]*+(?P=word)\b|\Z)")
+
+
+# Comments and literals.
+DOUBLE_QUOTED = r'"(?:[^"\\\n]++|\\.)*+"'
+SINGLE_QUOTED = r"'(?:[^'\\\n]++|\\.)*+'"
+HASH_COMMENT = r"#[^\n]*+"
+SLASH_COMMENT = r"//[^\n]*+"
+STAR_COMMENT = Block("/*", "*/")
+SLASH_INLINE = (SLASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED)
+HASH_INLINE = (HASH_COMMENT, DOUBLE_QUOTED, SINGLE_QUOTED)
+
+# Pieces of heads.
+UNINDENTED = r"(?<![ \t])"
+NO_SEMICOLON = r"(?!.*+(?<=;)(?<!\};))"  # in constant time: the line does not end a statement
+ANGLES = nested("<", ">", r"[^<>=;-]++|[=-]>?+", 4)
+ANNOTATIONS = r"(?:@(?!interface)[\w.:]++(?:\([^()]*+\))?+\s++)*+"
+
+# Pieces of tails.
+COMMENT = rf"{SLASH_COMMENT}|/\*.*?\*/"
+GAP = rf"(?:\s++|{COMMENT})*+"
+PARENS = nested(r"\(", r"\)", rf"""[^()"'/]++|{COMMENT}|{DOUBLE_QUOTED}|'\\?.'|["'/]""", 5)
+BRACE_FIRST = rf"(?:[^;{{}}/]++|{COMMENT})*+\{{"  # a body comes before the statement ends
 
 # C, C++ and Objective-C.
 _C_STATEMENT = any_word(

@@ -4,6 +4,7 @@ It opens no source file. It reads batches of texts from standard input and answe
 soon as it is parsed, so the first one without an answer is the one that ended it.
 """
 
+import gc
 import sys
 from typing import IO
 
@@ -13,6 +14,7 @@ from ...system.children import limit_memory, limit_time
 from ..entries import NoOutlineError
 
 _MAX_MEMORY_BYTES = 512 << 20
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a parse makes many objects, and next to no cycles
 
 
 class Source(msgspec.Struct, array_like=True):
@@ -59,6 +61,7 @@ def main() -> None:
             return f"the parser failed ({type(error).__name__})"
         return msgspec.msgpack.encode(outline)
 
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     send(sys.stdout.buffer, "ready")
     while True:
         try:

@@ -50,9 +50,10 @@ def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list
         line, kind = node.start_point[0] + 1, node.type
         if line not in lasts and (not in_body or kind in _CLOSURES) and kind != "ERROR":
             lasts[line] = last_line(node)
-        body = node.child_by_field_name("body") or node.child_by_field_name("consequence")
+        field = node.child_by_field_name
+        body = None if in_body else field("body") or field("consequence")
         before, inside = None, []
-        for child in node.children:
+        for child in node.named_children if in_body else node.children:
             child_kind = child.type
             if (sort := _SORTS[child_kind]) == "text":
                 continue
@@ -60,7 +61,7 @@ def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list
             wraps = sort == "body" and child.child_count > 0
             if in_body:
                 wraps = wraps and (child_kind not in _BRACED or kind == "function_body")
-            elif before and (wraps or child_kind == "{" or child == body):
+            elif before and (wraps or child_kind == "{" or (body and child == body)):
                 opens = text.startswith(b"{", start)
                 heads.setdefault(line, (child.start_point if opens else before.end_point)[0] + 1)
             elif child_kind == "else" and not child.child_count:  # a branch without a node

@@ -6,10 +6,13 @@ from dataclasses import dataclass
 
 from ..outline import Block
 
-# Brackets that close on their own line are passed over. Group 1 is what opens or ends something.
+# Group 1 opens or ends something. Brackets that close on their own line are passed over, and so
+# are the plain statements of one line after a brace or a semicolon.
 _TOKEN = re.compile(
     rb"\([^(){}\n]*(?:\([^(){}\n]*\)[^(){}\n]*)*\)|\[[^][(){}\n]*\]"
-    rb"|([][(){};]|\n[ \t]*(?:case\b[^\n;{]*|\w+[ \t]*):(?!:))"
+    rb"|([][(){};]|\n[ \t]*(?:case\b[^\n;{]*|\w+[ \t]*):(?!:)"
+    rb"|\n@(?:end|interface|implementation|protocol)\b[^\n{]*)"
+    rb"(?:(?<=[{;])[ \r]*\n\s*(?!\s|(?:if|else|for|do|while|case|default)\b)[^\n{};]*;)*"
 )
 _START = re.compile(rb"[\s,]*")
 _CONTINUATION = re.compile(rb"\s*(?:else|@?catch|@finally)\b")
@@ -48,7 +51,8 @@ def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
         level.chain += ((start, end if level.head is None else level.head),)
         level.start, level.head = end + 1, None
         if not (_CONTINUATION.match(code, end + 1) or _DO.match(code, start)):
-            yield from ((start, head, end) for start, head in level.chain)
+            for first, head in level.chain:
+                yield first, head, end
             level.chain = ()
 
     def end_case(level: _Level) -> Iterator[tuple[int, int, int]]:
@@ -64,7 +68,7 @@ def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
             is_list = mark != b"{" or (before in b"=,{" and (before == b"=" or level.is_list))
             if not is_list and level.head is None:
                 level.head = at
-            levels.append(_Level(at, at + 1, is_list))
+            levels.append(_Level(at, token.end(), is_list))
         elif mark in b")]}" and len(levels) > 1:
             yield from end_case(levels.pop())
             if level.is_list or levels[-1].is_list:
@@ -76,7 +80,8 @@ def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
             continue
         elif mark == b";":
             yield from end_statement(level, at)
-        else:  # a label
+            level.start = token.end()
+        else:  # a label, or an end of a class in Objective-C
             if mark.lstrip().startswith((b"case", b"default")):
                 yield from end_case(level)
                 level.case = at + 1

@@ -78,7 +78,7 @@ class Pattern:
         found = Declaration(
             whole[0], captures, outer, is_local, self.kind, self._role, name, "", first, last
         )
-        if name != whole[0] or not self._refine or self.kind == "base":  # else it is all the code
+        if "name" in captures or not self._refine:  # else it would be all of the code
             found.name = name_of(name)
         if "owner" in captures:
             owners = (_AROUND_OWNER.sub(r"\2", text_of(each)) for each in captures["owner"])

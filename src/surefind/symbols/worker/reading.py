@@ -2,7 +2,6 @@
 
 import re
 from dataclasses import dataclass, field
-from typing import Any
 
 import msgspec
 
@@ -27,7 +26,6 @@ class Reading:
     comments: list[Lines] = field(default_factory=list)  # the lines that each has to itself
     docstrings: list[Lines] = field(default_factory=list)
     imports: list[Lines] = field(default_factory=list)
-    trees: list[tuple[Any, int]] = field(default_factory=list)  # each with the lines above it
 
     def add(self, part: "Reading", lines_above: int) -> None:
         """Takes in the reading of a part of the text."""
@@ -36,7 +34,6 @@ class Reading:
         self.comments += [(a + lines_above, b + lines_above) for a, b in part.comments]
         self.docstrings += [(a + lines_above, b + lines_above) for a, b in part.docstrings]
         self.imports += [(a + lines_above, b + lines_above) for a, b in part.imports]
-        self.trees += [(tree, above + lines_above) for tree, above in part.trees]
 
     def outline(self, text: bytes, lines_above: int) -> Outline:
         lines = text.split(b"\n")

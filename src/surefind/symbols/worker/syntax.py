@@ -100,7 +100,7 @@ class Tree:
             (node.start_point[0] + 1, self._last_line(node)) for node in self.marks["import"]
         ]
         blocks = blocks_of(self.root, self.text, self._last_line)
-        return Reading(self.entries(), blocks, comments, docstrings, imports, [(self, 0)])
+        return Reading(self.entries(), blocks, comments, docstrings, imports)
 
     def _own_lines(self, mark: str) -> list[Lines]:
         nodes = (n for n in self.marks[mark] if not self.text.startswith(b"#!", n.start_byte))
@@ -142,7 +142,7 @@ class Tree:
         has_errors, preludes = self.root.has_error, self._by_end("prelude")
         at_top = _places("file", "", has_errors)
         around: list[tuple[Node, Entry | None, set[str]]] = []  # with the places that each makes
-        taken: set[tuple[int, int]] = set()
+        taken: set[Node] = set()  # names, and the values that are bound to them
         current = None
         for node, pattern, captures in self._matches[1]:
             if node != current:
@@ -157,11 +157,12 @@ class Tree:
             if pattern.kind == "local":
                 around.append((node, outer, _places("function", "", has_errors)))
                 continue
-            if (name := captures.get("name", [node])[0].byte_range) in taken:
+            name = captures.get("name", [node])[0]
+            if name in taken or (node in taken and "value" not in captures):
                 continue
             kind, separator = outer.kind if outer else "", self.language.separator
             for found in pattern.declarations(captures, kind, "callable" in places, separator):
-                taken |= {name, found.name_node.byte_range}
+                taken.update((name, found.name_node), captures.get("value", ()))
                 if found.kind == "base":
                     if (
                         outer

@@ -21,7 +21,7 @@
 ((operator_declaration operator: _ @name !body) @function.signature (#set! name "operator {name}"))
 ([(operator_declaration operator: _ @name) (conversion_operator_declaration type: (_) @name)] @function
   (#set! name "operator {name}"))
-((lambda_expression) @name @callback (#set! refine "calls.argument"))
+((lambda_expression) @callback (#set! refine "calls.argument"))
 
 [(property_declaration name: (_) @name)
  (event_declaration name: (_) @name)

@@ -39,4 +39,4 @@
 ; A call is a row of siblings: the callee's parts, and then the arguments.
 (([(identifier) (selector)] @callee
   . (selector (argument_part (arguments . (_) @name (argument (function_expression) @code)) @callback)))
-  (#set! refine "calls.labelled"))
+  (#set! refine "calls.block"))

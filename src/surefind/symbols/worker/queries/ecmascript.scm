@@ -9,7 +9,6 @@
 [(function_declaration name: (_) @name) (generator_function_declaration name: (_) @name)] @function
 (export_statement declaration: (class_declaration name: (_) @name) @class) @first
 (class_declaration name: (_) @name) @class
-((class_heritage (_) @name @base) (#set! refine "javascript.bases"))
 
 ; After an error the grammar can take a block for an object, and `if (a) {}` for a method.
 ((method_definition name: (_) @name) @ignore
@@ -20,7 +19,7 @@
 ((pair
   key: (_) @name
   value: (call_expression
-    function: (member_expression object: (_) @_chain property: (_) @_verb)
+    function: (member_expression property: (_) @_verb)
     arguments: (arguments . (_) @_handler .))) @function
   (#any-of? @_verb "query" "mutation" "subscription" "handler")
   (#match? @_handler "^(async\\b|function\\b|\\(|[\\w$]+\\s*=>)"))
@@ -38,12 +37,18 @@
   value: [(arrow_function) (function_expression) (generator_function) (class) (call_expression)
           (parenthesized_expression) (assignment_expression)] @value) @function
   (#set! refine "javascript.bound"))
-([(arrow_function) (function_expression) (generator_function) (class)] @name @function
-  (#set! refine "javascript.unbound"))
+[(function_expression name: (_) @name) (generator_function name: (_) @name)] @function
+(class name: (_) @name) @class
+((export_statement value: [(arrow_function) (function_expression !name) (generator_function !name)] @function)
+  (#set! name "default"))
+((export_statement value: (class !name) @class) (#set! name "default"))
+((arguments [(arrow_function) (function_expression !name) (generator_function !name)] @function)
+  (#set! refine "javascript.argument"))
 
 ((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
   (#set! in "constructor"))
 
-([(statement_block) (for_statement) (switch_body) (ERROR)] @local (#set! not-in "callable namespace"))
+([(statement_block) (for_statement) (switch_body)] @local (#set! not-in "callable namespace"))
+((ERROR) @local (#set! in "file"))
 ((variable_declarator name: (_) @name) @variable
   (#set! in "file namespace") (#set! refine "javascript.variable"))

@@ -37,9 +37,9 @@
 
 ((call
   target: (identifier) @_word
-  (arguments [(list (atom) @name @field)
-              (list (keywords (pair key: (_) @name @field)))
-              (keywords (pair key: (_) @name @field))]))
+  (arguments [(list (atom) @field)
+              (list (keywords (pair key: (_) @field)))
+              (keywords (pair key: (_) @field))]))
   (#any-of? @_word "defstruct" "defexception"))
 ; Of an Ecto schema.
 ((call target: (identifier) @_word (arguments . (atom) @name)) @field (#eq? @_word "field"))

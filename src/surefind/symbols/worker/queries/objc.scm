@@ -1,7 +1,7 @@
 ; inherits: c
 
-((method_definition) @name @method (#set! refine "objective_c.selector"))
-((method_declaration) @name @method.signature (#set! refine "objective_c.selector"))
+((method_definition) @method (#set! refine "objective_c.selector"))
+((method_declaration) @method.signature (#set! refine "objective_c.selector"))
 ((property_declaration (struct_declaration (struct_declarator) @name)) @property.value
   (#set! refine "declarators.name"))
 ((instance_variable (struct_declaration (struct_declarator) @name)) @field

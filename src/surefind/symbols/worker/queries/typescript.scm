@@ -8,11 +8,13 @@
 (export_statement declaration: (abstract_class_declaration name: (_) @name) @class) @first
 (abstract_class_declaration name: (_) @name) @class
 (interface_declaration name: (_) @name) @interface
-(extends_type_clause (_) @base)
+[(extends_clause value: (_) @base) (implements_clause (_) @base) (extends_type_clause (_) @base)]
+; Of `extends Mixin(Base)`, both names.
+(extends_clause value: (call_expression arguments: (arguments [(identifier) (member_expression) (call_expression)] @base)))
 (type_alias_declaration name: (_) @name) @type
 [(internal_module name: (_) @name) (module name: (_) @name)] @namespace
 (enum_declaration name: (_) @name) @enum
-(enum_body name: (_) @name @constant.member)
+(enum_body name: (_) @constant.member)
 (enum_assignment name: (_) @name) @constant.member
 
 ((public_field_definition name: (_) @name value: (_) @value) @function (#set! refine "javascript.bound"))

@@ -19,15 +19,14 @@ _REGISTERING_CALL = (
 _CALLEE_BYTES = 80
 
 
-def labelled(found: Declaration, *, is_block: bool = False) -> Refined:
-    """For a pattern that captures the `@callee`, the string as `@name`, and the `@code`."""
-    [callee], [code] = found.captures["callee"], found.captures["code"]
-    return _labelled(found, text_of(callee), code, only_known=is_block and found.is_local)
-
-
 def block(found: Declaration) -> Refined:
-    """In a function, a block after a call is mostly plain code, as in `File.open("a") do`."""
-    return labelled(found, is_block=True)
+    """For a pattern that captures the `@callee`, the string as `@name`, and the `@code` after them.
+
+    In a function, such a block is mostly plain code, as in Ruby's `File.open("a") do`.
+    """
+    [callee], [code] = found.captures["callee"], found.captures["code"]
+    is_plain = found.is_local and code.type != "function_expression"
+    return _labelled(found, text_of(callee), code, only_known=is_plain)
 
 
 def argument(found: Declaration) -> Refined:

@@ -4,7 +4,8 @@ import re
 
 from ...entries import Entry, Role
 from ...languages import Language
-from ...line_rules import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, compile_regex
+from ...languages.rules import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT
+from ...line_rules import compile_regex
 from ..query import LONGEST_NAME
 from ..reading import Reading, comments_in
 

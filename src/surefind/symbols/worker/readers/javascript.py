@@ -18,7 +18,6 @@ from .names import unpacked
 _FUNCTIONS = ("arrow_function", "function_expression", "generator_function")
 _TRANSPARENT = ("parenthesized_expression", "as_expression", "satisfies_expression")
 _NOT_OWNERS = ("this", "module", "exports", "prototype", "window", "globalThis")
-_BINDERS = ("variable_declarator", "assignment_expression", "pair", "field_definition")
 _IMPORT = r"(?:\w+\()?require\(|(?:await )?import\("
 # The marks of Flow's exact and inexact objects, read-only properties and opaque types.
 _ONLY_IN_FLOW = (
@@ -80,22 +79,10 @@ def bound(found: Declaration) -> Refined:
         yield found
 
 
-def unbound(found: Declaration) -> Refined:
-    """One that has a name of its own, or is the default export, a test or a callback."""
-    code, parent = found.node, found.node.parent
-    if not parent or parent.type.endswith(_BINDERS):
+def argument(found: Declaration) -> Refined:
+    """A test, a callback or the default export, which may be inside wrappers."""
+    if not (arguments := found.node.parent):
         return
-    found.kind = _kind_of(code)
-    if name := code.child_by_field_name("name"):
-        yield replace(found, name_node=name, name=text_of(name))
-    elif parent.type == "export_statement":
-        yield replace(found, name="default")
-    elif parent.type == "arguments":
-        yield from _argument(found, parent)
-
-
-def _argument(found: Declaration, arguments: Node) -> Refined:
-    """The function may be inside wrappers."""
     while not (labels := [*calls.argument(found)]):
         if not ((call := arguments.parent) and (around := call.parent)):
             return
@@ -124,16 +111,6 @@ def variable(found: Declaration) -> Refined:
     if is_outlined and found.name_node.type == "identifier":
         found.role = Role.VALUE
     yield from unpacked(found)
-
-
-def bases(found: Declaration) -> Refined:
-    """Of `extends Mixin(Base)`, both names."""
-    node = found.name_node
-    if node.type.endswith(("clause", "call_expression", "arguments")) and "type_" not in node.type:
-        for part in parts_of(node):
-            yield from bases(replace(found, name_node=part, name=text_of(part)))
-    elif node.type.endswith(("identifier", "member_expression", "generic_type")):
-        yield found
 
 
 def _statements(text: bytes) -> list[bytes]:

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from ...entries import Entry
 from ...languages import Language
-from ...line_rules import ANGLES, compile_regex
+from ...languages.rules import ANGLES
+from ...line_rules import compile_regex
 from ..query import Declaration, Refined, text_of
 from ..reading import Reading
 from ..skeleton import Skeleton
