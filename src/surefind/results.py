@@ -131,6 +131,44 @@ class Match(Record, gc=False):
     symbol: Symbol | None = None  # the innermost definition around the line
 
 
+class Use(Match, gc=False, kw_only=True):
+    """A line that uses a definition, or may. `line` is empty if it may hold a secret."""
+
+    name: str  # of the definition, as in `use_counts`
+    certainty: Literal["certain", "possible"] = "possible"
+    reason: str = ""  # why it is only possible, such as "on stream" or "through Reader.read"
+    is_test: bool = False
+
+
+class UseCount(Record):
+    """How the lines that hold a definition's name were sorted."""
+
+    name: str
+    certain: int
+    possible: int
+    others: int  # they use or define another thing of that name
+    mentions: int  # comments, prose and imports
+    reasons: dict[str, int]  # the possible ones, by `Use.reason`
+    unlisted: int  # the uses that the answer does not show
+    is_complete: bool  # False if some files could not be searched
+
+
+class TestFile(Record):
+    path: str
+    count: int  # of the uses of `name` in it
+    name: str
+
+
+class Implementation(Record):
+    """A method that overrides or implements `name`, or with `is_base`, one that `name` does."""
+
+    path: str
+    line_number: int
+    symbol: Symbol | None
+    is_base: bool
+    name: str
+
+
 class FileMatches(Record, gc=False):
     path: str
     count: int  # matching lines in the whole file; 1 in "files" mode, which stops at the first
@@ -243,10 +281,16 @@ class CodeResult(Result, kw_only=True):
 class DefinitionResult(Result, kw_only=True):
     definitions: list[Definition]  # best first, for each name in turn
     excerpts: list[Excerpt] = []  # comments, and the code around a `path:line`
-    # The rest come with `related`, and go by name alone.
+    # The rest come with `related`.
     helpers: list[Excerpt] = []  # the constants and small functions that the definitions use
-    callers: list[Match] = []  # source before tests
-    caller_counts: dict[str, Count] = {}  # by name
+    uses: list[Use] = []  # the short list, or with `uses="all"` a page of them all
+    imports: list[Use] = []  # with `uses="all"`: the page's lines that import or declare the name
+    next_cursor: str | None = None
+    use_counts: list[UseCount] = []  # for each name
+    test_files: list[TestFile] = []
+    implementations: list[Implementation] = []
+    callers: list[Use] = []  # the short list: certain uses first, and source before tests
+    caller_counts: dict[str, Count] = {}  # certain and possible uses, by bare name
     test_doubles: int = 0  # in `total`, but not in `definitions`
 
 

@@ -28,6 +28,7 @@ from .options import (
     ScopedOptions,
     SearchKind,
     SearchOptions,
+    UseList,
     as_text,
 )
 from .results import (
@@ -189,6 +190,8 @@ class Workspace:
         deep_hints: bool = False,
         dialect: Dialect = "python",
         related: bool = False,
+        uses: UseList = "some",
+        cursor: str | None = None,
     ) -> DefinitionResult:
         """The definitions of plain or qualified names, best first, or those at a `path:line`."""
         options = DefinitionOptions.among(locals())

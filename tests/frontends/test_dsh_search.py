@@ -310,8 +310,8 @@ def test_a_model_calls_definition_and_outline(plugin, tmp_path):
     found = answered(plugin, move, plugin.subagent(inner), outline, call("definition", name="load"))
     assert found.text == (
         "Found 1 definition\n\nm.py:4-5 (function load)\n4- def load():\n5-     return LIMIT\n\n"
-        "Used above, going by name:\nm.py\n1- LIMIT = 3\n\n"
-        "Callers outside the above, going by name: 1 of load\nm.py\nIn main 8-9\nLine 9:     load()"
+        "Used above:\nm.py\n1- LIMIT = 3\n\n"
+        "Uses of load: 1 certain, 0 possible\nm.py\nIn main 8-9\nLine 9:     load()"
     )
     assert outline.text.endswith("1-1 constant LIMIT\n4-5 function load\n8-9 function main")
     assert "m.py:8-9 (function main)" in inner.text

@@ -7,7 +7,8 @@ import tomllib
 import pytest
 
 from support import RIPGREP
-from surefind.hosts import jsonc, programs
+from surefind.config import jsonc
+from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 
 HOST_PROGRAMS = ["claude", "codex", "cursor", "gemini", "opencode", "pi", "code"]

@@ -5,7 +5,7 @@ import json
 from hypothesis import given
 from hypothesis import strategies as st
 
-from surefind.hosts import jsonc
+from surefind.config import jsonc
 
 GAPS = st.sampled_from(["", " ", "\n  ", "\r\n\t", ' // ",]§\n', "/* }, § */"])
 VALUES = st.sampled_from([1, None, "//", '",}\\', [], {"a": [1, {}]}])

@@ -37,10 +37,13 @@ def test_a_definition_comes_with_its_helpers_and_callers(workspace):
         "Found 1 of 2 definitions",
         "app/net.py:9-11 (function upload)\n8- # Sends it.\n9- def upload(file):\n"
         "10-     for n in range(TRIES):\n11-         _pause(n)",
-        "Used above, going by name:\napp/limits.py\n1- MAX_TRIES = 3",
+        "Used above:\napp/limits.py\n1- MAX_TRIES = 3",
         "app/net.py\nIn _pause 4-5\n4- def _pause(n):\n5-     sleep(n)",
-        "Callers outside the above, going by name: 3 of upload (1 in tests)\n"
+        "Uses of upload: 2 certain, 1 possible "
+        "(not counted: 2 of other things with the name, 4 comments or imports)\n"
         "app/cli.py\nIn main 7-11\nLine 10:     upload(1)\nLine 11:     send(2)",
+        "Possible, in a string, a template or a setting (1):\n"
+        'app/cli.py\nIn main 7-11\nLine 9:     log("upload")',
         "(Not shown: 1 test double.)",
     ]
 
@@ -75,7 +78,7 @@ def test_callers_in_tests_are_listed_if_there_are_no_others(workspace, tmp_path)
             "mk",
             [2, 3],
         ),
-        ("a.ts", "function mk() {}\nconst s = `\n mk()\n ${mk()}\n`;\n", "mk", [4]),
+        ("a.ts", "function mk() {}\nconst s = `\n mk()\n ${mk()}\n`;\n", "mk", [4, 3]),
         ("a.rs", "fn pick() -> i32 { 1 }\nfn one() -> i32 { pick() }\n", "pick", [2]),
         (
             "a.c",
@@ -85,7 +88,7 @@ def test_callers_in_tests_are_listed_if_there_are_no_others(workspace, tmp_path)
         ),
         ("a.go", "package a\nfunc (t T) Run() {}\nfunc (u U) Run() { u.t.Run() }\n", "T.Run", [3]),
         ("a.py", "class Par: ...\nclass Kid(Par): ...\n", "Par", [2]),
-        ("a.py", "def half(n): ...\nx = 4 // half(2)\ns = '''\nhalf(7)\n'''\n", "half", [2]),
+        ("a.py", "def half(n): ...\nx = 4 // half(2)\ns = '''\nhalf(7)\n'''\n", "half", [2, 4]),
         ("a.rb", "def valid?\nend\ndef go\n  raise unless valid?\nend\n", "valid?", [4]),
     ],
 )

@@ -31,7 +31,8 @@ def inherited(script, node):
     """Where the bases of the class declare each of their members. jedi has no public way."""
     for name in script.infer(node.lineno, node.col_offset + len("class ")):
         for base in list(name._name._value.py__mro__())[1:]:
-            if base.tree_node and (path := base.get_root_context().py__file__()):
+            path = base.get_root_context().py__file__()
+            if path and hasattr(base.tree_node, "iter_funcdefs"):
                 for method in base.tree_node.iter_funcdefs():
                     yield method.name.value, (path, method.name.line)
 
@@ -62,7 +63,9 @@ def main():
                 for target in targets or ["?"]:
                     print("ref", path, line, word, target, sep="\t")
         for node in (each for each in tree.body if isinstance(each, ast.ClassDef)):
-            own = {each.name: ids.get((ROOT / path, each.lineno)) for _, each in declared(node.body)}
+            own = {
+                each.name: ids.get((ROOT / path, each.lineno)) for _, each in declared(node.body)
+            }
             for name, place in inherited(script, node):
                 if own.get(name) and place in ids:
                     print("overrides", own[name], ids[place], sep="\t")

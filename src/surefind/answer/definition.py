@@ -21,12 +21,15 @@ from ..search.definition.order import best_first
 from ..search.file_kinds import is_test
 from ..search.parse_ahead import parse_ahead
 from ..symbols.documents import WHOLE, Allowance
+from ..symbols.entries import Role
 from . import weights
-from .callers import add_callers, original_name
 from .helpers import helper_offers
 from .parts import from_the_top, surroundings
 from .places import PLACE, WHOLE_LINES, document_at, entry_around
 from .plan import Offer, Place, Plan, heading_bytes
+from .uses.listing import EFFORT, add_uses
+from .uses.project import Project
+from .uses.renamed import stood_for
 
 # Of the best definition of a name, and of the others.
 _BEST_LINES, _OTHER_LINES, _MOST_BYTES = 150, 40, 12_000
@@ -44,6 +47,8 @@ class _Answer:
         self._found: dict[tuple[str, int, str], Located] = {}  # in the order of the answer
         self._best: list[Located] = []  # of each name
         self._asked_lines: dict[Located, int] = {}
+        self._namesakes: list[list[Located]] = []  # the definitions of each name
+        self._project = Project(context, Allowance(EFFORT[options.uses][1]))
         self._lines: list[Place] = []  # asked for by number, and in no short definition
         self._nearest: list[Located] = []  # of names that are not defined
 
@@ -66,10 +71,12 @@ class _Answer:
     def add_name(self, name: str, is_one_of_several: bool) -> None:
         context, options = self._context, self._options
         finder, found, best = _look_up(context, name, options)
-        original = None if found else original_name(context, name)
-        if original and (renamed := _look_up(context, original, options))[1]:
-            context.warn([f"{name} is {original}, imported under another name"])
-            name, (finder, found, best) = original, renamed
+        if not found and (found := stood_for(self._project, name)):
+            best, original = found[: options.limit], found[0].entry.name
+            if original != name:
+                context.warn([f"{name} is {original}, imported under another name"])
+        if "." in name:  # a member of that class comes before a name in a module called the same
+            best.sort(key=lambda each: each.entry.qualified_name == each.entry.name)
         coverage = context.coverage(*finder.searches.values())
         hints = definition_hints(context, options, name, finder, found)
         self._add(best, len(found))
@@ -101,11 +108,12 @@ class _Answer:
             plan.choose(from_the_top(place, _span(each, _BEST_LINES), _BEST))
             result.excerpts += plan.excerpts(place)
         best = [each for each in self._best if each in asked]
-        if self._options.related and best:
-            add_callers(context, result, best, plan)
+        if self._namesakes and (self._options.related or self._options.uses == "all"):
+            add_uses(self._project, self._options, self._namesakes, result, plan)
+        if self._options.related and not self._options.cursor:
             offers: list[Offer] = []
             for each in best:
-                offers += helper_offers(context, each.document, asked[each], 1.0)
+                offers += helper_offers(context, each.document, asked[each], 1.0, self._project)
             self._choose(plan, offers, context.defaults.max_excerpt_bytes // 2)
             result.helpers = [it for _, place, _ in offers for it in plan.excerpts(place)]
         plan.report()
@@ -116,6 +124,11 @@ class _Answer:
         new = {key: each for key, each in zip(keys, found, strict=True) if key not in self._found}
         self._found |= new
         self._best += list(new.values())[:1]
+        if new and found[0].entry.role is not Role.LABEL:
+            sorts = [(it.entry.name, it.entry.kind in _CALLABLE) for it in found]
+            self._namesakes.append(
+                [it for it, sort in zip(found, sorts, strict=True) if sort == sorts[0]]
+            )
         self.result.total += total - (len(found) - len(new))
 
     def _add_nearest(self, hints: list[Hint]) -> None:
@@ -138,7 +151,7 @@ class _Answer:
             definition = Definition(each.path, symbol, inherited_from=each.inherited_from)
             lines = _span(each, _BEST_LINES if is_best else _OTHER_LINES)
             title = heading_bytes(each.document, symbol)
-            if (each.document, symbol) in in_part:
+            if (each.document, symbol) in in_part or self._options.cursor:
                 lines = lines[: each.entry.name_line - lines.start + 1]
             elif self._options.related and (members := self._members(each, lines)):
                 size = byte_size("\n".join(symbol_rows(members, within=symbol)))

@@ -1,28 +1,41 @@
-"""The constants and small functions that some lines use."""
+"""The constants and small functions that some lines use. A name that is not resolved gives none."""
 
 import re
+from bisect import bisect_left
 
 from ..search.context import SearchContext
 from ..symbols.document import Document
 from ..symbols.documents import WHOLE, Allowance
 from ..symbols.entries import Entry, Role
+from ..symbols.resolver import sole
 from .plan import Offer, Place, heading_bytes
+from .uses.project import Project
+from .uses.renamed import located
 
 _LONGEST_LINES = 25
 _COMMENT_LINES = 4  # a longer comment is left out
-_PARSED_BYTES = 100_000  # a larger file gives helpers only if its outline is stored
-_NAME = re.compile(r"(?:\b(?:self|this|cls|\w\w?)\.|(?<![\w$.]))([^\W\d][\w$]*)")
+_PARSED_BYTES = 100_000  # a larger file gives helpers only if the store has its parse
+_MOST_IMPORTED = 12
 _FUNCTIONS = ("function", "method")
 _VALUES = ("constant", "variable", "macro", "enumerator")
+_ROLES = (Role.DEFINITION, Role.VALUE, Role.MEMBER)
 _LATER_HELPER = 0.9  # of each, against the one before
 
 
 def helper_offers(
-    context: SearchContext, document: Document, lines: range, priority: float
+    context: SearchContext,
+    document: Document,
+    lines: range,
+    priority: float,
+    project: Project | None = None,
 ) -> list[Offer]:
-    """Each helper of these lines as a place of its own. None ranks above `priority`."""
+    """Each helper as a place of its own, at most at `priority`. A project adds other files'."""
+    found = _own_helpers(context, document, lines)
+    if project:
+        found += _imported(project, document, lines)[:_MOST_IMPORTED]
+        found.sort(key=lambda it: it[1].kind in _FUNCTIONS)
     offers: list[Offer] = []
-    for home, entry in helpers_of(context, document, lines):
+    for home, entry in found:
         symbol = entry.symbol()
         place = Place(home, symbol, title_bytes=heading_bytes(home, symbol))
         is_brief = symbol.start_line - symbol.first_line <= _COMMENT_LINES
@@ -32,28 +45,46 @@ def helper_offers(
     return offers
 
 
-def helpers_of(
+def _own_helpers(
     context: SearchContext, document: Document, lines: range
 ) -> list[tuple[Document, Entry]]:
     """Constants first, and then each function with its own constants."""
-    allowance = Allowance(_PARSED_BYTES, _PARSED_BYTES)
-    if context.documents.parse([(document, WHOLE)], context.budget, allowance):
+    documents, budget = context.documents, context.budget
+    documents.read_facts([document], budget, Allowance(_PARSED_BYTES, _PARSED_BYTES))
+    if not (document.facts and (links := document.facts.links)):
         return []
-    by_name: dict[str, list[Entry]] = {}
-    function_end = 0  # what a function defines is local to it
-    for entry in document.outline.entries:
-        if entry.start_line >= function_end:
-            function_end = entry.end_line if entry.kind in _FUNCTIONS else 0
-            if entry.role in (Role.DEFINITION, Role.VALUE, Role.MEMBER):
-                by_name.setdefault(entry.name, []).append(entry)
+    documents.parse([(document, WHOLE)], budget, Allowance(_PARSED_BYTES, _PARSED_BYTES))
+    small = {
+        (it.name_line, it.name): it
+        for it in document.outline.entries
+        if it.role in _ROLES and it.end_line - it.start_line < _LONGEST_LINES
+    }
 
     def used_in(first: int, last: int, kinds: tuple[str, ...]) -> list[Entry]:
-        names = dict.fromkeys(_NAME.findall("\n".join(document.lines(first, last))))
-        only = [by_name[name][0] for name in names if len(by_name.get(name, ())) == 1]
-        small = [it for it in only if it.end_line - it.start_line < _LONGEST_LINES]
-        return [it for it in small if it.kind in kinds and it.name_line not in lines]
+        within = links[bisect_left(links, (first,)) : bisect_left(links, (last + 1,))]
+        entries = [small[key] for key in {it[1:]: 0 for it in within} if key in small]
+        return [it for it in entries if it.kind in kinds and it.name_line not in lines]
 
     found = used_in(lines.start, lines[-1], _VALUES)
     for function in used_in(lines.start, lines[-1], _FUNCTIONS):
         found += [function, *used_in(function.start_line, function.end_line, _VALUES)]
     return [(document, entry) for entry in found]
+
+
+def _imported(project: Project, document: Document, lines: range) -> list[tuple[Document, Entry]]:
+    starts = document.starts[lines.start : lines.stop + 1]
+    words = dict.fromkeys(re.findall(r"[\w$]+", "\n".join(document.lines(lines.start, lines[-1]))))
+    resolved = dict.fromkeys(
+        sole(project.resolve(file, reference))
+        for file in project.files([document.path])
+        for word in words
+        for reference in file[word].references
+        if starts[0] <= reference.offset < starts[-1]
+    )
+    found = (located(project, it) for it in resolved if it and it.file.path != document.path)
+    return [(it.document, it.entry) for it in found if it and _is_helper(it.entry)]
+
+
+def _is_helper(entry: Entry) -> bool:
+    is_small = entry.end_line - entry.start_line < _LONGEST_LINES
+    return is_small and entry.role in _ROLES and entry.kind in _FUNCTIONS + _VALUES

@@ -3,8 +3,9 @@
 from pathlib import Path
 from typing import Any
 
-from . import jsonc, toml
-from .jsonc import Keys
+from ..config import jsonc
+from ..config.jsonc import Keys
+from . import toml
 
 _COMMENT_MARKS = ("#", "//", "/*")
 

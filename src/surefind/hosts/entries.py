@@ -9,8 +9,8 @@ import shlex
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
+from ..config.jsonc import Keys
 from .document import Document
-from .jsonc import Keys
 
 TEXT_ONLY = "--text-only"
 

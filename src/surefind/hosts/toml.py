@@ -14,7 +14,7 @@ from typing import Any
 
 import tomlkit
 
-from .jsonc import Keys
+from ..config.jsonc import Keys
 
 _BOM = "\ufeff"
 

@@ -11,10 +11,10 @@ from glob import glob
 from typing import Any
 
 from ..access import Rules
+from ..config import jsonc
 from ..errors import ConfigError
 from ..git.files import read_optional
 from ..git.layout import in_main_worktree
-from ..hosts import jsonc
 from ..service.roots import repository
 from ..system import PLATFORM, WINDOWS
 from ..system.paths import relative_to, with_slashes

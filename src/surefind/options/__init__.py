@@ -31,17 +31,22 @@ __all__ = [
     "SearchKind",
     "SearchOptions",
     "Texts",
+    "UseList",
     "as_text",
     "fields",
 ]
 
 GrepMode = Literal["lines", "files", "counts", "unmatched"]
 GlobOrder = Literal["modified", "newest", "path", "frecency"]
+UseList = Literal["some", "all"]
 SearchKind = Literal["files", "dirs", "mixed"]
 # The front end that a call came through, whose arguments a hint must use.
 Dialect = Literal["python", "protocol", "mcp", "cli", "dsh"]
 
 OFFERED = ForModel()  # to a model, just as it is declared
+_CURSOR = Option(
+    "From the previous page", "--cursor", in_ripgrep=False, model=OFFERED, per_page=True
+)
 _DEEP_HINTS = Option("When nothing matches, also look in what was left out", per_page=True)
 _SCOPE = "File or directory; default is the project"
 _CONTEXT_HELP = (
@@ -100,12 +105,7 @@ class PagedOptions(ScopedOptions, frozen=True, kw_only=True):
         ),
     ] = None
     limit: Annotated[int | None, _limit(100)] = 100
-    cursor: Annotated[
-        str | None,
-        Option(
-            "From the previous page", "--cursor", in_ripgrep=False, model=OFFERED, per_page=True
-        ),
-    ] = None
+    cursor: Annotated[str | None, _CURSOR] = None
     deep_hints: Annotated[bool, _DEEP_HINTS] = False
 
     @property
@@ -273,9 +273,20 @@ class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
         ),
     ]
     limit: Annotated[int | None, _limit(5)] = 5
-    related: Annotated[
-        bool, Option("Add comments, helpers and callers, and count test doubles")
-    ] = False
+    related: Annotated[bool, Option("Add comments, helpers and uses, and count test doubles")] = (
+        False
+    )
+    uses: Annotated[
+        UseList,
+        Option(
+            "all lists every use and import, as for a rename",
+            "--uses",
+            "WHICH",
+            in_ripgrep=False,
+            model=OFFERED,
+        ),
+    ] = "some"
+    cursor: Annotated[str | None, _CURSOR] = None
     deep_hints: Annotated[bool, _DEEP_HINTS] = False
 
 

@@ -3,15 +3,14 @@
 from collections.abc import Iterator
 from itertools import groupby
 
-from ..results import Count, Definition, DefinitionResult, Excerpt
-from .escaping import one_line
+from ..results import Definition, DefinitionResult, Excerpt
 from .layout import MAX_LINE_BYTES, compose, empty_header, found, notes_of, plural
 from .model import place
 from .outline import symbol_rows
 from .rows import Rows, title_row
 from .terminal import Printer, escape
+from .uses import more_note, terminal_rows, use_rows
 
-_CALLER_BYTES = 300
 _MORE = "For the others, give a path or a qualified name, or raise limit."
 
 
@@ -31,15 +30,13 @@ def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
         if below := writer.under_title(symbol, own):
             rows += ["", title_row(path, first, last, symbol), *below]
     if helpers := writer.by_file([], result.helpers):
-        rows += ["", "Used above, going by name:", *helpers]
-    if result.caller_counts:
-        counts = (_callers_of(name, count) for name, count in result.caller_counts.items())
-        rows += ["", f"Callers outside the above, going by name: {', '.join(counts)}"]
-        rows += Rows(_CALLER_BYTES).by_file(result.callers, [])
+        rows += ["", "Used above:", *helpers]
+    rows += use_rows(result)
     shown, doubles = len(result.definitions), result.test_doubles
     notes = (
         f"Not shown: {plural(doubles, 'test double')}." if doubles else "",
         _MORE if shown + doubles < result.total else "",
+        more_note(result),
     )
     header = found(shown, result.total, "definition", "definitions")
     header = header if result.total else empty_header("No definition found", result.coverage)
@@ -62,12 +59,7 @@ def definition_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]
     for excerpt in result.excerpts:
         yield f"\n{printer.prefix(excerpt.path, ':')}{excerpt.start_line}-{excerpt.end_line}:\n"
         yield from source(excerpt.text)
-
-
-def _callers_of(name: str, count: Count) -> str:
-    total = f"{count.total}" if count.is_complete else f"at least {count.total}"
-    tests = f" ({count.in_tests} in tests)" if count.in_tests else ""
-    return f"{total} of {one_line(name)}{tests}"
+    yield from terminal_rows(result, printer)
 
 
 def _is_part(excerpt: Excerpt, definition: Definition) -> bool:

@@ -17,7 +17,7 @@ _MISLEADING_PATH = re.compile(
     rf"""{_UNPRINTABLE} | \s$ | \s\[[a-z ]+\]$ | :(?:\s|$) | \)\s+\(
     | ^(?: ["\s] | \(.*\s | Line\s\d | Found\s\d | No\s\w+\s(?:found|of|in) | In\s.*\d$
          | Defined\sat\s | Unfinished\ssearch | \d+-(?:\s|$) | …\s | Skipped\s\d | \d+\sof\sthose\s
-         | By\sfolder: | Callers\soutside\s | Used\sabove,\s | Also\sin\s )""",
+         | By\sfolder: | Also\s(?:in|possible)\b | Uses\sof\s )""",
     re.VERBOSE,
 )
 

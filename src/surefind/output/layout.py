@@ -6,7 +6,7 @@ Text from the tree is escaped so that none can pass for a header, a row or a not
 from collections.abc import Callable, Iterable
 from itertools import accumulate
 
-from ..results import Coverage, GitStatus, PagedResult, Result
+from ..results import Coverage, DefinitionResult, GitStatus, PagedResult, Result
 from .escaping import byte_size, head, listed, one_line, quoted, safe_path
 
 MAX_LINE_BYTES = 2000
@@ -85,7 +85,7 @@ def path_row(path: str, status: GitStatus | None = None, in_worktree: bool = Fal
     return safe_path(path) + marks
 
 
-def cursor_note(page: PagedResult) -> str:
+def cursor_note(page: PagedResult | DefinitionResult) -> str:
     cursor = page.next_cursor
     return f'For more, repeat the call with cursor "{cursor}".' if cursor else ""
 

@@ -25,6 +25,8 @@ def notes(result: Result, offers_more: bool) -> Iterator[str]:
     yield from (f"warning: {warning}" for warning in result.warnings)
     if offers_more and isinstance(result, PagedResult) and result.next_cursor:
         yield f"{result.total} results in all; for more, add --cursor={result.next_cursor}"
+    if offers_more and isinstance(result, DefinitionResult) and result.next_cursor:
+        yield f"for more uses, add --cursor={result.next_cursor}"
     if (
         offers_more
         and isinstance(result, DefinitionResult)

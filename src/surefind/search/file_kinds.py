@@ -39,10 +39,18 @@ _NAMES = re.compile(
     | (?P<DOCS> .*\.(?:md|mdx|markdown|rst|txt|adoc|tex|pod|po)
               | (?:README|CHANGE(?:S|LOG)|NEWS|LICEN[SC]E|COPYING|NOTICE|AUTHORS|CREDITS
                  |MAINTAINERS|CONTRIBUT(?:ING|ORS)|TODO)(?:[-_][\w-]+)? | ChangeLog )
-    | (?P<TEST> test[_-].* | conftest\.py | tests?\.\w+
-              | .*(?: [._-](?:tests?|spec|unittest|kunit) | [a-z0-9]Tests? )\.\w+ )""",
+    | (?P<TEST> .*_test\.go | conftest\.py
+              | (?!.*\.go$) (?: test[_-].* | tests?\.\w+ | .*[._-](?:tests?|unittest|kunit)\.\w+ )
+              | .*(?: \.(?:spec|cy|e2e-spec)\.[cm]?[jt]sx? | [_-]spec\.(?:rb|lua|cr|js) )
+              | .*Spec\.scala
+              | .*[a-z0-9]Tests?\.(?:java|kt|scala|groovy|cs|fs|vb|swift|mm?|php|cpp|cc) )""",
     re.VERBOSE | re.DOTALL,
 )
+# As .NET, Xcode and Gradle name theirs: App.Tests, AppUITests, src/androidTest.
+_TEST_FOLDER = re.compile(
+    r"(?:\.\w*Test|Tests|src/(?:android|common|functional|integration|ios|js|jvm)Test)(?:/|$)"
+)
+_MAVEN_SOURCE = re.compile(r"(?:^|/)src/main/(?:java|kotlin|scala|groovy)(?:/.*)?$")
 _DATA_ENDINGS = frozenset(
     (
         *(
@@ -67,7 +75,10 @@ _DATA_ENDINGS = frozenset(
 def kind_of(path: str) -> FileKind:
     """`path` is relative, with `/` between its names. Of several kinds, the least wanted."""
     folder, _, name = path.rpartition("/")
-    return max(kind_of_folder(folder), _kind_of_name(name))
+    named = _kind_of_name(name)
+    if named is FileKind.TEST and _MAVEN_SOURCE.search(folder):
+        named = FileKind.SOURCE
+    return max(kind_of_folder(folder), named)
 
 
 @lru_cache(maxsize=1024)
@@ -78,7 +89,15 @@ def _kind_of_name(name: str) -> FileKind:
 
 @lru_cache(maxsize=1024)
 def kind_of_folder(folder: str) -> FileKind:
-    return max(_FOLDERS.get(name, FileKind.SOURCE) for name in folder.lower().split("/"))
+    return max(_kinds_of_folder(folder))
+
+
+@lru_cache(maxsize=1024)
+def _kinds_of_folder(folder: str) -> set[FileKind]:
+    """The folders of a Java package say nothing of their files."""
+    names = _MAVEN_SOURCE.sub("", folder).lower().split("/")
+    kinds = {_FOLDERS.get(name, FileKind.SOURCE) for name in names}
+    return kinds | {FileKind.TEST} if _TEST_FOLDER.search(folder) else kinds
 
 
 def is_test(path: str, scopes: Iterable[Scope] = ()) -> bool:
@@ -87,8 +106,13 @@ def is_test(path: str, scopes: Iterable[Scope] = ()) -> bool:
         below = (relative_to(scope.canonical_path, path) for scope in scopes)
         path = next(filter(None, below), os.path.basename(path))
     folder, _, name = path.rpartition("/")
-    folders = folder.lower().split("/")
-    return FileKind.TEST in (_kind_of_name(name), *map(_FOLDERS.get, folders))
+    is_named = _kind_of_name(name) is FileKind.TEST and not _MAVEN_SOURCE.search(folder)
+    return is_named or FileKind.TEST in _kinds_of_folder(folder)
+
+
+def is_prose(path: str) -> bool:
+    """Whether it can only mention a name. MDX can import and call it."""
+    return _kind_of_name(path.rpartition("/")[2]) is FileKind.DOCS and not path.endswith(".mdx")
 
 
 def holds_code(path: str) -> bool:

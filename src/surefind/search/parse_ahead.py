@@ -1,9 +1,10 @@
-"""Parsing a tree's files in the background, so that a search finds their outlines cached."""
+"""Parsing a tree's files in the background, so that a search finds their outlines and facts."""
 
 import threading
 import time
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import product
 from weakref import WeakKeyDictionary, ref
 
 from ..cancel import Budget, CancelToken
@@ -14,7 +15,7 @@ from ..symbols.languages import is_worth_parsing_ahead
 from ..symbols.store import STORE
 from ..symbols.worker_client import ParserWorker
 from ..system.reading import lstat
-from ..system.stamps import is_placeholder
+from ..system.stamps import Stamp, is_placeholder
 from .context import SearchContext
 from .file_kinds import kind_of
 from .open_tree import OpenTree
@@ -40,6 +41,7 @@ class _Progress:
     thread: threading.Thread | None = None
     next_pass: float = 0.0
     last_search: float = 0.0
+    read: set[Stamp | None] = field(default_factory=set)  # the versions whose facts were read
 
 
 _progress: WeakKeyDictionary[OpenTree, _Progress] = WeakKeyDictionary()
@@ -67,16 +69,21 @@ def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
     except (SurefindError, OSError):  # it was closed or removed
         return
     room, STORE.capacity = _MAX_OUTLINE_BYTES, _STORE_BYTES
-    for start in range(0, len(files), _BATCH_FILES):
+    for for_facts, start in product((False, True), range(0, len(files), _BATCH_FILES)):
         while (wait := progress.last_search + _QUIET_SECONDS - time.monotonic()) > 0:
             time.sleep(wait)
         if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
             return
-        documents = Documents(root, _is_on_disk)
-        batch = (documents[path] for path in files[start : start + _BATCH_FILES])
-        needs = [(it, WHOLE) for it in batch if is_worth_parsing_ahead(it.path, it.size)]
-        documents.parse(needs, Budget(None, CancelToken()), progress.allowance, BACKGROUND_WORKER)
-        room -= sum(document.outline_bytes for document, _ in needs)
+        documents, budget = Documents(root, _is_on_disk), Budget(None, CancelToken())
+        batch = [documents[path] for path in files[start : start + _BATCH_FILES]]
+        if not for_facts:
+            needs = [(it, WHOLE) for it in batch if is_worth_parsing_ahead(it.path, it.size)]
+            documents.parse(needs, budget, progress.allowance, BACKGROUND_WORKER)
+            room -= sum(document.outline_bytes for document in batch)
+        elif STORE.size < _MAX_OUTLINE_BYTES:
+            new = [it for it in batch if it.has_imports and it.current_stamp() not in progress.read]
+            documents.read_facts(new, budget, progress.allowance, BACKGROUND_WORKER)
+            progress.read.update(document.stamp for document in new)
 
 
 def _is_on_disk(path: str) -> bool:

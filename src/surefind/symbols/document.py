@@ -11,6 +11,7 @@ import msgspec
 from ..system.reading import open_regular
 from ..system.stamps import Stamp, stamp_at, stamp_of
 from .entries import Entry
+from .facts import QUERIES, WITH_IMPORTS, Facts
 from .languages import language_of, needs_first_line
 from .outline import Block, Outline
 from .store import Parsed
@@ -41,6 +42,7 @@ class Document:
         self.stamp: Stamp | None = None
         self.is_pinned = False
         self.parsed: Parsed | None = None
+        self.facts: Facts | None = None  # given by `Documents.read_facts`
         self._sections: list[Section] = []
         self._text = b"" if failure else None
         self._starts: array[int] | None = None
@@ -59,6 +61,12 @@ class Document:
     def size(self) -> int:
         """In bytes on the disk, which takes no read."""
         return stamp[2] if (stamp := self.current_stamp()) else 0
+
+    @property
+    def has_imports(self) -> bool:
+        """Whether the resolver follows its names into other files."""
+        queries = QUERIES.get(self.language.name) if self.language else None
+        return queries is not None and queries[0] in WITH_IMPORTS
 
     @property
     def is_read(self) -> bool:

@@ -4,10 +4,13 @@ import os
 import re
 import sys
 import time
+import zlib
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import msgspec
 
 from ..cancel import Budget
 from ..results import Match
@@ -16,6 +19,7 @@ from ..system.stamps import Stamp, is_settled
 from .c_sections import has_sections, section_around
 from .document import MAX_PARSED_BYTES, MAX_READ_BYTES, Document
 from .entries import OUT_OF_TIME
+from .facts import QUERIES, Facts
 from .store import STORE, Parsed, Part
 from .worker import Source
 from .worker_client import ParserWorker, key_of
@@ -33,7 +37,9 @@ _OVERHEAD_BYTES = 512  # what a file or a section costs beyond its text
 _READ_RATIO = 64  # reading this many bytes costs as much as parsing one
 _BYTES_PER_SECTION = 1024  # a file with more wanted lines than one in this many is parsed whole
 _HELD_BYTES = 8 << 20  # past this, a request frees the text of each file that it has parsed
+_FACTS_BYTES = 512 << 10  # a larger file is generated, and would hold the worker for a second
 
+_decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _SYSTEM_CALL = re.compile(r"(compat_)?sys_(\w+)")
 _OPERATOR = re.compile(r"operator\W")
 
@@ -137,6 +143,33 @@ class Documents(dict[str, Document]):
         for job in large:
             failures.update(self._finish([job], LARGE_WORKER, budget))
         return failures
+
+    def read_facts(
+        self,
+        documents: Iterable[Document],
+        budget: Budget,
+        allowance: Allowance,
+        worker: ParserWorker = WORKER,
+    ) -> None:
+        """Gives each its `facts`, if its language has a query and there is time."""
+        sources: dict[Document, Source] = {}
+        for document in documents:
+            has_query = document.language and document.language.name in QUERIES
+            if has_query and not document.facts and document.size <= _FACTS_BYTES:
+                name, text = os.fsencode(document.path.rpartition("/")[2]), document.text
+                source = Source(name, text, for_facts=True)
+                if not STORE.has(key_of(source)):
+                    if allowance.bytes_left <= 0 or len(text) > allowance.file_bytes:
+                        continue
+                    allowance.bytes_left -= len(text) + _OVERHEAD_BYTES
+                sources[document] = source
+        if sources:
+            for document, reply in zip(
+                sources, worker.parse([*sources.values()], budget), strict=True
+            ):
+                document.facts = (
+                    _decode_facts(zlib.decompress(reply)) if isinstance(reply, bytes) else None
+                )
 
     def _job(
         self, document: Document, need: Need, budget: Budget, allowance: Allowance

@@ -201,7 +201,7 @@ def _pipes(process: "Popen[bytes]") -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
 
 
 def key_of(source: Source) -> int:
-    return hash((source.name, source.text, source.lines_above))
+    return hash((source.name, source.text, source.lines_above, source.for_facts))
 
 
 def _wait(budget: Budget) -> float:

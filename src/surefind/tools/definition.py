@@ -17,7 +17,7 @@ class DefinitionTool(WorkspaceTool[DefinitionOptions, DefinitionResult]):
     description = (
         "Read functions, classes, types or constants by name, several at once, or by path:line "
         "from a stack trace. Gives the source with its comment, the constants and small helpers "
-        "that it uses, and its callers."
+        "that it uses, and its uses."
     )
     options = DefinitionOptions
     model_defaults = MappingProxyType({"related": True})

@@ -23,6 +23,7 @@ class Source(msgspec.Struct, array_like=True):
     name: bytes  # the file's name, which chooses the language
     text: bytes
     lines_above: int = 0
+    for_facts: bool = False  # its `Facts` are wanted, and not its `Outline`
 
     @property
     def cpu_seconds(self) -> float:
@@ -30,7 +31,7 @@ class Source(msgspec.Struct, array_like=True):
         return 1 + 5 * len(self.text) / 1e6
 
 
-# An `Outline` in MessagePack, which is how it is cached, or else the reason that there is none.
+# An encoded `Outline` or `Facts`, which is how it is stored, or else the reason that there is none.
 Reply = bytes | str
 
 
@@ -50,11 +51,15 @@ def receive(pipe: IO[bytes]) -> bytes:
 def main() -> None:
     """Runs until standard input is closed, which the parent's end does too."""
     limit_memory(_MAX_MEMORY_BYTES)
+    from .naming import read_facts
     from .parsing import parse
 
     def reply_to(source: Source) -> Reply:
         try:
-            outline = parse(source.name.decode(errors="replace"), source.text, source.lines_above)
+            name, text = source.name.decode(errors="replace"), source.text
+            if source.for_facts:
+                return read_facts(name, text)
+            outline = parse(name, text, source.lines_above)
         except NoOutlineError as error:
             return error.reason
         except Exception as error:

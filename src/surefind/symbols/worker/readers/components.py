@@ -7,11 +7,11 @@ from ...languages import Language, component_name
 from ..reading import Reading
 from ..syntax import Tree
 
-_OUTSIDE_SCRIPTS = rb'(?s)(?:\A|</script>).*?(?:<script\b(?:[^<>"]|"[^"]*")*>|\Z)'
+OUTSIDE_SCRIPTS = rb'(?s)(?:\A|</script>).*?(?:<script\b(?:[^<>"]|"[^"]*")*>|\Z)'
 
 
 def read(language: Language, text: bytes, path: str) -> Reading:
-    scripts = re.sub(_OUTSIDE_SCRIPTS, lambda found: b"\n" * found[0].count(b"\n"), text)
+    scripts = re.sub(OUTSIDE_SCRIPTS, lambda found: b"\n" * found[0].count(b"\n"), text)
     reading = Tree(language, scripts).repaired().reading()
     name, last = component_name(path), text.rstrip().count(b"\n") + 1
     reading.entries.append(Entry(name, name, "component", 1, last, 1, Role.MEMBER))

@@ -1,0 +1,253 @@
+"""The resolver for a whole tree: where each language finds the modules that a file imports."""
+
+import builtins
+import posixpath
+import re
+import sys
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from functools import cached_property
+from typing import Any
+
+from ...config import jsonc
+from ...engine.request import Selection
+from ...search.context import SearchContext
+from ...search.scope import resolve_scopes
+from ...symbols.documents import Allowance
+from ...symbols.resolver import LIBRARY, Declared, File, Package, Resolver, Space, Thing
+
+# Names that every file has from its standard library.
+_BUILT_IN = {
+    "python": set(dir(builtins)),
+    "javascript": {"Array", "JSON", "Math", "Object", "Promise", "Reflect", "console"},
+    "java": {"java", "javax", "Integer", "Long", "Math", "StringBuilder", "System", "Thread"},
+    "c_sharp": {"System", "Console", "Math", "StringBuilder"},
+    "rust": {"std", "core", "alloc", "Box", "String", "Vec"},
+}
+_SCRIPT_ENDING = re.compile(r"(\.(d|ios|android|native|web))?\.([cm]?[jt]sx?|vue|svelte)$")
+_TSCONFIG = re.compile(r"(^|/)[jt]sconfig[^/]*\.json$")
+
+
+class Project(Resolver):
+    """For one request. It knows the files of a default grep, and hidden ones."""
+
+    def __init__(self, context: SearchContext, allowance: Allowance) -> None:
+        super().__init__()
+        self.context, self.allowance = context, allowance
+        scopes = resolve_scopes(context.root, context.cwd, ())
+        self.selection = Selection(cwd=context.cwd, scopes=scopes, hidden=True, skip_vcs=True)
+        self._files: dict[str, File | None] = {}
+        self._modules: dict[tuple[str, str], set[Thing]] = {}
+        self._settings: dict[str, dict[str, Any]] = {}
+
+    def files(self, paths: Iterable[str]) -> list[File]:
+        """Those whose facts can be had."""
+        documents, paths = self.context.documents, list(paths)
+        if new := [documents[path] for path in paths if path not in self._files]:
+            documents.read_facts(new, self.context.budget, self.allowance)
+            self._files |= {it.path: File(it.path, it.facts) if it.facts else None for it in new}
+        return [file for path in paths if (file := self._files[path])]
+
+    def module(self, file: File, path: str) -> set[Thing]:
+        if (file.path, path) not in self._modules:
+            find = getattr(self, f"_{file.family}_module")
+            self._modules[file.path, path] = find(file.path, path) or {None}
+        return self._modules[file.path, path]
+
+    def unbound(self, holder: Space | Package, name: str, is_bare: bool) -> set[Thing]:
+        found: set[Thing] = set()
+        match holder:
+            case Package(folder, "python"):
+                found = self._python_at(posixpath.join(folder, name))
+            case Package(folder, "go"):
+                found = self._top(
+                    (it for it in self._holding(folder, name) if not _is_test(it)), name
+                )
+            case Package(package, family):
+                found = self._class(package, name) or {Package(f"{package}.{name}", family)}
+            case Space(File(family="go") as file):
+                found = self._top(self.extending(file, name), name)
+            case Space(File(family="java" | "c_sharp") as file):
+                parts = file.facts.package.split(".")
+                outer = (".".join(parts[:count]) for count in range(len(parts), 0, -1))
+                found = next(filter(None, (self._class(it, name) for it in outer)), set())
+                if not found and name not in _BUILT_IN[file.family]:
+                    found = {Package(name, file.family)}
+            case Space(File(family="rust")) if is_bare:
+                crates = (f"{it}/src/lib.rs" for it in self._folders_named(name))
+                found = self._spaces(crates)
+            case Space(File(family="python") as file) if not is_bare:
+                if file.path.endswith("__init__.py"):
+                    found = self._python_at(posixpath.join(posixpath.dirname(file.path), name))
+            case Space(File(family="javascript")) if not is_bare and name == "default":
+                found = {holder}
+            case Space(File(family="javascript")) if not is_bare:
+                exported = self.values(self.members(holder, "default")) - {holder}
+                spaces = (it for it in exported if isinstance(it, Space))
+                found = {it for space in spaces for it in self.members(space, name)}
+        is_built_in = isinstance(holder, Space) and name in _BUILT_IN.get(holder.file.family, ())
+        return found or {LIBRARY if is_bare and is_built_in else None}
+
+    def extending(self, file: File, name: str) -> Iterable[File]:
+        near = self._holding(posixpath.dirname(file.path), name, file.path[-3:])
+        if file.family == "rust":
+            near += filter(None, self._files.values())
+        return {
+            it for it in near if (it.family, it.facts.package) == (file.family, file.facts.package)
+        }
+
+    @cached_property
+    def by_folder(self) -> dict[str, list[str]]:
+        context, folders = self.context, defaultdict(list)
+        for path in context.engine.list_files(
+            self.selection, "path", 0, None, context.budget
+        ).paths:
+            folders[path.rpartition("/")[0]].append(path)
+        return dict(folders)
+
+    @cached_property
+    def by_stem(self) -> dict[str, list[str]]:
+        stems = defaultdict(list)
+        for folder, paths in self.by_folder.items():
+            start = len(folder) + bool(folder)
+            for path in paths:
+                stems[path[start:].partition(".")[0]].append(path)
+        return stems
+
+    def _exists(self, path: str) -> bool:
+        return path in self.by_folder.get(path.rpartition("/")[0], ())
+
+    def _folders_named(self, name: str) -> list[str]:
+        name = "/" + name.replace("-", "_")
+        return [it for it in self.by_folder if f"/{it}".replace("-", "_").endswith(name)]
+
+    def _spaces(self, paths: Iterable[str]) -> set[Thing]:
+        found = list(filter(self._exists, paths))
+        spaces: set[Thing] = {Space(file, 0) for file in self.files(found)}
+        return spaces if len(spaces) == len(found) else spaces | {None}
+
+    def _holding(self, folder: str, name: str, suffix: str = ".go") -> list[File]:
+        word, documents = name.encode(), self.context.documents
+        paths = (path for path in self.by_folder.get(folder, ()) if path.endswith(suffix))
+        return self.files(path for path in paths if word in documents[path].text)
+
+    def _top(self, files: Iterable[File], name: str) -> set[Thing]:
+        own = ((file, binding) for file in files for binding in file[name].bindings)
+        return {Declared(file, name, it) for file, it in own if not (it.scope or it.is_alias)}
+
+    def _class(self, package: str, name: str) -> set[Thing]:
+        """In Java and C#, a class is looked for in the files of its name."""
+        files = self.files(it for it in self.by_stem[name] if it.endswith((".java", ".cs")))
+        return self._top((file for file in files if file.facts.package == package), name)
+
+    def _python_at(self, place: str) -> set[Thing]:
+        found = self._spaces(place + ending for ending in (".py", ".pyi", "/__init__.py"))
+        return found or ({Package(place, "python")} if place in self.by_folder else set())
+
+    def _python_module(self, importer: str, path: str) -> set[Thing]:
+        inner = path.lstrip(".").replace(".", "/")
+        if dots := len(path) - len(path.lstrip(".")):
+            return self._python_at(_joined(importer, *[".."] * dots, inner) or ".") or (
+                set() if inner else self._spaces(["__init__.py"]) or {Package("", "python")}
+            )
+        for root in _folders_above(importer):
+            if not self._exists(_joined(root, "__init__.py")):
+                found = self._python_at(_joined(root, inner))
+                if any(isinstance(it, Space) for it in found):
+                    return found
+        top = path.partition(".")[0]
+        if top in sys.stdlib_module_names:
+            return {LIBRARY}
+        packages = (
+            it for it in self._folders_named(top) if not self._exists(_joined(it, "../__init__.py"))
+        )
+        return {it for each in packages for it in self._python_at(_joined(each, "..", inner))}
+
+    def _javascript_module(self, importer: str, path: str) -> set[Thing]:
+        if path.startswith("node:"):
+            return {LIBRARY}
+        places = [_joined(importer, "..", path)] if path[0] == "." else self._mapped(importer, path)
+        for place in places:
+            for stem in (_SCRIPT_ENDING.sub("", place), _joined(place, "index")):
+                near = self.by_folder.get(stem.rpartition("/")[0], ())
+                named = (it for it in near if it.startswith(stem))
+                if found := self._spaces(it for it in named if _SCRIPT_ENDING.match(it, len(stem))):
+                    return found
+        return set()
+
+    def _mapped(self, importer: str, path: str) -> Iterator[str]:
+        """Where a tsconfig above the importer puts a path, or else a package of the tree."""
+        for folder in _folders_above(importer):
+            for config in filter(_TSCONFIG.search, self.by_folder.get(folder, ())):
+                with suppress(AttributeError, TypeError):  # it is not as TypeScript wants it
+                    options = self._json(config).get("compilerOptions", {})
+                    base = _joined(folder, options.get("baseUrl", ""))
+                    patterns = options.get("paths", {})
+                    for pattern in sorted(patterns, key=lambda it: -(it + path).find("*") % 999):
+                        if found := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)"), path):
+                            rest = "".join(found.groups())
+                            yield from (
+                                _joined(base, it.replace("*", rest)) for it in patterns[pattern]
+                            )
+                    if "baseUrl" in options:
+                        yield _joined(base, path)
+        parts = path.split("/")
+        count = 1 + path.startswith("@")
+        for folder in self._folders_named(parts[:count][-1]):
+            if self._json(f"{folder}/package.json").get("name") == "/".join(parts[:count]):
+                yield from (_joined(folder, inner, *parts[count:]) for inner in ("src", ""))
+
+    def _json(self, path: str) -> dict[str, Any]:
+        if path not in self._settings:
+            self._settings[path] = {}
+            with suppress(ValueError):
+                text = self.context.documents[path].text
+                self._settings[path] = jsonc.load(text.decode())
+        return self._settings[path]
+
+    def _go_module(self, importer: str, path: str) -> set[Thing]:
+        manifests = [it for it in self.by_stem["go"] if it.endswith("go.mod")]
+        above = list(_folders_above(importer))
+        for manifest in sorted(manifests, key=lambda it: it.rpartition("/")[0] not in above):
+            named = re.search(rb'(?m)^module\s+"?([^\s"]+)', self.context.documents[manifest].text)
+            module = named[1].decode(errors="replace") if named else ""
+            inner = (
+                f".{path[len(module) :]}"
+                if f"{path}/".startswith(f"{module}/")
+                else f"vendor/{path}"
+            )
+            if (folder := _joined(manifest, "..", inner)) in self.by_folder:
+                return {Package(folder, "go")}
+        return {LIBRARY if manifests or "." not in path.partition("/")[0] else None}
+
+    def _rust_module(self, importer: str, path: str) -> set[Thing]:
+        folder, _, name = importer.rpartition("/")
+        own = folder if name in ("mod.rs", "lib.rs", "main.rs") else importer.removesuffix(".rs")
+        if path == "crate":
+            roots = (
+                [_joined(it, "lib.rs"), _joined(it, "main.rs")] for it in _folders_above(importer)
+            )
+            nearest = next((it for it in roots if any(map(self._exists, it))), [])
+            return self._spaces([importer] if importer in nearest else nearest[:1]) or self._spaces(
+                nearest
+            )
+        if path == "self":
+            return self._spaces([importer])
+        place = _joined(own, ".." if path == "super" else path)
+        return self._spaces([f"{place}.rs", *(_joined(place, it) for it in ("mod.rs", "lib.rs"))])
+
+
+def _is_test(file: File) -> bool:
+    return file.path.endswith("_test.go")
+
+
+def _joined(*parts: str) -> str:
+    """The root is the empty path."""
+    path = posixpath.normpath(posixpath.join(*parts))
+    return "" if path == "." else path
+
+
+def _folders_above(path: str) -> Iterator[str]:
+    while path:
+        yield (path := path.rpartition("/")[0])

@@ -1,0 +1,100 @@
+; Scopes. A body is the scope, since defaults, annotations and bases are read outside it.
+(function_definition name: (_) @name body: (_) @scope.function @value)
+(class_definition name: (_) @name body: (_) @scope.class @value)
+(lambda body: (_) @scope.function)
+[(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)]
+  @scope.block
+
+; Bindings
+(class_definition superclasses: (_ [(identifier) (attribute)] @base @value) body: (_) @in)
+(class_definition superclasses: (_ (subscript value: (_) @base @value)) body: (_) @in)
+(class_definition
+  superclasses: (_) @_bases body: (_) @scope.interface (#match? @_bases "\\bProtocol\\b"))
+(function_definition
+  parameters: (_ [
+    (identifier) @name
+    (default_parameter name: (_) @name)
+    (typed_parameter . (identifier) @name type: (_) @type)
+    (typed_default_parameter name: (_) @name type: (_) @type)
+    (typed_parameter (_ (identifier) @name) type: (_))
+    (list_splat_pattern (_) @name)
+    (dictionary_splat_pattern (_) @name)])
+  body: (_) @in)
+(lambda
+  parameters: (_ [(identifier) @name (default_parameter name: (_) @name)]) body: (_) @in)
+(function_definition return_type: (_) @return @type body: (_) @in)
+(return_statement (_) @return @value)
+(yield) @return
+(assignment left: (identifier) @name !type right: (_) @value)
+(assignment left: (identifier) @name type: (_) @type)
+(assignment
+  left: (attribute object: (_) @_self attribute: (_) @field) !type right: (_) @value
+  (#eq? @_self "self"))
+(assignment
+  left: (attribute object: (_) @_self attribute: (_) @field) type: (_) @type (#eq? @_self "self"))
+(named_expression name: (_) @name value: (_) @value)
+(for_statement left: (identifier) @name right: (_) @each)
+(for_in_clause left: (identifier) @name right: (_) @each)
+(with_item value: (as_pattern . (_) @entered alias: (_ (identifier) @name)))
+(as_pattern_target [(identifier) @name (tuple (identifier) @name)])
+(pattern_list (identifier) @name)
+(tuple_pattern (identifier) @name)
+(list_pattern (identifier) @name)
+(global_statement (_) @outer)
+(nonlocal_statement (_) @outer)
+
+; A property holds what its function returns.
+(decorated_definition
+  (decorator) @_decorator
+  definition: (function_definition name: (_) @name body: (_) @property)
+  (#match? @_decorator "property$"))
+(decorated_definition
+  (decorator) @value @nothing
+  definition: (function_definition name: (_) @name) @_setter
+  (#match? @value "\\.(setter|deleter)$"))
+
+; Imports
+(import_statement name: (dotted_name . (_) @import @value @module))
+(import_statement name: (aliased_import name: (_) @value @module alias: (_) @import))
+(import_from_statement module_name: (_) @module)
+(import_from_statement module_name: (_) @value name: (dotted_name (_) @key @import))
+(import_from_statement
+  module_name: (_) @value name: (aliased_import name: (_ (_) @key) alias: (_) @import))
+(import_from_statement module_name: (_) @value (wildcard_import) @base)
+
+; Types
+((identifier) @this (#any-of? @this "self" "cls" "Self"))
+((identifier) @literal (#any-of? @literal "str" "bytes" "int" "float" "bool"))
+([(generic_type . (_) @_name (type_parameter (_) @of))
+  (subscript value: (_) @_name subscript: (_) @of)] @same
+  (#match? @_name "^(t\\.|typing\\.)?(Optional|Union|Final|ClassVar|[Tt]ype|Awaitable)$"))
+([(generic_type . (_) @_name (type_parameter . (_) @of))
+  (subscript value: (_) @_name . subscript: (_) @of)] @list
+  (#match? @_name
+    "^(t\\.|typing\\.)?([Ll]ist|[Ss]et|Sequence|(Async)?(Iterable|Iterator|Generator))$"))
+([(generic_type . (_) @_name (type_parameter (_) @of .))
+  (subscript value: (_) @_name subscript: (_) @of .)] @map
+  (#match? @_name "^(t\\.|typing\\.)?([Dd]ict|(Mutable)?Mapping)$"))
+[(type (string (string_content) @of) @same) (subscript (string (string_content) @of) @same)]
+(type (string (string_content) @reference) (#match? @reference "^[A-Z]\\w*$"))
+(generic_type . (_) @of) @same
+[(type (_) @of) (union_type (_) @of) (parenthesized_expression (_) @of) (await (_) @of)] @same
+[(binary_operator left: (_) @of operator: "|") (binary_operator operator: "|" right: (_) @of)] @same
+
+; Expressions
+(call function: (identifier) @_super (#eq? @_super "super")) @super
+(call function: (_) @of) @call
+(attribute object: (_) @of attribute: (_) @key) @member
+(subscript value: (_) @of subscript: (slice)) @same
+(subscript value: (_) @of) @item
+(boolean_operator (_) @of) @same
+[(conditional_expression . (_) @of) (conditional_expression (_) @of .)] @same
+(none) @nothing
+[(string) (concatenated_string) (integer) (float) (list) (dictionary) (set) (tuple)] @literal
+(keyword_argument name: (_) @label)
+(identifier) @reference
+(ERROR (identifier) @key)
+
+[(comment) (import_statement) (import_from_statement)] @mention
+(expression_statement . (string . (string_start) . (string_content) . (string_end)) @mention .)
+(assignment left: (_) @_all right: (_) @mention (#eq? @_all "__all__"))

@@ -1,0 +1,524 @@
+"""The uses of a definition. In a fixture, a line ends with a comment that says what it must be."""
+
+import re
+
+import pytest
+from support import write
+from support.answers import ask
+
+from surefind.answer.uses.listing import EFFORT
+from surefind.errors import CursorError
+from surefind.search.file_kinds import FileKind, is_test, kind_of
+
+MARK = re.compile(r"(?:#|//|--) (certain|possible)$")
+PY_STORE = "class Store:\n    def save(self):\n        pass\n"
+TS_STORE = "export class Store {\n  save() {}\n}\n"
+GO_STORE = "package db\n\ntype Store struct{}\n\nfunc (s *Store) Save() {}\n"
+JAVA_STORE = "package db;\npublic class Store {\n  public void save() {}\n}\n"
+
+# For each case, the name that is asked for and the files. No unmarked line may be listed.
+CASES = {
+    "python scopes": (
+        "tick",
+        {
+            "a.py": """def tick():
+    tick()  # certain
+def shadow(tick=tick):  # certain
+    return tick
+def local():
+    tick = 1
+    return [tick for tick in range(tick)], dict(tick=2)
+STEPS = [
+    tick,  # certain
+]
+post(
+    **tick(),  # certain
+)
+text = f'''
+{tick()}'''  # certain
+getattr(module, "tick")  # possible
+# tick is slow
+""",
+        },
+    ),
+    "python imports": (
+        "pkg.clock.tick",
+        {
+            "src/pkg/__init__.py": "from .clock import tick as beat\n",
+            "src/pkg/clock.py": "def tick():\n    pass\n",
+            "src/pkg/other.py": "def tick():\n    pass\ntick()\n",
+            "src/pkg/star.py": "from .clock import *\ntick()  # certain\n",
+            "run.py": """import pkg.clock, time, unknown
+from pkg import beat, other
+pkg.clock.tick()  # certain
+beat()  # certain
+other.tick()
+time.tick()
+unknown.tick()  # possible
+""",
+            ".github/scripts/ci.py": "from pkg.clock import tick\ntick()  # certain\n",
+            "settings.yml": "job: pkg.clock:tick # possible\n",
+            "README.md": "Call tick.\n",
+        },
+    ),
+    "python receivers": (
+        "Store.save",
+        {
+            "db.py": PY_STORE + "class Cache:\n    def save(self):\n        self.save()\n",
+            "app.py": """from db import Cache, Store
+def make() -> "Store": ...
+class Heir(Store):
+    def __init__(self, many: list[Store], cache: Cache):
+        self.own, self.cache = None, cache
+        self.made = make()
+        self.save()  # certain
+        self.made.save()  # certain
+        self.last.save()  # certain
+        cache.save()
+        b":".save()
+        for each in many:
+            each.save()  # certain
+    @property
+    def last(self) -> Store | None: ...
+def either(a: Store | Cache, b):
+    a.save()  # possible
+    b.save()  # possible
+    with Store() as store:
+        store.save()  # certain
+""",
+        },
+    ),
+    "python global": (
+        "COUNT",
+        {"a.py": "COUNT = 0\ndef f():\n    global COUNT  # certain\n    COUNT = 1  # certain\n"},
+    ),
+    "python constructor": (
+        "Boat.__init__",
+        {
+            "boat.py": """class Boat:
+    def __init__(self): ...
+    @classmethod
+    def new(cls):
+        return cls()  # certain
+class Yawl(Boat): ...  # possible
+""",
+            "go.py": """from boat import Boat, Yawl
+def f(boat: Boat):
+    Boat()  # certain
+    Yawl()  # certain
+    Boat.new()
+    build(Boat)  # possible
+class Aground(Exception):
+    def __init__(self):
+        super().__init__()
+""",
+        },
+    ),
+    "python special method": (
+        "Bag.__len__",
+        {"a.py": "class Bag:\n    def __len__(self): ...\nlen(Bag())  # possible\n"},
+    ),
+    "renamed re-export": (
+        "parseLine",
+        {
+            "src/csv/parse.ts": "export function parseLine() {}\n",
+            "src/csv/index.ts": "export { parseLine as readRow } from './parse.js';\n",
+            "src/all.ts": "export * from './csv';\n",
+            "src/load.ts": "import { readRow as row } from './all';\nrow(); // certain\n",
+            "src/other.ts": "function readRow() {}\nreadRow();\nrow();\n",
+        },
+    ),
+    "default export": (
+        "Dashboard",
+        {
+            "tsconfig.json": "\ufeff{ // aliases\r\n"
+            '"compilerOptions": {"paths": {"@/*": ["src/*"],}}}',
+            "src/pages/home/index.tsx": "export default function Dashboard() {}\n",
+            "src/app.tsx": """import Page from '@/pages/home';
+const page = <Page />; // certain
+const later = lazy(() => import('./pages/home')); // possible
+""",
+        },
+    ),
+    "commonjs": (
+        "build",
+        {
+            "one.js": "function build() {}\nmodule.exports = build;\n",
+            "many.js": "const b = require('./one');\nmodule.exports = { make: b };\n",
+            "a.js": "const run = require('./one');\nrun(); // certain\n",
+            "b.js": "const { make: go } = require('./many');\ngo(); // certain\n",
+            "c.js": "const all = require('./many');\nall.make(); // certain\n",
+        },
+    ),
+    "typescript receivers": (
+        "Store.save",
+        {
+            "packages/db/package.json": '{"name": "@shop/db"}',
+            "packages/db/src/index.ts": TS_STORE,
+            "app.ts": """import { Store } from '@shop/db';
+class Other { save() {} }
+async function open(): Promise<Store> {}
+class App {
+  constructor(private store: Store, other: Other, any) {
+    const bound = { run: () => this.store.save() }; // certain
+    (await open()).save(); // certain
+    other.save();
+    any.save(); // possible
+  }
+}
+""",
+        },
+    ),
+    "a statement that the grammar cannot read": (
+        "last",
+        {
+            "a.ts": "interface A {\n  <T>(a: T): B<T>\n  <T, U>(a: T): B<{\n}\n\n"
+            "export const last = () => 1\n\nlast() // certain\n"
+        },
+    ),
+    "template": (
+        "emptyCart",
+        {
+            "Cart.vue": '<template>\n<b @click="emptyCart"/> // possible\n</template>\n'
+            "<script setup>\nfunction emptyCart() {}\nemptyCart() // certain\n</script>\n"
+        },
+    ),
+    "component": (
+        "PriceTag",
+        {
+            "parts/PriceTag.vue": "<template><b/></template>\n",
+            "Shelf.vue": "<template>\n<price-tag/> // possible\n<Tag/> // possible\n</template>\n"
+            "<script setup>\nimport Tag from './parts/PriceTag.vue';\n</script>\n",
+        },
+    ),
+    "go": (
+        "Store.Save",
+        {
+            "go.mod": "module example.test/shop\n",
+            "db/store.go": GO_STORE,
+            "db/open.go": "package db\n\nfunc Open() (*Store, error) { return nil, nil }\n",
+            "main.go": """package main
+import (
+	"encoding/xml"
+	"example.test/shop/db"
+)
+type Saver interface{ Save() }
+type Wrap struct{ *db.Store }
+type Other struct{}
+func (o Other) Save() {}
+func run(saver Saver, all []Wrap, other Other) {
+	db, _ := db.Open()
+	db.Save() // certain
+	for _, each := range all {
+		each.Save() // certain
+	}
+	saver.Save() // possible
+	other.Save()
+	_ = xml.Save{}
+}
+""",
+        },
+    ),
+    "java": (
+        "Store.save",
+        {
+            "src/db/Store.java": JAVA_STORE,
+            "src/app/App.java": """package app;
+import db.*;
+import java.util.List;
+class App extends Store {
+  int save;
+  void save(int times) {}
+  void run(List<Store> all, String text) {
+    save(); // certain
+    save(save); // possible
+    var first = all.get(0);
+    first.save(); // certain
+    all.forEach(Store::save); // certain
+    all.forEach(it -> it.save()); // possible
+    text.save();
+  }
+}
+""",
+            "src/Mapper.xml": '<select id="save"/> // possible\n',
+        },
+    ),
+    "java constructor": (
+        "Store.Store",
+        {
+            "Store.java": "class Store {\n  Store() {}\n}\n",
+            "A.java": "class A {\n  Store a;\n  Object b = new Store(); // certain\n}\n",
+        },
+    ),
+    "c#": (
+        "Store.Save",
+        {
+            "Db/Store.cs": "namespace Shop.Db;\npublic class Store {\n  public void Save() {}\n}\n",
+            "App.cs": """using Shop.Db;
+namespace Shop {
+class Other { public void Save() {} }
+class App : Store {
+  Store Store { get; }
+  async Task<Store> Open() {}
+  async void Run(Other other, dynamic any) {
+    Save(); // certain
+    this.Store.Save(); // certain
+    Store?.Save(); // certain
+    var opened = await Open();
+    opened.Save(); // certain
+    other.Save();
+    any.Save(); // possible
+  }
+}
+}
+""",
+        },
+    ),
+    "rust": (
+        "Store.save",
+        {
+            "src/lib.rs": "mod app;\nmod db;\n",
+            "src/db.rs": """pub struct Store { save: bool }
+impl Store {
+    pub fn open() -> Result<Self, E> {}
+    pub fn save(&self) { self.save; }
+}
+pub struct Other;
+impl Other { pub fn save(&self) {} }
+""",
+            "src/app.rs": """use crate::db::{Other, Store as Db};
+fn run(other: &Other) {
+    let db = Db::open()?;
+    db.save(); // certain
+    let db = other;
+    db.save();
+    assert!(db.save()); // possible
+}
+""",
+        },
+    ),
+    "shell": (
+        "clean_tmp",
+        {
+            "lib.sh": "clean_tmp() {\n  :\n}\nclean_tmp # certain\n",
+            "go.sh": '. ./lib.sh\n# clean_tmp\nclean_tmp # possible\nx="$(clean_tmp)" # possible\n',
+        },
+    ),
+    "kotlin": (
+        "inTransaction",
+        {
+            "Db.kt": "open class Db {\n    fun inTransaction(work: () -> Unit) {}\n}\n",
+            "Notes.kt": "fun save() {\n    inTransaction { // possible\n    }\n}\n",
+        },
+    ),
+    "no parser": ("tick", {"a.py": "def tick(): ...\n", "b.hy": "(tick) # possible\n"}),
+}
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_each_line_is_sorted(tmp_path, open_workspace, case):
+    name, files = CASES[case]
+    result = open_workspace(write(tmp_path, files)).definition(name, uses="all")
+    assert {(use.path, use.line_number): use.certainty for use in result.uses} == {
+        (path, number): mark[1]
+        for path, text in files.items()
+        for number, line in enumerate(text.split("\n"), 1)
+        if (mark := MARK.search(line))
+    }
+
+
+@pytest.mark.parametrize(
+    ("files", "name", "heirs"),
+    [
+        (
+            {
+                "a.go": "package a\ntype Binding interface {\n\tName() string\n\tBind()\n}\n",
+                "b.go": "package a\ntype Form struct{}\nfunc (Form) Name() string {}\n"
+                "func (*Form) Bind() {}\ntype Tag struct{}\nfunc (Tag) Name() string {}\n",
+            },
+            "Binding.Name",
+            ["Form.Name"],
+        ),
+        (
+            {
+                "db.py": PY_STORE,
+                "b.py": "import db\nclass A(db.Store): ...\nclass B(A):\n    def save(self): ...\n"
+                "class C:\n    def save(self): ...\n",
+            },
+            "Store.save",
+            ["B.save"],
+        ),
+        (
+            {
+                "a.rs": "trait T {\n    fn f(&self);\n}\nstruct S;\n"
+                "impl T for S {\n    fn f(&self) {}\n}\n"
+            },
+            "T::f",
+            ["S::f"],
+        ),
+        (
+            {
+                "a.rb": "class A\n  def run\n  end\nend\n",
+                "b.rb": "class B < A\n  def run\n  end\nend\nclass C\n  def run\n  end\nend\n",
+            },
+            "A.run",
+            ["B.run"],
+        ),
+    ],
+)
+def test_implementations_and_their_bases(tmp_path, open_workspace, files, name, heirs):
+    workspace = open_workspace(write(tmp_path, files))
+
+    def related(asked):
+        found = workspace.definition(asked, related=True).implementations
+        return [(each.symbol.qualified_name, each.is_base) for each in found]
+
+    assert related(name) == [(heir, False) for heir in heirs]
+    assert related(heirs[0]) == [(name, True)]
+
+
+@pytest.fixture
+def busy(tmp_path, open_workspace):
+    files = {
+        "db.py": PY_STORE + "class Disk(Store):\n    def save(self):\n        pass\n",
+        "app.py": "from db import *\ndef f(a: Store, b, c: Disk):\n"
+        + "    a.save()\n" * 300
+        + "    b.save()\n" * 30
+        + "    c.save()\n",
+        "tests/test_db.py": "import db\ndb.Store().save()\n",
+    }
+    return open_workspace(write(tmp_path, files))
+
+
+def test_a_short_list_counts_what_it_leaves_out_and_says_how_to_get_it(busy):
+    result, text = ask(busy, "definition", name="Store.save")
+    assert "Store.save is implemented or overridden by:\ndb.py:5 Disk.save\n" in text
+    assert "Uses of Store.save: 301 certain, 31 possible\napp.py\nIn f 2-333\nLine 3: " in text
+    assert "Possible, on b (30):\n" in text and "Possible, through Disk.save (1):\n" in text
+    assert "In tests: tests/test_db.py (1)" in text and 'with uses "all"' in text
+    assert result.callers == result.uses and result.caller_counts["save"].total == 332
+
+
+@pytest.mark.parametrize("max_bytes", [2000, 30_000])
+def test_pages_give_every_use_once_within_the_limit_of_text(busy, max_bytes):
+    places, more = [], {}
+    while more is not None:
+        result, text = ask(busy, "definition", max_bytes, name="Store.save", uses="all", **more)
+        assert "Cut to fit" not in text and text.count("\nLine ") == len(result.uses)
+        places += [(use.path, use.line_number, use.is_test) for use in result.uses]
+        more = result.next_cursor and {"cursor": result.next_cursor}
+        assert not more or f'cursor "{result.next_cursor}"' in text
+    assert places == [*(("app.py", n, False) for n in range(3, 334)), ("tests/test_db.py", 2, True)]
+
+
+def test_a_cursor_of_another_name_is_refused(busy):
+    cursor = busy.definition("Store.save", uses="all").next_cursor
+    with pytest.raises(CursorError, match="another search"):
+        busy.definition("Disk.save", uses="all", cursor=cursor)
+
+
+def test_all_uses_come_with_the_imports_that_a_rename_must_change(tmp_path, open_workspace):
+    files = {"a.py": "def tick(): ...\n", "b.py": "from a import tick\n# tick\ntick()\n"}
+    _, text = ask(open_workspace(write(tmp_path, files)), "definition", name="tick", uses="all")
+    assert text.endswith(
+        "Line 3: tick()\n\nImported or declared:\nb.py\nLine 1: from a import tick"
+    )
+
+
+def test_a_name_has_the_same_count_among_others_as_alone(tmp_path, open_workspace):
+    code = "def tick():\n    pass\ndef run():\n    tick()\n"
+    workspace = open_workspace(write(tmp_path, {"a.py": code}))
+    for names in ("tick", "run|tick"):
+        assert "Uses of tick: 1 certain, 0 possible" in ask(workspace, "definition", name=names)[1]
+
+
+def test_files_that_there_is_no_time_for_are_possible(tmp_path, open_workspace, monkeypatch):
+    monkeypatch.setitem(EFFORT, "some", (32, 1 << 20))
+    files = {f"m{n}.py": "from a import tick\ntick()\n" for n in range(40)}
+    workspace = open_workspace(write(tmp_path, files | {"a.py": "def tick(): ...\n"}))
+    (count,) = workspace.definition("tick", related=True).use_counts
+    assert (count.certain, count.reasons) == (31, {"in files that were not parsed": 18})
+
+
+def test_a_use_beside_a_secret_is_listed_without_its_text(tmp_path, open_workspace):
+    files = {"a.py": 'def login(): ...\nlogin(password="tern-8841-harbour")\n'}
+    result, text = ask(open_workspace(write(tmp_path, files)), "definition", name="login")
+    assert "Line 2: (left out" in text and "harbour" not in text + str(result.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("path", "code", "helpers"),
+    [
+        (
+            "a.py",
+            "import re\nfrom kit import MAX_ITEMS\nLIMIT = 1\nsize = 2\ndef compile(x): ...\n"
+            "def is_closed(): ...\nclass A:\n    def near(self): ...\n    def run(self, size):\n"
+            "        return re.compile(size), self.is_closed, MAX_ITEMS, LIMIT, self.near()\n",
+            ["LIMIT", "near"],
+        ),
+        (
+            "a.c",
+            "#define N 1\nint n;\nint f() {}\nint g() {}\nint run(int n) {\n\ts->g(f(N, n));\n}\n",
+            ["N", "f"],
+        ),
+        (
+            "a.cpp",
+            "int g() {}\nclass A {\n  int f() {}\n  int run() {\n    x.g(f());\n  }\n};\n",
+            ["f"],
+        ),
+        (
+            "a.dart",
+            "const k = 1;\nint n() => 1;\nint g() => 1;\nint run(int n) {\n  x.g(k, n);\n}\n",
+            ["k"],
+        ),
+        (
+            "a.kt",
+            "const val N = 1\nfun f() {}\nfun g() {}\nfun run(N: Int) {\n    x.g(f(N))\n}\n",
+            ["f"],
+        ),
+        (
+            "a.lua",
+            "local function f() end\nfunction g() end\nfunction run(g)\n  f(g)\nend\n",
+            ["f"],
+        ),
+        (
+            "a.php",
+            "<?php\nfunction f() {}\nfunction g() {}\nfunction run($g) {\n  $g->g(f());\n}\n",
+            ["f"],
+        ),
+        ("a.rb", "N = 1\ndef f\nend\ndef g\nend\ndef run(g)\n  x.g(f, g, N)\nend\n", ["N", "f"]),
+        (
+            "a.scala",
+            "object A {\n  def f() = 1\n  def g() = 1\n  def run(g: Int) =\n    f(g)\n}\n",
+            ["f"],
+        ),
+        ("a.sh", "f() {\n  :\n}\ng() {\n  :\n}\nrun() {\n  f g\n}\n", ["f"]),
+        ("a.swift", "func f() {}\nfunc g() {}\nfunc run() {\n    x.g(f(g: 1))\n}\n", ["f"]),
+    ],
+)
+def test_a_helper_is_what_the_name_resolves_to(tmp_path, open_workspace, path, code, helpers):
+    workspace = open_workspace(write(tmp_path, {path: code, "limits.py": "MAX_ITEMS = 500\n"}))
+    result = workspace.definition("run", related=True)
+    assert [each.symbol.name for each in result.helpers] == helpers
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("App.Tests/Cart.cs", "App.UnitTest/Cart.cs", "ShopUITests/Cart.swift", "a/CartTest.php"),
+        *("app/src/androidTest/Cart.kt", "a/cart_test.go", "a/cart.spec.ts", "a/cart_spec.rb"),
+    ],
+)
+def test_a_test_by_its_ecosystems_convention(path):
+    assert is_test(path) and kind_of(path) is FileKind.TEST
+
+
+@pytest.mark.parametrize(
+    "path",
+    [
+        *("src/experiments/abTest.ts", "api_spec.py", "test_helpers.go", "src/abTest/index.ts"),
+        *("src/main/java/shop/SpeedTest.java", "src/main/java/shop/spec/Cart.java"),
+    ],
+)
+def test_source_that_only_looks_like_a_test(path):
+    assert not is_test(path) and kind_of(path) is FileKind.SOURCE
