@@ -14,8 +14,7 @@ from ..search.order import FileOrder
 from ..service.roots import is_within
 from .command import Command, PassThrough
 from .differences import Ripgrep
-from .text import text_bytes
-from .totals import Totals, ruled_out, with_indexed_totals
+from .totals import Totals, ruled_out, text_bytes, with_indexed_totals
 
 # Ranking more than this would take longer than finding them.
 _MOST_RANKED = 4000

@@ -52,8 +52,8 @@ def _links(probe: Probe[Any]) -> list[Retry]:
     return _in_places({"follow": True} if has_leads else _EVERYWHERE)
 
 
-def _both(probe: Probe[GrepOptions]) -> Iterator[Retry]:
-    """The other retries, in the files that were left out."""
+def _in_left_out_files(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+    """The other retries, in the files that were left out, if there is time to spare."""
     if (probe.budget.seconds_left() or 0) > _SHARE * _SPARE_SHARE * probe.seconds:
         for retries in (_binary, other_readings, legacy_encodings, _other_files):
             for retry in retries(probe):
@@ -78,17 +78,21 @@ NO_MATCH = (
     OTHER_FILES,
     LEFT_OUT,
     LINKS,
-    Check("", _both, stops_at_first=True, is_last_resort=True),
+    Check("", _in_left_out_files, stops_at_first=True, is_last_resort=True),
 )
 NO_FILE_SEARCHED = (
     Check("other readings of the glob", other_includes, is_deep=False, stops_at_first=True),
     *(check._replace(is_last_resort=True) for check in (LEFT_OUT, LINKS._replace(share=0.5))),
     OTHER_FILES._replace(is_last_resort=True),
 )
-NO_PATH = (Check("other readings of the glob", other_globs, False, 0.8, True), LINKS)
+NO_PATH = (
+    Check("other readings of the glob", other_globs, is_deep=False, stops_at_first=True),
+    LINKS,
+)
 
 
 def run(probe: Probe[Options], checks: Iterable[Check]) -> list[Hint]:
+    """Try each check's retries in turn. Skip those that change nothing or repeat another."""
     is_deep, deadline, tried = probe.options.deep_hints, probe.budget, list[Changes]()
     for check in checks:
         if (check.is_deep and not is_deep) or (check.is_last_resort and probe.hints):
@@ -128,20 +132,16 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
         by_line = options.mode in ("lines", "counts")
         counts = zip(unfiltered.paths, unfiltered.counts, strict=True)
         found = Found({it: n if by_line else 1 for it, n in counts}, "line" if by_line else "file")
-        return (
-            _filtered(probe, found) + ([] if is_negated else besides(probe, found.counts)) + absent
-        )
+        hints = _filtered(probe, found)
+        return hints + ([] if is_negated else besides(probe, found.counts)) + absent
     is_chosen = bool(options.include or options.exclude or options.types)
     may_lack_files = not unfiltered.files_read and (is_chosen or options.deep_hints)
     if may_lack_files and not (files := probe.files({}, 0)) and not files.is_partial:
         return _no_file_searched(probe, is_chosen)[: 1 if is_negated else None] + absent
     if is_negated:
         return absent
-    if (
-        options.deep_hints
-        and unfiltered.files_read in _WORTH_SKIPPING
-        and not unfiltered.scan_reason
-    ):
+    has_misses = unfiltered.files_read in _WORTH_SKIPPING and not unfiltered.scan_reason
+    if has_misses and options.deep_hints:
         read = context.engine.candidates(options, probe.selection({}), probe.budget)
         pairs = zip(read.paths, read.binary, strict=True)
         probe.misses = tuple(path for path, has_nul in pairs if has_nul is False)
@@ -168,9 +168,16 @@ def fuzzy_hints(context: SearchContext, options: SearchOptions, total: int) -> l
         return absent
     cause = "Only folders were searched" if options.kind == "dirs" else "Ignored files are left out"
     finding = "As a glob it fits" if is_glob else f"{cause}. That name fits"
-    as_glob = Check("", lambda _: [Retry("glob", finding, {"pattern": glob})], False, 0.8)
+    retry = Retry("glob", finding, {"pattern": glob})
+    as_glob = Check("", lambda _: [retry], is_deep=False, share=1)
     asked = GlobOptions(pattern=glob, path=options.path, deep_hints=is_missing)
-    return run(Probe(context, asked, True), [as_glob, LINKS._replace(is_last_resort=True)]) + absent
+    return (
+        run(
+            Probe(context, asked, is_other_tool=True),
+            [as_glob, LINKS._replace(is_last_resort=True)],
+        )
+        + absent
+    )
 
 
 def _attempt(probe: Probe[Options], retry: Retry) -> list[Hint]:

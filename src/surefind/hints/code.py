@@ -32,8 +32,7 @@ def code_hints(
         pattern = f"(?i){'|'.join(map(escaped, sought))}"
         grep = GrepOptions(pattern=(pattern,), deep_hints=True, **files)
         hints = run(Probe(context.aside(), grep, is_other_tool=True), ENCODINGS)
-        if any(hint.path for hint in hints):
-            return hints + absent
+        missing = [] if any(hint.path for hint in hints) else missing
     if named := [code(word) for word in joined(missing)]:
         more = f" and {len(named) - _NAMED_MISSING} more" if named[_NAMED_MISSING:] else ""
         is_narrowed = options.path or options.include or options.exclude

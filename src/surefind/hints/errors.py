@@ -14,7 +14,7 @@ from ..search.context import SearchContext
 from ..search.scope import MissingPathError
 from .globs import with_literal_brackets
 from .left_out import submodule_hints
-from .probe import shown
+from .probe import hint_budget, shown
 
 # The first entry whose words are in ripgrep's message gives the fix.
 _FIXES = {
@@ -62,7 +62,7 @@ def explain_missing_path(context: SearchContext, cwd: str, error: MissingPathErr
     paths = _one_typo_away(error.absolute)
     with suppress(EngineError):  # ripgrep has no fuzzy search
         query = FuzzyQuery(words=(name,), kind="mixed", most=_MOST_NEAREST)
-        budget = context.budget.at_most(context.defaults.hint_budget_ms / 2000)
+        budget = hint_budget(context, is_deep=False)
         fits = context.engine.fuzzy(query, Selection(cwd=cwd, scopes=context.scopes), budget)
         paths += [path for path, _, _ in sorted(fits.hits, key=lambda hit: (-hit[2], hit[0]))]
     allowed = (path for path in paths if not context.access.refusal(context.absolute(path)))

@@ -12,6 +12,7 @@ import msgspec
 from msgspec.structs import replace
 
 from ..access.secrets import is_credentials_file
+from ..cancel import Budget
 from ..engine.base import Hits, LineRange
 from ..engine.request import Selection
 from ..errors import PathError, PatternError
@@ -93,8 +94,7 @@ class Probe(Generic[Options]):
         self._is_other_tool = is_other_tool
         if options.deep_hints:  # they look in other files, whose sweep must not use up their time
             context.engine.refresh()
-        share = _DEEP_SHARE if options.deep_hints else _QUICK_SHARE
-        self.budget = context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
+        self.budget = hint_budget(context, options.deep_hints)
         self.seconds = self.budget.seconds_left() or 0
         self.hints: dict[tuple[str, str | None], Hint] = {}  # one for each kind and file
         self.unfinished: list[str] = []  # the checks that ran out of time
@@ -181,6 +181,11 @@ class Probe(Generic[Options]):
         """A file that the caller has named is one that it asked for."""
         named = (scope.display_path for scope in self.context.scopes)
         return is_credentials_file(path) and path not in named
+
+
+def hint_budget(context: SearchContext, is_deep: bool) -> Budget:
+    share = _DEEP_SHARE if is_deep else _QUICK_SHARE
+    return context.budget.at_most(share * context.defaults.hint_budget_ms / 1000)
 
 
 def shown(context: SearchContext, path: str) -> str:

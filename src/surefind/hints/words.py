@@ -2,6 +2,8 @@
 
 import re
 
+from msgspec.structs import replace
+
 from ..access.secrets import is_credentials_file
 from ..errors import UsageError
 from ..options import CodeOptions, GrepOptions
@@ -26,7 +28,7 @@ def grep_word_hints(context: SearchContext, options: GrepOptions) -> list[Hint]:
     if not (are_several and is_plain) or options.types:
         return []
     files = {name: getattr(options, name) for name in ("path", "include", "exclude", "skip_tests")}
-    return word_hints(context, CodeOptions(query=" ".join(parts), limit=_HITS, **files))
+    return word_hints(context, CodeOptions(query=" ".join(parts), **files))
 
 
 def word_hints(context: SearchContext, options: CodeOptions, in_names: bool = False) -> list[Hint]:
@@ -34,14 +36,14 @@ def word_hints(context: SearchContext, options: CodeOptions, in_names: bool = Fa
     aside = context.aside()
     aside.budget = context.budget.at_most(_BUDGET * context.defaults.hint_budget_ms / 1000)
     try:
-        result = find_code(aside, options).result
+        result = find_code(aside, replace(options, limit=_HITS)).result
     except UsageError:  # it has only single letters
         return []
     wanted = set(words(options.query)) if in_names else set()
     hits = [
         hit for hit in result.hits if wanted <= set(words(hit.symbol.name if hit.symbol else ""))
     ]
-    hits = [hit for hit in hits[:_HITS] if not is_credentials_file(hit.path)]
+    hits = [hit for hit in hits if not is_credentials_file(hit.path)]
     if not hits or result.is_weak or "time-budget" in result.coverage.reasons:
         return []
     places = (
