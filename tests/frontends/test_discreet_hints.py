@@ -4,6 +4,7 @@ import pytest
 from support import commit_all, git, write
 
 from surefind import PathError
+from surefind.hints.globs import _readings
 from surefind.options import GrepOptions
 from surefind.output.code import render_code
 from surefind.output.model import render_grep
@@ -50,6 +51,11 @@ def test_a_caller_that_named_the_credentials_gets_its_call(tree):
     assert hint.arguments == {"pattern": "(?i)db_host"}
 
 
+@pytest.mark.parametrize("glob", ["/", "//", "//*.py", "/*.py"])
+def test_no_reading_of_a_glob_searches_the_whole_disk(tmp_path, glob):
+    assert not any("path" in retry.changes for retry in _readings(glob, str(tmp_path), True))
+
+
 @pytest.mark.parametrize(
     ("name", "written"),
     [("a) (Hint; b", "`a) (Hint; b/"), ("\u200bsrc", '"\\u200bsrc/'), ("a`b", '"a`b/')],
@@ -74,7 +80,7 @@ def test_a_files_name_in_a_hint_stays_a_name(tree, name, written):
 def test_words_in_another_encoding_are_not_called_missing(tree, words, encoding):
     workspace = tree({"src/Pay.java": f"// {words}\n".encode(encoding), "a.py": "pass\n"})
     result = workspace.search_code(words)
-    text = render_code(result, 10_000)
+    text = render_code(result)
     assert "`src/Pay.java`" in text and "Nowhere" not in text
     assert workspace.grep(**result.hints[0].arguments).files[0].path == "src/Pay.java"
 

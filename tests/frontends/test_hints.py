@@ -15,6 +15,7 @@ from surefind import PatternError, Workspace
 from surefind.hints import probe
 from surefind.mcp.server import TOOLS
 from surefind.output.model import render_grep
+from surefind.service.session import version
 
 FILES = {
     ".gitignore": "dist/\nenv/\n*.log\n",
@@ -169,13 +170,13 @@ def test_dshs_hints_use_its_three_arguments(tree, cases):
 
         def ask(method, arguments):
             assert set(arguments) <= {"pattern", "path", "include"}
-            envelope = {"cwd": str(tree), "agent": "", "caps": CAPS, "whole": False}
-            return peer.call(f"dsh/{method}", **arguments, **envelope)
+            envelope = {"cwd": str(tree), "caps": CAPS, "version": version()}
+            return peer.call("dsh/tool", name=method, arguments=arguments, **envelope)
 
         for method, arguments, _, file, count in cases:
             zero = ask(method, arguments)
-            assert zero["meta"]["total"] == 0 and f"{file}`" in zero["text"], zero["text"]
-            assert ask(method, suggested(zero["text"], arguments))["meta"]["total"] == count, zero
+            assert zero["total"] == 0 and f"{file}`" in zero["text"], zero["text"]
+            assert ask(method, suggested(zero["text"], arguments))["total"] == count, zero
 
 
 def test_mcps_hints_fit_its_schemas(tree, cases):

@@ -81,7 +81,7 @@ class _Answer:
         hints = definition_hints(context, options, name, finder, found)
         self._add(best, len(found))
         self.result.test_doubles += len(found) - len(_without_doubles(found, options))
-        self.result.hints += hints
+        self.result.hints += [hint for hint in hints if hint not in self.result.hints]
         self.result.coverage = merged(self.result.coverage, coverage)
         if not found and is_one_of_several:
             is_late = "time-budget" in coverage.reasons

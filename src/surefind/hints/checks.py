@@ -64,7 +64,7 @@ def _in_left_out_files(probe: Probe[GrepOptions]) -> Iterator[Retry]:
 
 ENCODINGS = (
     Check("other encodings", legacy_encodings),
-    Check("UTF-16", utf16, stops_at_first=True, is_last_resort=True),
+    Check("UTF-16", utf16, stops_at_first=True),
 )
 OTHER_FILES = Check("files of other names", _other_files)
 LEFT_OUT = Check("ignored and hidden files", lambda _: _in_places(UNLISTED), share=0.8)

@@ -80,7 +80,7 @@ def _why_none(
 
 def _longer_name(probe: Probe[GrepOptions], name: str, lines: Found) -> Hint:
     longer = [word for word in lines.words() if name in word][:_MOST_LONGER_NAMES]
-    defined = defined_at(probe.context, longer, lines.hits) if lines.hits else {}
+    defined = defined_at(probe.context, longer, lines.hits) if longer and lines.hits else {}
     finding = f"{code(name)} is only part of"
     if not (names := [word for word in defined if defined[word].best][:_MOST_OFFERED]):
         return probe.hint(Retry("not-defined", f"{finding} other text, in", {}), lines)

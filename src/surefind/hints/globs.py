@@ -89,9 +89,9 @@ def _anchorings(glob: str, cwd: str) -> Iterator[tuple[str, ...]]:
             yield "anchored-glob", finding, rest[1:] if "/" in rest[1:] else rest
     typed = os.path.expanduser(glob)
     folder = re.split(r"[*?\[{]", typed)[0].rpartition("/")[0]
-    if os.path.isdir(from_directory(cwd, typed)):
+    if typed.strip("/") and os.path.isdir(from_directory(cwd, typed)):  # but not the whole disk
         yield "folder", "That is a folder, not a file. With it as the path,", "*", typed
-    elif folder and (os.path.isabs(typed) or typed.startswith("../")):
+    elif folder.strip("/") and (os.path.isabs(typed) or typed.startswith("../")):
         rest = typed[len(folder) + 1 :]
         rest = f"**/{rest}" if "/" in rest and not rest.startswith("**/") else rest
         finding = "A glob cannot start outside the working directory. With its start as the path,"

@@ -168,8 +168,9 @@ class Probe(Generic[Options]):
         if not plain:
             return Hint("credentials", f"{finding} That is a file of credentials.", path=file)
         lets_secrets_in = len(plain.counts) < len(found.counts) and set(changes) - {"pattern"}
+        lets_all_in = set(SWITCHES) <= set(changes) and "path" not in changes
         # A file that is named is searched whatever leaves it out, so that call always works.
-        if lets_secrets_in or not self.offers(changes) or set(SWITCHES) <= set(changes):
+        if lets_secrets_in or lets_all_in or not self.offers(changes):
             kept = (name for name in changes if self.offers([name]) and name not in SWITCHES)
             changes = {**{name: changes[name] for name in kept}, "path": (file,)}
         call, arguments = self.call(changes)
