@@ -21,8 +21,8 @@ def started(arm: str, home: Path) -> Iterator[Dsh]:
             yield dsh
 
 
-def turn(dsh: Dsh, root: Path, calls: list[dict[str, Any]]) -> list[str]:
-    """The text of each call's result."""
+def turn(dsh: Dsh, root: Path, calls: list[dict[str, Any]], session: Any = None) -> list[str]:
+    """The text of each call's result. Only a `session` remembers what earlier turns read."""
     made = [Call(each["tool"], each["arguments"]) for each in calls]
-    dsh.run(call("working_directory", cd=str(root)), made)
+    dsh.run(call("working_directory", cd=str(root)), made, session=session)
     return [each.text for each in made]

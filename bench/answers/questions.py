@@ -25,16 +25,22 @@ def load(home: Path, group: str, half: str) -> list[Question]:
     calls = json.loads((HERE / group / "first-calls.json").read_bytes())
     questions = []
     for file in sorted(HERE.glob(f"{group}/*.toml")):
-        table, root = tomllib.loads(file.read_text("utf-8")), home / file.stem
-        head = subprocess.run(["git", "-C", root, "rev-parse", "HEAD"], capture_output=True)
-        if head.stdout.decode().strip() != table["commit"]:
-            raise SystemExit(f"check out {table['repository']} at {table['commit']} in {root}")
+        table = tomllib.loads(file.read_text("utf-8"))
+        root = checkout(home / file.stem, table)
         questions += [
             Question(q["id"], root, q["text"], q["answer"], _lines(q["lines"]), calls[q["id"]])
             for q in table["question"]
             if int(q["id"][-2:]) % 2 == HALVES[half]
         ]
     return questions
+
+
+def checkout(root: Path, table: dict[str, Any]) -> Path:
+    """`root`, if it is at the commit that a file of questions or tasks names."""
+    head = subprocess.run(["git", "-C", root, "rev-parse", "HEAD"], capture_output=True)
+    if head.stdout.decode().strip() != table["commit"]:
+        raise SystemExit(f"check out {table['repository']} at {table['commit']} in {root}")
+    return root
 
 
 def _lines(ranges: list[str]) -> list[tuple[str, int]]:

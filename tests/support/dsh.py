@@ -228,9 +228,9 @@ class Dsh:
     def subagent(self, *steps, tool="subagent"):
         return call(tool, description="search", prompt=self.model.prompt(*steps))
 
-    def run(self, *steps):
-        """Play the steps in a new session, wait for its subagents, and return the tools offered."""
-        session = self.harness.start_session()
+    def run(self, *steps, session=None):
+        """Play the steps, by default in a new session. Waits for subagents; returns the tools."""
+        session = session or self.harness.start_session()
         prompt = self.model.prompt(*steps)
         with self.harness.client.subscribe_session_notifications(session.id) as notifications:
             seen = len(session.run(prompt).notifications)
