@@ -30,7 +30,7 @@ def params(tool, /, **arguments):
         ("exclude", ["*.md", "docs"], ["*.md", "docs"]),
         ("exclude", '["*.md", "docs"]', ["*.md", "docs"]),
         ("include", "*.{c,h}, *.md,", ["*.{c,h}", "*.md"]),
-        ("include", r"a[,]b,c\,d", ["a[,]b", r"c\,d"]),
+        ("include", r"a[,]b,*c\,d", ["a[,]b", r"*c\,d"]),
         ("include", "[12]", ["[12]"]),
         ("include", "My Notes *.md", ["My Notes *.md"]),
     ],
@@ -96,3 +96,9 @@ def test_the_library_keeps_ripgreps_meaning_of_a_comma_in_include(workspace):
 def test_each_of_a_globs_patterns_applies_as_it_would_alone(workspace):
     pattern = params("glob", pattern=["*.{md,ts}", "app/F.cs"])["pattern"]
     assert set(workspace.glob(pattern).paths) == {"a.md", "a.ts", "app/b.md", "app/F.cs"}
+
+
+def test_a_name_with_a_comma_is_still_found(workspace):
+    assert workspace.glob(params("glob", pattern="a,b.txt")["pattern"]).paths == ["a,b.txt"]
+    include = params("grep", pattern="x", include="a,b.txt")["include"]
+    assert [file.path for file in workspace.grep("x", include=include).files] == ["a,b.txt"]

@@ -18,6 +18,8 @@ def split_globs(texts: list[str]) -> list[str]:
             depth += (token == "{") - (token == "}")
             parts[-1:] = [parts[-1], ""] if token == "," and not depth else [parts[-1] + token]
         globs += filter(None, map(str.strip, parts) if parts[1:] else parts)
+        if parts[1:] and not any(part.lstrip().startswith("*") for part in parts[1:]):
+            globs.append("[,]".join(parts))  # the commas may be a name's own, as in `Smith, J.pdf`
     return globs
 
 

@@ -41,7 +41,11 @@ export async function apply(ctx, config) {
     const cwd = exec.agent ? directoryOf(exec.agent) : process.cwd();
     return withinGuards(ctx.tools, exec, cwd, (denied) =>
       child.request("dsh/tool", { ...params, cwd, version, denied }, signal),
-    );
+    ).catch((error) => {
+      // Only a surefind older than this plugin finds fault with the request itself.
+      if (error.code === "usage") error.message += "; run `surefind install dsh`";
+      throw error;
+    });
   };
   const host = { ctx, log, ask, answered };
   const companions = { grep: [], glob: [] };

@@ -46,10 +46,7 @@ export function searchTool({ ctx, log, ask, answered }, builtin, declared, built
     try {
       return await ask(params, exec, AbortSignal.any([exec.signal, overdue.signal]));
     } catch (error) {
-      // Only a surefind older than this plugin finds fault with the request itself.
-      const fix = error.code === "usage" ? "; run `surefind install dsh`" : "";
-      if (!exec.signal.aborted)
-        log(`the built-in ${name} answers this call: ${error.message}${fix}`);
+      if (!exec.signal.aborted) log(`the built-in ${name} answers this call: ${error.message}`);
       return {};
     } finally {
       clearTimeout(timer);
