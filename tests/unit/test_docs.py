@@ -13,7 +13,7 @@ from support.service import stops_its_service, surefind  # noqa: F401
 PROJECT = Path(__file__).parents[2]
 PAGES = sorted([*PROJECT.glob("*.md"), *PROJECT.glob("docs/*.md")])
 # Installing and testing are what CI itself does; the installers have their own tests.
-RUN_ELSEWHERE = re.compile(r"make |pip install|surefind install\b")
+RUN_ELSEWHERE = re.compile(r"make |dsh plugin|pip install|surefind install\b")
 CONFIG = """\
 RETRY_LIMIT = 3
 
@@ -80,8 +80,8 @@ def test_shell_examples_run(project, name):
 
 
 @pytest.mark.unix("no POSIX shell")
-def test_the_readmes_first_command_searches_the_checkout():
-    (first, *_) = blocks(PROJECT / "README.md", "sh")[0].splitlines()
+def test_the_command_after_make_install_searches_the_checkout():
+    (first, *_) = blocks(PROJECT / "README.md", "sh")[1].splitlines()
     search = first.removeprefix("make install && .venv/bin/")
     command = f"{Path(sys.executable).parent}/{search}"
     assert b"workspace.py" in subprocess.check_output(command, shell=True, cwd=PROJECT)
