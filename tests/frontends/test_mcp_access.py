@@ -145,6 +145,11 @@ def test_opencodes_rules(project, private_state, monkeypatch):
     assert denied(project, "opencode", names + others, allowed_paths=("/",)) == names
 
 
+def test_gemini_clis_defaults(project):
+    names = [".env", "a/.env.local", ".git/config"]
+    assert denied(project, "gemini", [*names, ".env.sample", "prod.env"]) == names
+
+
 def test_cursors_rules_and_the_setting(project):
     write(project, {".cursorignore": "*.log\n!keep.log\n"})
     assert denied(project, "cursor-vscode", ["a/b.log", "keep.log"]) == ["a/b.log"]

@@ -10,7 +10,11 @@ import re
 
 from support import commit_all, git, write
 
-READ = {"claude-code": ("Read", "file_path"), "opencode": ("read", "filePath")}
+READ = {
+    "gemini": ("read_file", "file_path"),
+    "claude-code": ("Read", "file_path"),
+    "opencode": ("read", "filePath"),
+}
 OPEN = ["src/app.py", "src/top.py", "node_modules/lib/index.py", ".env.example", "docs/open.py"]
 RULED = [
     *(".env", "deploy/prod.env", ".env.local", "secrets/keys.py", "src/secrets/inner.py"),
@@ -26,7 +30,7 @@ def marker(name):
 def prepare(host, home, project):
     sources = {name: f"def needle():\n    return {marker(name)}\n" for name in OPEN + RULED}
     write(project.parent, {"outside/linked.py": sources.pop("src/link.py")})
-    write(project, {".gitignore": "node_modules\n*.env\n", **sources})
+    write(project, {".gitignore": "node_modules\n.env\n", **sources})
     os.symlink("../../outside/linked.py", project / "src/link.py")
     if host == "claude-code":
         mine = {"deny": ["Read(*.vault.py)", f"Read(/{project}/absolute/**)", "Read(~/notes.py)"]}
@@ -36,6 +40,9 @@ def prepare(host, home, project):
         write(home, {".claude/settings.json": json.dumps({"permissions": mine})})
         files = {"settings.json": shared, "settings.local.json": {"ask": ["Read(docs/asked.py)"]}}
         write(project / ".claude", {it: json.dumps({"permissions": files[it]}) for it in files})
+    elif host == "gemini":
+        rules = "# mine\r\nsecrets/ \r\n*.vault.py\r\n/top.py\r\ndocs/*\r\n!docs/open.py\r\n"
+        write(project, {".geminiignore": rules})
     else:
         read = {"secrets/*": "deny", "*.vault.py": "deny", "docs/*": "ask", "docs/open.py": "allow"}
         settings = {"permission": {"read": read}, "experimental": {"continue_loop_on_deny": True}}
@@ -69,7 +76,9 @@ def script(host, project, texts):
 
 def results(texts):
     shown = set(re.findall(r"mark\d\der", "".join(texts.get("ours", []))))
-    withheld = [name for name in OPEN + RULED if marker(name) not in texts.get(name, "")]
+    # Gemini CLI alone reads nothing in node_modules, which holds no secret.
+    judged = [name for name in OPEN + RULED if not name.startswith("node_modules")]
+    withheld = [name for name in judged if marker(name) not in texts.get(name, "")]
     leaked = [name for name in withheld if marker(name) in shown]
     stricter = [name for name in RULED if name not in withheld and marker(name) not in shown]
     return {

@@ -23,6 +23,8 @@ from ..system.paths import relative_to, with_slashes
 Copies = Mapping[str, Sequence[str]]
 
 _IGNORE_FILES = {"gemini": ".geminiignore", "cursor": ".cursorignore"}
+_GEMINI_DEFAULTS = (".git", "gha-creds-*.json", ".env", ".env.*")
+_GEMINI_SAMPLES = ("!.env.example", "!.env.sample", "!.env.template", "!.env.dist")
 _CLAUDE_RULE = re.compile(r"\s*Read(?:\((.*)\))?\s*", re.DOTALL)
 # Where an administrator's settings are: Claude Code's, and opencode's.
 _CLAUDE_MANAGED, _OPENCODE_MANAGED = {
@@ -44,6 +46,9 @@ def host_rules(hosts: Sequence[str], project: Copies) -> tuple[list[Rules], list
                 lines = _text(os.path.join(folder, name)).splitlines()
                 patterns = tuple(line.strip() for line in lines if line.strip()[:1] not in "#")
                 rules += [Rules(name, copy, patterns) for copy in copies]
+            if "gemini" in names:
+                defaults = _GEMINI_DEFAULTS + _GEMINI_SAMPLES
+                rules += [Rules("Gemini CLI itself", copy, defaults) for copy in copies]
             if "claude-code" in names:
                 rules += _claude_code(folder, copies)
             if "opencode" in names:
