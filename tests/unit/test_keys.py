@@ -8,6 +8,7 @@ from support import write
 
 from surefind import Config, Workspace
 from surefind.symbols.languages import is_worth_parsing_ahead
+from surefind.symbols.worker.parsing import parse
 
 SETTINGS = {
     "app.yml": """\
@@ -98,10 +99,24 @@ def test_a_key_ends_above_the_comment_of_the_next(opened):
     assert shop.symbol.end_line == 9
 
 
-def test_a_long_yaml_file_has_its_last_keys(opened):
-    text = "".join(f"key{number}:\n  size: 1\n" for number in range(17_000))
-    [match] = opened({"a.yml": text + "last:\n  size: 2\n"}).grep("size: 2", symbols=True).matches
-    assert match.symbol.qualified_name == "last.size"
+def test_the_actions_of_a_template_are_passed_over():
+    text = b'a:\n  b: {{ include "c" . }}-d\n  {{- if .E }}\n  f: 1\n  {{- end }}\n'
+    assert [entry.qualified_name for entry in parse("a.yml", text).entries] == ["a", "a.b", "a.f"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("open.yaml", 'a:\n  b: 1\n  c: "d\n'),
+        ("open.toml", "[a]\nb = 1\n[c\nd = 1\n[e]\nf = 1\n"),
+        ("long.yaml", "a:\n" + "  b: 1\n" * 33_000),
+    ],
+    ids=["open quote", "open table", "too long for the grammar"],
+)
+def test_an_error_that_hides_paths_is_reported(opened, name, text):
+    result = opened({name: text}).outline(name)
+    assert result.symbols == []
+    assert "cannot be read as" in result.warnings[0]
 
 
 def test_keys_do_not_crowd_out_code(opened):

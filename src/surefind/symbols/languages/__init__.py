@@ -47,7 +47,7 @@ LANGUAGES = (
         "javascript",
     ),
     Language("JSON", ".json .jsonc .webmanifest .babelrc .eslintrc", _NO_RULES, "json"),
-    Language("Kotlin", ".kt .kts", rules.KOTLIN, "kotlin", "kotlin", reader="kotlin"),
+    Language("Kotlin", ".kt .kts", rules.KOTLIN, "kotlin", "kotlin"),
     Language("Lua", ".lua", rules.LUA, "lua", "lua luajit"),
     Language("Markdown", ".md .markdown .mdx", _NO_RULES, "markdown", reader="markdown"),
     OBJECTIVE_C := Language("Objective-C", ".m .mm", rules.OBJECTIVE_C, "objc", "", "objective_c"),

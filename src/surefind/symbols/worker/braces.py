@@ -71,10 +71,9 @@ def _spans(code: bytes) -> Iterator[tuple[int, int, int]]:
             levels.append(_Level(at, token.end(), is_list))
         elif mark in b")]}" and len(levels) > 1:
             yield from end_case(levels.pop())
-            if level.is_list or levels[-1].is_list:
-                if levels[-1].is_list or not level.is_list:
-                    yield level.opened, at, at
-            else:
+            if levels[-1].is_list:
+                yield level.opened, at, at
+            elif not level.is_list:
                 yield from end_statement(levels[-1], at)
         elif level.is_list or mark in b")]}":
             continue

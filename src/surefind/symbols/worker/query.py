@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import cache
 from importlib import import_module
+from operator import itemgetter
 from pathlib import Path
 
 import msgspec
@@ -114,13 +115,16 @@ def _source(name: str) -> str:
 _PATTERNS: dict[str, dict[int, Pattern]] = {}  # by the grammar and the place in its query
 
 
-def matches_of(grammar: str, root: Node) -> Iterator[tuple[int, Pattern, Captures]]:
+def matches_of(grammar: str, root: Node) -> list[tuple[Node, Pattern, Captures]]:
+    """Outer nodes come first, and one node's matches are in the query's order."""
     query = query_of(grammar, grammar.partition(":")[0])
     patterns = _PATTERNS.setdefault(grammar, {})
-    for index, captures in tree_sitter.QueryCursor(query).matches(root):
+    matches = []
+    for index, captures in sorted(tree_sitter.QueryCursor(query).matches(root), key=itemgetter(0)):
         if index not in patterns:
             patterns[index] = Pattern(query.pattern_settings(index), captures)
-        yield index, patterns[index], captures
+        matches.append((captures[patterns[index].capture][0], patterns[index], captures))
+    return sorted(matches, key=lambda match: (match[0].start_byte, -match[0].end_byte))
 
 
 def text_of(node: Node | None) -> str:

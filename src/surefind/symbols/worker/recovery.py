@@ -4,12 +4,18 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from ..languages import Language
 from ..line_rules import HEAD_CHARS, LineRules, compile_regex, name_and_kind
 
 _CONTINUATION = re.compile(r"[)\]>{:]|where\b|rescue\b|ensure\b|else\b")
 _CLOSER = re.compile(r"\}|end\b")
 _OUT_OF_LINE = re.compile(r"#|//|/?\*|\w+(?: \w+)?:$")  # comments, directives and labels
 _MOST_QUOTES_TRIED = 3
+# By grammar, what it cannot read and what it can read in its place.
+_RESPELLINGS = {
+    "kotlin": [(rb"(?<=[^\s{;]) \}", b"; }")],  # a member on the line that ends its class
+    "yaml": [(rb"(?m)^[ \t]*\{\{.*\}\}(?=\s*$)", b""), (rb"\{\{.*?\}\}", b"_")],  # as in Helm
+}
 
 
 class Layout:
@@ -58,11 +64,17 @@ class Layout:
         return last, False
 
 
-def without_open_quote(text: bytes, line_rules: LineRules) -> Iterator[tuple[bytes, int]]:
-    """Texts that each lack one quote, which opened a string with a definition inside.
+def repairs_of(text: bytes, language: Language) -> Iterator[tuple[bytes, int]]:
+    """Texts that may parse better: a respelled one, and then some that each lack one quote.
 
-    Each comes with the bytes that the string takes in, if the file's quotes do not pair up.
+    Such a quote opened a string with a definition inside. Its text comes with the bytes that the
+    string takes in, if the file's quotes do not pair up.
     """
+    line_rules, respelled = language.line_rules, text
+    for pattern, replacement in _RESPELLINGS.get(language.grammar, ()):
+        respelled = re.sub(pattern, replacement, respelled)
+    if respelled != text:
+        yield respelled, 0
     source = text.decode("latin-1")  # so that an index is an offset
     quotes = tuple(block.opener for block in line_rules.blocks if block.opener == block.closer)
     tokens = line_rules.tokens.finditer(source) if quotes else ()

@@ -10,17 +10,18 @@ import msgspec
 import tree_sitter
 from tree_sitter import Node
 
-from ..entries import CALLABLE_KINDS, Entry, Role
+from ..entries import CALLABLE_KINDS, Entry, NoOutlineError, Role
 from ..languages import Language
 from .blocks import blocks_of, is_body, is_stub
 from .query import LONGEST_NAME, Captures, Declaration, Pattern, grammar_of, matches_of, query_of
 from .reading import Lines, Reading, own_lines
-from .recovery import Layout, without_open_quote
+from .recovery import Layout, repairs_of
 
 _CONFLICT_MARKER = re.compile(rb"^(?:(?:<{7}|\|{7}|>{7}) .*|={7}\r?$)", re.MULTILINE)
 _DEFINING_WORD = re.compile(rb"\n\s*(?:pub\b|(?:\w+ )*(?:fn|struct|enum|type|trait|mod) )")
 _BASE = re.compile(r"[\s*&\\:]*((?:[\w$]+(?:\.|::|\\))*[\w$]+)")  # without its type arguments
 _TYPE_KINDS = ("class", "struct", "union", "interface", "trait", "enum", "object", "extension")
+_WITH_BASES = (*_TYPE_KINDS, "module")
 _CONSTRUCTORS = ("__init__", "__post_init__", "__construct", "constructor")
 _ASSIGNMENTS = ("assignment", "assignment_expression")
 _STATEMENT_DEPTH = 3  # nodes from a declarator up to its statement, as in `export const a`
@@ -65,9 +66,9 @@ class Tree:
         return total
 
     def repaired(self) -> "Tree":
-        """The parse without a quote that was left open and hid the code below, if there is one."""
+        """The parse of the first repair of the text that has fewer errors, if there is one."""
         if self.root.has_error:
-            for text, hidden_bytes in without_open_quote(self.text, self.language.line_rules):
+            for text, hidden_bytes in repairs_of(self.text, self.language):
                 tree = Tree(self.language, text)
                 if tree.error_bytes < self.error_bytes + hidden_bytes:
                     return tree
@@ -78,27 +79,21 @@ class Tree:
         return tree_sitter.QueryCursor(query_of(self.language.grammar, query)).captures(self.root)
 
     @cached_property
-    def _matches(self) -> tuple[Captures, list[tuple[Node, Pattern, Captures]]]:
-        """The marks, and the other matches: outer nodes first, and then in the query's order."""
-        marks: Captures = defaultdict(list)
-        others = []
-        for index, pattern, captures in matches_of(self.language.grammar, self.root):
-            node = captures[pattern.capture][0]
-            if pattern.is_mark:
-                marks[pattern.kind].append(node)
-            else:
-                others.append(((node.start_byte, -node.end_byte, index), (node, pattern, captures)))
-        return marks, [match for _, match in sorted(others, key=lambda each: each[0])]
-
-    @property
     def marks(self) -> Captures:
-        return self._matches[0]
+        """What the language's query captures apart from definitions, such as comments."""
+        marks: Captures = defaultdict(list)
+        for _, pattern, captures in self._matches:
+            if pattern.is_mark:
+                marks[pattern.kind] += captures[pattern.capture]
+        return marks
+
+    @cached_property
+    def _matches(self) -> list[tuple[Node, Pattern, Captures]]:
+        return matches_of(self.language.grammar, self.root)
 
     def reading(self) -> Reading:
         comments, docstrings = self._own_lines("comment"), self._own_lines("doc")
-        imports = [
-            (node.start_point[0] + 1, self._last_line(node)) for node in self.marks["import"]
-        ]
+        imports = [(it.start_point[0] + 1, self._last_line(it)) for it in self.marks["import"]]
         blocks = blocks_of(self.root, self.text, self._last_line)
         return Reading(self.entries(), blocks, comments, docstrings, imports)
 
@@ -128,10 +123,12 @@ class Tree:
 
     def entries(self) -> list[Entry]:
         spans = list(self._spans())
-        unparsed = [
-            node for node in self.marks["opaque"] if _DEFINING_WORD.search(node.text or b"")
-        ]
-        if (self.root.has_error or unparsed) and self.language.line_rules.rules:
+        unparsed = [it for it in self.marks["opaque"] if _DEFINING_WORD.search(it.text or b"")]
+        if not self.language.line_rules.rules:
+            # Without line rules, nothing tells which keys an error hid from the paths below it.
+            if any(b"\n" in (error.text or b"").strip() for error in self.marks["opaque"]):
+                raise NoOutlineError(f"it cannot be read as {self.language.name}")
+        elif self.root.has_error or unparsed:
             layout = Layout(self.text, self.language.line_rules)
             spans = _recovered(spans, layout, [self.root] if self.root.has_error else unparsed)
         spans.sort(key=lambda span: span.start)
@@ -144,7 +141,9 @@ class Tree:
         around: list[tuple[Node, Entry | None, set[str]]] = []  # with the places that each makes
         taken: set[Node] = set()  # names, and the values that are bound to them
         current = None
-        for node, pattern, captures in self._matches[1]:
+        for node, pattern, captures in self._matches:
+            if pattern.is_mark:
+                continue
             if node != current:
                 current = node
                 while around and around[-1][0].end_byte <= node.start_byte:
@@ -164,11 +163,7 @@ class Tree:
             for found in pattern.declarations(captures, kind, "callable" in places, separator):
                 taken.update((name, found.name_node), captures.get("value", ()))
                 if found.kind == "base":
-                    if (
-                        outer
-                        and kind in (*_TYPE_KINDS, "module")
-                        and (base := _BASE.match(found.name))
-                    ):
+                    if outer and kind in _WITH_BASES and (base := _BASE.match(found.name)):
                         outer.bases += (base[1],)
                 elif found.kind != "ignore" and (span := self._span(found, preludes)):
                     span.in_constructor = found.kind == "field" and "constructor" in places
@@ -185,10 +180,8 @@ class Tree:
         while preludes and (prelude := preludes.get(self._before_space(first.start_byte))):
             first = prelude
         start, end = first.start_point[0] + 1, self._last_line(found.last)
-        title, name_line = (
-            found.qualified_name or found.title or name,
-            found.name_node.start_point[0] + 1,
-        )
+        title = found.qualified_name or found.title or name
+        name_line = found.name_node.start_point[0] + 1
         entry = Entry(name, title, kind, start, end, name_line, found.role)
         entry.is_stub = kind in ("function", "method") and is_stub(found.last)
         span = _Span(entry, (start, first.start_byte), (end, found.last.end_byte), found.owner)
@@ -228,11 +221,9 @@ def _qualified(spans: list[_Span], separator: str) -> Iterator[Entry]:
         entry = span.entry
         outer = next((each.entry for each in reversed(around) if _owns(each, span)), None)
         if not span.is_qualified:
-            parts = filter(
-                None, (outer.qualified_name if outer else "", span.owner, entry.qualified_name)
-            )
+            parts = (outer.qualified_name if outer else "", span.owner, entry.qualified_name)
             in_label = outer and outer.role is Role.LABEL
-            entry.qualified_name = (" > " if in_label else separator).join(parts)
+            entry.qualified_name = (" > " if in_label else separator).join(filter(None, parts))
         if entry.kind == "function" and (span.owner or (outer and outer.kind in _TYPE_KINDS)):
             entry.kind = "method"
         if entry.kind == "key" and outer and (span.owner or outer.qualified_name != outer.name):
@@ -261,8 +252,6 @@ def _with_extensions(entries: list[Entry]) -> list[Entry]:
     for entry in entries:
         if entry.kind == "extension":
             added[entry.name] = added.get(entry.name, ()) + entry.bases
-    if not added:
-        return entries
     for entry in entries:
         if entry.name in added and entry.kind in _TYPE_KINDS:
             entry.bases = tuple(dict.fromkeys(entry.bases + added[entry.name]))

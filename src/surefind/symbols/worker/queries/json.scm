@@ -1,2 +1,3 @@
 (comment) @comment
+(ERROR) @opaque
 (pair key: (_) @name) @key

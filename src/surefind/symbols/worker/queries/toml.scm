@@ -1,4 +1,5 @@
 (comment) @comment
+(ERROR) @opaque
 [(pair . [(bare_key) (quoted_key)] @name)
  (table . [(bare_key) (quoted_key)] @name)
  (table_array_element . [(bare_key) (quoted_key)] @name)] @key
