@@ -76,7 +76,9 @@ class _Answer:
             if original != name:
                 context.warn([f"{name} is {original}, imported under another name"])
         if "." in name:  # a member of that class comes before a name in a module called the same
-            best.sort(key=lambda each: each.entry.qualified_name == each.entry.name)
+            best.sort(
+                key=lambda it: (it.entry.kind == "key", it.entry.qualified_name == it.entry.name)
+            )
         coverage = context.coverage(*finder.searches.values())
         hints = definition_hints(context, options, name, finder, found)
         self._add(best, len(found))
