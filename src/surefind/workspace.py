@@ -46,6 +46,7 @@ from .search.glob import GlobResults
 from .search.locate import locate
 from .search.open_tree import OpenTree
 from .search.outline import outline_of
+from .search.parse_ahead import parse_ahead
 from .search.scope import real_directory
 
 PathLike: TypeAlias = str | os.PathLike[str]
@@ -281,6 +282,10 @@ class Workspace:
         self._tree.require_open()
         if self._defaults.frecency:
             self._tree.ranker.record(os.path.join(self.root, as_text("path", path)))
+
+    def warm_up(self) -> None:
+        """Start in the background what the first searches with symbols would have to wait for."""
+        parse_ahead(self._context(ScopedOptions(), None, "python"), is_warm_up=True)
 
     def wait_ready(self, timeout: float | None = None) -> bool:
         """Wait until the index has caught up. False if it is still being built by then."""

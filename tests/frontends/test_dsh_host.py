@@ -98,6 +98,43 @@ def test_three_subagents_search_at_once_on_one_index(home, tree):
     assert len({each[0].session for each in searches}) == 3
 
 
+# The real child, which also logs the trees that it holds after each warm-up.
+TELLING_SCRIPT = """
+import os, sys
+from surefind.cli import main, serve
+
+def warm_up(call, params, real=serve.ALL_METHODS["warmUp"]):
+    real(call, params)
+    print(sorted(os.path.basename(it.root) for it, _ in call.pool.statuses()), file=sys.stderr)
+
+serve.ALL_METHODS["warmUp"] = warm_up
+main()
+"""
+TELLING_ROWS = [plugin_row(command=[sys.executable, "-c", TELLING_SCRIPT])]
+
+
+def test_a_tree_is_ready_before_its_first_search_and_then_left_alone(home, tree, tmp_path):
+    other = write(tmp_path / "other", {"b.py": "x = 1\n"})
+    with Dsh(home, tree, TELLING_ROWS) as dsh:
+        dsh.run(lambda: wait_until(lambda: "['tree']" in dsh.log))
+        child = psutil.Process(*dsh.children())
+        wait_until(child.children)  # the parser
+        dsh.run(call("working_directory", cd=str(other)))
+        wait_until(lambda: "['other', 'tree']" in dsh.log)
+        wait_until(lambda: not child.cpu_percent(1))
+        assert search(dsh) == FOUND
+
+
+@pytest.mark.parametrize("why", ["home", "above home", "setting"])
+def test_no_tree_is_warmed_up(home, tree, why):
+    if why == "setting":
+        write(home / "surefind", {"config.toml": "warmUp = false"})
+    cwd = {"home": home, "above home": home.parent, "setting": tree}[why]
+    with Dsh(home, cwd, TELLING_ROWS) as dsh:
+        dsh.run(lambda: wait_until(lambda: "[]" in dsh.log))
+        assert "[]" in dsh.log and not psutil.Process(*dsh.children()).children()
+
+
 def test_the_calls_of_one_step_run_together(home, tree):
     calls = [grep(), grep(), call("glob", pattern="*")]
     with Dsh(home, tree) as dsh:

@@ -66,7 +66,8 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
         assert all(tool.annotations.read_only_hint for tool in tools)
         fields = [field for tool in tools for field in tool.input_schema["properties"].values()]
         assert all("type" in field for field in fields)
-        assert status() is None  # the handshake waited for no service and no index
+        [warm] = eventually(lambda: (status() or {}).get("workspaces"))  # before any call
+        assert warm["root"] == str(tmp_path)
 
         text, result = await call(client, "grep", pattern="load", include="*.py", path=None)
         searched = f"\n\n(Searched from {tmp_path}.)"
@@ -95,6 +96,13 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
         assert result["matches"] == [str(tmp_path / "src/new.py")] and "VERDICT" in text
     assert surefind("grep", "load", cwd=tmp_path / "src").returncode == 0
     assert [each["root"] for each in status()["workspaces"]] == [str(tmp_path)]
+
+
+@pytest.mark.parametrize("flags", [("--cwd", "/"), ("--set", "warmUp=false")])
+async def test_nothing_starts_with_no_project_or_no_warm_up(tmp_path, flags):
+    async with connect(tmp_path, *flags) as client:
+        assert (await client.list_tools()).tools
+    assert status() is None
 
 
 async def test_pages_errors_long_lines_and_odd_names(tmp_path):

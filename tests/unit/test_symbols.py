@@ -6,7 +6,8 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from fuzz import symbols as fuzzer
-from support import write
+from support import commit_all, write
+from support.background import wait_for_background_work
 from support.outlines import NOTE, SAMPLES
 from support.service import eventually
 from support.symbols import (
@@ -19,6 +20,7 @@ from support.symbols import (
     place,
 )
 
+from surefind.access import Access, denied_paths
 from surefind.cancel import Budget, CancelToken
 from surefind.results import Symbol
 from surefind.search import grep_page, parse_ahead
@@ -254,9 +256,29 @@ def test_parsing_ahead_opens_no_placeholder(tmp_path, open_workspace, monkeypatc
 
 def test_a_large_tree_is_not_parsed_ahead(tmp_path, open_workspace, monkeypatch):
     workspace = open_workspace(write(tmp_path / "tree", {"a.py": PYTHON, "b.py": PYTHON}))
-    assert len(parse_ahead._files_in_order(workspace._tree)) == 2
-    monkeypatch.setattr(parse_ahead, "_MAX_FILES", 1)
-    assert parse_ahead._files_in_order(workspace._tree) == []
+    write(tmp_path / "tree", {"c.py": PYTHON})
+    settled(tmp_path / "tree/c.py", PYTHON)
+    monkeypatch.setattr(parse_ahead, "_MAX_FILES", 2)
+    assert len(warmed_up(workspace)) == 2  # only those that start the parser
+    assert parse_ahead.BACKGROUND_WORKER.pid is None
+
+
+def test_a_warm_up_starts_with_changed_files_and_reads_no_denied_one(tmp_path, open_workspace):
+    root = write(tmp_path / "tree", dict.fromkeys(["a.py", "denied.py", "tests/b.py"], PYTHON))
+    commit_all(root)
+    settled(root / "tests/b.py", PYTHON + "x = 1\n")
+    access = Access(rules=tuple(denied_paths(["denied.py"], [str(root)])), seen=set())
+    assert warmed_up(open_workspace(root).with_access(access)) == ["tests/b.py", "a.py"]
+    assert not access.seen
+
+
+def warmed_up(workspace):
+    """The files that a warm-up leaves parsed, in order."""
+    wait_for_background_work()
+    workspace.warm_up()
+    parse_ahead._progress[workspace._tree].thread.join()
+    paths = (key for key in list(STORE._items) if str(key).startswith(workspace.root))
+    return [path[len(workspace.root) + 1 :] for path in paths]
 
 
 def test_threads_share_one_store(tmp_path, monkeypatch):

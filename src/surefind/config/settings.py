@@ -84,6 +84,7 @@ class Settings(Config, frozen=True, kw_only=True):
     idle_seconds: Seconds = 1800  # how long a search of this caller's keeps its index
     exit_seconds: Seconds = 3600  # until a service with no client exits
     max_text_bytes: Annotated[int, msgspec.Meta(ge=LEAST_TEXT_BYTES)] = MAX_TEXT_BYTES
+    warm_up: bool = True  # an agent's tree is indexed and parsed before its first search
     host: str = ""  # the name that `surefind status` counts this caller's searches under
     allowed_paths: tuple[Path, ...] = ()  # folders beside its project that the MCP server reads
     denied_paths: tuple[Path, ...] = ()  # gitignore patterns for what no model is shown

@@ -8,7 +8,7 @@ from ..access import Access, Rules, denied_paths
 from ..config.settings import Settings
 from ..errors import AccessError
 from ..git.layout import in_every_worktree
-from ..service.roots import is_within, repository
+from ..service.roots import is_wide, is_within, repository
 from ..system.paths import from_directory, real_path, relative_to
 from ..tools.tool import Json
 from .host_rules import host_rules
@@ -77,9 +77,3 @@ def _in(rules: Rules, places: Sequence[str]) -> list[Rules]:
     rests = (relative_to(places[0], start + pattern) for pattern in rules.patterns)
     patterns = tuple(f"/{rest}" for rest in rests if rest)
     return [Rules(rules.source, place, patterns, rules.syntax) for place in places[1:]]
-
-
-def is_wide(folder: str) -> bool:
-    """Whether it holds the home directory or a whole drive, which makes it no project."""
-    home = real_path(os.path.expanduser("~"))
-    return is_within(home, folder) or folder == os.path.dirname(folder)

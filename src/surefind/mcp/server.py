@@ -2,6 +2,7 @@
 
 import logging
 import os
+from contextlib import suppress
 from itertools import takewhile
 from typing import Any
 
@@ -23,11 +24,12 @@ from ..output.layout import cut
 from ..service.client import UnavailableError, request
 from ..service.local import LocalService
 from ..service.methods import METHODS
+from ..service.roots import is_wide
 from ..service.session import version
 from ..service.usage import counted
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
-from .project import Project, access_to, is_wide
+from .project import Project, access_to
 from .roots import roots_of
 
 TOOLS = {tool.name: tool for tool in tools.load().values()}
@@ -67,10 +69,18 @@ class SearchServer:
             on_call_tool=self._call,
         )
         try:
-            async with stdio_server() as (reading, writing):
+            async with stdio_server() as (reading, writing), anyio.create_task_group() as tasks:
+                tasks.start_soon(anyio.to_thread.run_sync, self._warm_up)
                 await server.run(reading, writing, server.create_initialization_options())
         finally:
             self._local.close()
+
+    def _warm_up(self) -> None:
+        with suppress(Exception):  # it must not end the server, and the first call reports it
+            settings = load_settings(os.environ, self._settings)
+            if settings.warm_up and (folders := self._project.folders([], None)):
+                access = msgspec.to_builtins(access_to(folders, settings, [settings.host]))
+                self._request("warmUp", {"cwd": folders[0], "access": access}, CancelToken())
 
     async def _list(self, _context: object, _params: object) -> types.ListToolsResult:
         listed = [

@@ -1,5 +1,6 @@
 """Parsing a tree's files in the background, so that a search finds their outlines and facts."""
 
+import os
 import threading
 import time
 from contextlib import suppress
@@ -7,11 +8,13 @@ from dataclasses import dataclass, field
 from itertools import product
 from weakref import WeakKeyDictionary, ref
 
+from ..access import Access
 from ..cancel import Budget, CancelToken
 from ..engine.request import Selection
 from ..errors import SurefindError
+from ..symbols.document import Document
 from ..symbols.documents import WHOLE, Allowance, Documents
-from ..symbols.languages import is_worth_parsing_ahead
+from ..symbols.languages import Language, is_worth_parsing_ahead, language_of
 from ..symbols.store import STORE
 from ..symbols.worker_client import ParserWorker
 from ..system.reading import lstat
@@ -27,6 +30,8 @@ _MAX_PARSED_BYTES = 192 << 20  # in all the passes over one tree: about a minute
 _MAX_OUTLINE_BYTES = 32 << 20
 _STORE_BYTES = 40 << 20  # once a tree is parsed ahead
 _BATCH_FILES = 32
+_NEWEST_FILES = 500  # git is asked about these, since a changed file is a recent one
+_SAMPLE_BYTES = 100_000  # a search may have to wait for this parse
 _START_SECONDS = 1.0  # so that a program which searches once and ends starts no second worker
 _QUIET_SECONDS = 0.05
 _SECONDS_BETWEEN_PASSES = 60.0
@@ -47,26 +52,42 @@ class _Progress:
 _progress: WeakKeyDictionary[OpenTree, _Progress] = WeakKeyDictionary()
 
 
-def parse_ahead(context: SearchContext) -> None:
-    """Call it when symbols are asked for. Only such a search starts a pass over the tree."""
-    if not context.resident:
+def parse_ahead(context: SearchContext, is_warm_up: bool = False) -> None:
+    """Call it when symbols are asked for, or soon will be. Nothing else starts a pass."""
+    if not (context.resident or is_warm_up):
         return
     progress = _progress.get(context.tree) or _progress.setdefault(context.tree, _Progress())
     progress.last_search = now = time.monotonic()
     if now >= progress.next_pass and not (progress.thread and progress.thread.is_alive()):
         progress.next_pass = now + _SECONDS_BETWEEN_PASSES
-        arguments = ref(context.tree), context.root, progress
+        access = Access(context.access.folders, context.access.rules)  # it adds nothing to `seen`
+        arguments = ref(context.tree), access, context.defaults.git_status, progress, is_warm_up
         progress.thread = threading.Thread(None, _run, "surefind-ahead", arguments, daemon=True)
         with suppress(RuntimeError):  # there are no threads left
             progress.thread.start()
 
 
-def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
+def _run(
+    tree: "ref[OpenTree]", access: Access, uses_git: bool, progress: _Progress, is_warm_up: bool
+) -> None:
     """It holds the tree weakly, since dropping a workspace closes it."""
-    time.sleep(_START_SECONDS)
+    time.sleep(0 if is_warm_up else _START_SECONDS)
     try:
-        files = _files_in_order(tree())
+        root, files, is_whole = _files_in_order(tree(), uses_git)
     except (SurefindError, OSError):  # it was closed or removed
+        return
+    budget = Budget(None, CancelToken())
+
+    def documents_of(paths: list[str]) -> tuple[Documents, list[Document]]:
+        documents = Documents(root, lambda path: _is_on_disk(path) and access.allows(path))
+        return documents, [documents[path] for path in paths]
+
+    if is_warm_up:  # the worker that searches wait for starts, and loads the main grammars
+        documents, batch = documents_of(_samples(files))
+        allowance = Allowance(file_bytes=_SAMPLE_BYTES)
+        documents.parse([(it, WHOLE) for it in batch], budget, allowance)
+        documents.read_facts(batch, budget, allowance)
+    if not is_whole:
         return
     room, STORE.capacity = _MAX_OUTLINE_BYTES, _STORE_BYTES
     for for_facts, start in product((False, True), range(0, len(files), _BATCH_FILES)):
@@ -74,8 +95,7 @@ def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
             time.sleep(wait)
         if min(room, progress.allowance.bytes_left) <= 0 or not _is_open(tree()):
             return
-        documents, budget = Documents(root, _is_on_disk), Budget(None, CancelToken())
-        batch = [documents[path] for path in files[start : start + _BATCH_FILES]]
+        documents, batch = documents_of(files[start : start + _BATCH_FILES])
         if not for_facts:
             needs = [(it, WHOLE) for it in batch if is_worth_parsing_ahead(it.path, it.size)]
             documents.parse(needs, budget, progress.allowance, BACKGROUND_WORKER)
@@ -84,6 +104,15 @@ def _run(tree: "ref[OpenTree]", root: str, progress: _Progress) -> None:
             new = [it for it in batch if it.has_imports and it.current_stamp() not in progress.read]
             documents.read_facts(new, budget, progress.allowance, BACKGROUND_WORKER)
             progress.read.update(document.stamp for document in new)
+
+
+def _samples(files: list[str]) -> list[str]:
+    """Two files of each language that has a tenth of them, since one may be too large."""
+    groups: dict[Language | None, list[str]] = {}
+    for path in files:
+        groups.setdefault(language_of(path), []).append(path)
+    main = (own for language, own in groups.items() if language and 10 * len(own) >= len(files))
+    return [path for own in main for path in own[:2]]
 
 
 def _is_on_disk(path: str) -> bool:
@@ -98,17 +127,20 @@ def _is_open(tree: OpenTree | None) -> bool:
     return tree is not None and tree.is_open
 
 
-def _files_in_order(tree: OpenTree | None) -> list[str]:
-    """Files in use, then source, then the rest; of each kind, the newest first."""
-    if not (tree and tree.is_open and tree.engines.wait_ready(_SECONDS_BETWEEN_PASSES)):
-        return []
-    status = tree.engines.status()
-    if status.state == "live" or status.indexed_files > _MAX_FILES:
-        return []
+def _files_in_order(tree: OpenTree | None, uses_git: bool) -> tuple[str, list[str], bool]:
+    """The root, its files, and whether those are all: of a large tree, only the newest are given.
+
+    Files in use and changed ones come first, then source, then the rest; of each, the newest first.
+    """
+    is_ready = tree and tree.is_open and tree.engines.wait_ready(_SECONDS_BETWEEN_PASSES)
+    if not (tree and is_ready) or (status := tree.engines.status()).state == "live":
+        return "", [], False
     scopes, budget = resolve_scopes(tree.root, tree.root, ()), Budget(None, CancelToken())
     selection = Selection(cwd=tree.root, scopes=scopes)
-    listing = tree.engines.run(
-        scopes, budget, lambda engine, *_: engine.list_files(selection, "newest", 0, None, budget)
-    )
-    in_use = set(tree.ranker.in_use())
-    return sorted(listing.paths, key=lambda path: (path not in in_use, kind_of(path)))
+    most = _NEWEST_FILES if status.indexed_files > _MAX_FILES else None
+    paths = tree.engines.run(
+        scopes, budget, lambda engine, *_: engine.list_files(selection, "newest", 0, most, budget)
+    ).paths
+    newest = {os.path.join(tree.root, path): path for path in paths[:_NEWEST_FILES] if uses_git}
+    first = {*tree.ranker.in_use(), *map(newest.get, tree.git.lookup([*newest], budget).statuses)}
+    return tree.root, sorted(paths, key=lambda path: (path not in first, kind_of(path))), not most

@@ -37,6 +37,12 @@ def is_within(path: str, directory: str) -> bool:
     return path == directory or path.startswith(os.path.join(directory, ""))
 
 
+def is_wide(folder: str) -> bool:
+    """Whether it holds the home directory or a whole drive, which makes it no project."""
+    home = real_path(os.path.expanduser("~"))
+    return is_within(home, folder) or folder == os.path.dirname(folder)
+
+
 def _is_submodule(marker: str) -> bool:
     if not os.path.isfile(marker):
         return False

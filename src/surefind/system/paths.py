@@ -49,7 +49,7 @@ def from_directory(cwd: str, typed: str) -> str:
 def real_path(path: str, *, strict: bool = False) -> str:
     """With links resolved, and on Windows each name as the disk has it."""
     if not WINDOWS:
-        return os.path.realpath(path, strict=strict)
+        return path if _is_real(path) else os.path.realpath(path, strict=strict)
     if strict or "\0" in path:
         os.stat(openable(path))
     try:
@@ -58,6 +58,18 @@ def real_path(path: str, *, strict: bool = False) -> str:
         # Some file system drivers cannot give a path's final name.
         parent, name = ntpath.split(ntpath.abspath(without_prefix(path)))
         return ntpath.join(real_path(parent), name) if name else parent
+
+
+def _is_real(path: str) -> bool:
+    """Whether Linux itself calls a file by this path. It tells that faster than `realpath`."""
+    try:
+        descriptor = os.open(path, os.O_PATH)  # type: ignore[attr-defined, unused-ignore]
+        try:
+            return os.readlink(f"/proc/self/fd/{descriptor}") == path
+        finally:
+            os.close(descriptor)
+    except (AttributeError, OSError, ValueError):
+        return False
 
 
 def as_stored(path: str) -> str:

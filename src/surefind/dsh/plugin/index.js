@@ -55,12 +55,23 @@ export async function apply(ctx, config) {
     companions[declared.offeredWith].push(tool);
   }
 
-  keepShadows(ctx, companions, (tool, builtin, builtinCaps) => {
+  // The tree is indexed while the user types. What is wrong with it is left for a search to report.
+  const withGrep = new WeakSet();
+  const warmUp = (cwd) => child.request("warmUp", { cwd }).catch(() => {});
+  ctx.on("session/event", (session, { type, data }) => {
+    if (type === "working-directory/change" && withGrep.has(session)) warmUp(data.cwd);
+  });
+
+  keepShadows(ctx, companions, (tool, builtin, builtinCaps, agent) => {
     if (Object.keys(builtin.parameters.properties).join() !== BUILTIN_PARAMETERS[tool]) {
       log(`${tool} is left alone, since it has parameters that this version does not know`);
       return undefined;
     }
     child.start(); // Python loads while the model thinks
+    if (tool === "grep") {
+      withGrep.add(agent.session);
+      warmUp(directoryOf(agent));
+    }
     return searchTool(host, builtin, tools[tool], builtinCaps, caps);
   });
 

@@ -3,7 +3,7 @@
 import { bindScopeParent, scopeChainOf, scopeOf, scopeParentOf } from "@deepseek-ai/dsh-scope";
 import * as builtinPlugin from "@deepseek-ai/dsh-tool-fs-search";
 
-// `makeShadow(name, builtin, builtinConfig)` gives a definition, or undefined to leave it alone.
+// `makeShadow(name, builtin, config, agent)` gives a definition, or undefined to leave it alone.
 // `companions` lists, for each built-in, the added tools that an agent must not have without it.
 export function keepShadows(ctx, companions, makeShadow) {
   const agents = new Map();
@@ -30,7 +30,7 @@ export function keepShadows(ctx, companions, makeShadow) {
       const builtin = ctx.tools.get(name, heir) && ctx.tools.get(name, scopeParentOf(agent));
       hold(name, builtin, () => {
         const config = ctx.tools.get(name, agent) === builtin && builtinConfig(agent);
-        const shadow = config && makeShadow(name, builtin, config);
+        const shadow = config && makeShadow(name, builtin, config, agent);
         return shadow ? agent.ctx.tools.register(shadow) : undefined;
       });
       const deny = companions[name];
