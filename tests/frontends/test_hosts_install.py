@@ -246,6 +246,12 @@ def test_only_a_host_whose_own_tools_read_anywhere_lets_the_server(home, host):
     assert settings_of(host).get("allowedPaths") == (["/"] if host in ("codex", "pi") else None)
 
 
+def test_codex_with_a_profile_of_permissions_keeps_the_server_to_the_project(home):
+    write(home, {".codex/config.toml": 'default_permissions = "mine"\n'})
+    main(["install", "codex"])
+    assert "allowedPaths" not in settings_of("codex")
+
+
 def test_the_paths_that_the_user_allows_are_not_widened(home):
     main(["install", "pi"])
     path = home / ".pi/agent/mcp.json"

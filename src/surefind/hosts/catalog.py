@@ -28,8 +28,6 @@ _SANDBOXED = "the service answers no command inside a sandbox, and"
 
 # For the hosts that cut a tool's text, a little under their limits.
 MAX_TEXT_BYTES = {"codex": 10_000, "gemini": 38_000, "pi": 18_000, "vscode": 8_000}
-# Their own tools read any path without asking, so the server need not keep to the project.
-_READ_ANYWHERE = ("codex", "pi")
 
 
 def _claude_code(with_rg: bool) -> Host:
@@ -75,7 +73,10 @@ def _codex(with_rg: bool) -> Host:
     # Codex withholds these from a server, which would then miss the service and the history.
     passed = ["SUREFIND_HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_RUNTIME_DIR"]
     fields: dict[str, object] = {"env_vars": passed, "omit_tools_from": ["deferred"]}
-    entries: list[Entry] = [_server("codex", ("mcp_servers", "surefind"), fields)]
+    # A profile of permissions can deny reads, and the server does not know its rules.
+    anywhere = not _setting(config, ("default_permissions",))
+    server = _server("codex", ("mcp_servers", "surefind"), fields, anywhere=anywhere)
+    entries: list[Entry] = [server]
     scripts = [_path_script("codex", rg)] if with_rg else []
     for script in scripts:
         # Its own setting for PATH could only replace the whole of it.
@@ -158,7 +159,9 @@ def _pi(with_rg: bool) -> Host:
         name="pi",
         folder=home,
         program="pi" if is_the_agent else None,
-        settings=Settings(home / "mcp.json", [_server("pi", _SERVER, {"exposure": "direct"})]),
+        settings=Settings(
+            home / "mcp.json", [_server("pi", _SERVER, {"exposure": "direct"}, anywhere=True)]
+        ),
         others=[_plugin("pi", home / "extensions", folders)],
         rg=rg,
     )
@@ -212,9 +215,11 @@ def _server(
     fields: dict[str, object],
     *flags: tuple[str, str],
     one_list: bool = False,
+    anywhere: bool = False,
 ) -> Server:
+    """`anywhere` is for a host whose own tools read any path without asking."""
     limit = [("--set", f"maxTextBytes={MAX_TEXT_BYTES[host]}")] if host in MAX_TEXT_BYTES else []
-    reach = [("--set", "allowedPaths=/")] if host in _READ_ANYWHERE else []
+    reach = [("--set", "allowedPaths=/")] if anywhere else []
     settings = [*reach, ("--set", f"host={host}"), *limit]
     return Server(keys, launch(), [*settings, *flags], fields, one_list)
 
