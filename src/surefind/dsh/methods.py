@@ -39,7 +39,8 @@ class _Request(msgspec.Struct):
 def tool(call: Call, params: Json) -> Json:
     """Answer a call of any tool. After an error, the plugin lets a built-in answer it."""
     if params.get("version") != version():
-        raise EngineError(f"the plugin is not version {version()}; run `surefind install dsh`")
+        fix = "run `surefind install dsh`, or add the bundle again"
+        raise EngineError(f"the plugin is not version {version()}; {fix}")
     request = convert(params, _Request)
     seen: set[str] = set()
     access = OPEN if request.denied is None else Access(seen=seen)
