@@ -84,7 +84,8 @@ windows-bundle: windows-wheel
 
 test-windows: windows-bundle
 	$(WINDOWS_PYTHON) -I tests/release/smoke.py
-	.ci/wine/pytest "$(WINE_DIR)" $(or $(ARGS),tests tests/release/test_windows_bundle.py)
+	$(WINDOWS_PYTHON) -m pytest --color=no -p no:cacheprovider tests/release/test_windows_bundle.py
+	.ci/wine/pytest "$(WINE_DIR)" $(ARGS)
 
 lint: install
 	$(BIN)/ruff check

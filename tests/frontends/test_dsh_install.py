@@ -294,6 +294,9 @@ def test_a_profile_with_the_bundle_gets_no_second_copy(home, patch, monkeypatch)
     assert files(home) == before
     monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
     assert check()[0] == (True, f"profile sdk: {SOUND}")
+    write(patch.parent, {"node_modules/surefind-dsh/package.json": '{"version": "0.0.1"}'})
+    passed, said = check()[0]
+    assert not passed and "and the plugin is 0.0.1" in said
 
 
 def test_the_published_manifest_only_adds_to_the_plugins_own():

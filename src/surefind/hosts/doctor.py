@@ -59,9 +59,9 @@ def _finding(label: str, state: Callable[[Any], str], subject: object) -> tuple[
 
 
 def _require_current(host: Host) -> None:
-    if pending := host.install():
+    if pending := [change.description for change in host.install() if change.description]:
         update = f"run `surefind install {host.name.split()[0]}`"
-        raise ConfigError(f"incomplete or out of date; {update} to {pending[-1].description}")
+        raise ConfigError(f"incomplete or out of date; {update} to {pending[-1]}")
 
 
 def _server_state(name: str) -> str:
@@ -105,15 +105,18 @@ def _plugin_state(profile: Profile) -> str:
     if row.get("disabled") is True or config.get("enabled") is False:
         return "the plugin is turned off"
     _require_current(profile)
-    command = launch()
+    command, plugin = launch(), PLUGIN
     if profile.has_bundle():
+        plugin = profile.folder / "node_modules" / BUNDLE
         packaged = profile.folder.glob(f"node_modules/{BUNDLE}-*/program")
         command = [str(next(packaged, Path()) / "surefind")]
     if SCRIPT in (command := config.get("command", command)):
         return "the plugin is installed; its command is a script, and was not tried"
     with tempfile.TemporaryDirectory() as root:
         hello, search = {"protocol": PROTOCOL}, {"cwd": root, "pattern": "*"}
-        found = _ask([*command, "serve", "--stdio"], initialize=hello, glob=search)
+        child, found = _ask([*command, "serve", "--stdio"], initialize=hello, glob=search)
+    if child["version"] != (own := json.loads((plugin / "package.json").read_bytes())["version"]):
+        raise ConfigError(f"{command[0]} is surefind {child['version']}, and the plugin is {own}")
     if found["engine"] == "ripgrep":
         raise ConfigError(f"{command[0]} has no kernel, so dsh's own tools answer")
     return f"the plugin is installed, and its child answers; in dsh, {describe_use('dsh')}"
@@ -138,8 +141,9 @@ def _check_server(command: list[str]) -> None:
     _ask(command, initialize=hello)
 
 
-def _ask(command: list[str], **requests: object) -> Any:
-    """Start a program as its host does, send each request, and return the last one's result."""
+def _ask(command: list[str], **requests: object) -> list[Any]:
+    """Start a program as its host does, and return the result of each request."""
+    replies = []
     with (
         tempfile.TemporaryFile() as log,
         subprocess.Popen(command, 0, stdin=PIPE, stdout=PIPE, stderr=log, cwd=Path.home()) as child,
@@ -149,12 +153,11 @@ def _ask(command: list[str], **requests: object) -> Any:
         for number, (method, params) in enumerate(requests.items()):
             with suppress(OSError):  # it has already exited
                 child.stdin.write(frame(id=number, method=method, params=params))
-            if b'"result":' not in (reply := child.stdout.readline()):
-                break
+            replies.append(child.stdout.readline())
         child.communicate()
         timer.cancel()
-        with suppress(ValueError, KeyError):
-            return json.loads(reply)["result"]
+        if not (bad := [reply for reply in replies if b'"result":' not in reply]):
+            return [json.loads(reply)["result"] for reply in replies]
         log.seek(0)
-        said = (reply or log.read()).decode(errors="replace").strip().rpartition("\n")[2]
+        said = (bad[0] or log.read()).decode(errors="replace").strip().rpartition("\n")[2]
         raise ConfigError(f"{command[0]} does not answer: {said or 'it says nothing'}")
