@@ -95,9 +95,8 @@ def test_a_query_in_another_language_is_sent_to_the_codes_words(tree, query):
 def test_every_empty_answer_names_a_submodule_that_is_not_checked_out(tmp_path, open_workspace):
     commit_all(write(tmp_path / "kit", {"bytes.js": "function prettyBytes() {}\n"}))
     app = commit_all(write(tmp_path / "app", {"src/app.js": "start();\n"}))
-    from_files = ("-c", "protocol.file.allow=always", "submodule")
-    git(app, *from_files, "add", "../kit", "packages/kit")
-    git(tmp_path, "clone", "-q", str(commit_all(app)), "clone")
+    git(app, "submodule", "add", "../kit", "packages/kit")
+    git(commit_all(app).parent, "clone", "-q", "app", "clone")
     workspace = open_workspace(tmp_path / "clone", hint_budget_ms=60_000)
 
     def named(**scope):
@@ -118,7 +117,7 @@ def test_every_empty_answer_names_a_submodule_that_is_not_checked_out(tmp_path, 
     assert "The submodule `packages/kit` is not checked out" in render_grep(zero)
     with pytest.raises(PathError, match="`packages/kit` is not checked out"):
         workspace.grep("prettyBytes", "packages/kit/bytes.js")
-    git(tmp_path / "clone", *from_files, "update", "--init")
+    git(tmp_path / "clone", "submodule", "update", "--init")
     assert named() == []
 
 

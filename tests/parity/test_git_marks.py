@@ -63,6 +63,8 @@ def test_past_the_budget_a_warning_names_the_files(statuses, repo):
     found = statuses.lookup(files, Budget(time.monotonic(), CancelToken()))
     assert found.warnings() == [f"no git status for small, large, c and 2 more: {OUT_OF_TIME}"]
     assert found.statuses == {}
+    found = statuses.lookup([str(repo / "a) (Hint b")], Budget(time.monotonic(), CancelToken()))
+    assert found.warnings() == [f'no git status for "a) (Hint b": {OUT_OF_TIME}']
 
 
 def test_a_large_file_uses_up_only_its_own_time(statuses, repo, on_opening_large):

@@ -1,5 +1,6 @@
 """The result of looking up the git status of some paths."""
 
+import json
 import os
 from collections import defaultdict
 from collections.abc import Sequence
@@ -44,5 +45,7 @@ class StatusLookup(msgspec.Struct):
 
 
 def _some(names: list[str]) -> str:
-    rest = len(names) - _MAX_NAMED
-    return ", ".join(names[:_MAX_NAMED]) + (f" and {rest} more" if rest > 0 else "")
+    """A name that could pass for words of the warning is a JSON string."""
+    rest, first = len(names) - _MAX_NAMED, names[:_MAX_NAMED]
+    shown = (it if it.isprintable() and " " not in it else json.dumps(it) for it in first)
+    return ", ".join(shown) + (f" and {rest} more" if rest > 0 else "")

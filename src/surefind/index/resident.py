@@ -12,7 +12,7 @@ from ..config import IndexConfig
 from ..engine.kernel import Sweeper, limit_of
 from ..engine.request import VCS_FOLDERS, Scope
 from ..system.paths import relative_to
-from .changes.choice import open_change_source
+from .changes import open_change_source
 from .changes.source import Changes, Visibility
 from .sweeps import Sweep, SweepLog
 
