@@ -30,12 +30,12 @@ def section_around(text: bytes, line_start: int) -> tuple[int, int]:
     at = line_start
     start = 0
     while not start and (at := text.rfind(b"\n}", 0, at)) >= 0:
-        start = cut_after(text, at)
+        start = _cut_after(text, at)
     at, end = max(0, line_start - 1), 0
     while not end and (at := text.find(b"\n}", at)) >= 0:
-        end, at = cut_after(text, at), at + 1
+        end, at = _cut_after(text, at), at + 1
     end = end or len(text)
-    if brace_depth(text, start, end):
+    if _brace_depth(text, start, end):
         return 0, len(text)
     return _narrowed(text, start, line_start, end)
 
@@ -43,15 +43,15 @@ def section_around(text: bytes, line_start: int) -> tuple[int, int]:
 def _stands_alone(text: bytes, start: int, end: int) -> bool:
     line_above = text[text.rfind(b"\n", 0, max(0, start - 1)) + 1 : start]
     has_comment = line_above.startswith(b"//") or b"*/" in line_above[-4:]
-    return not (has_comment or is_in_comment(text, start) or is_in_comment(text, end))
+    return not (has_comment or _is_in_comment(text, start) or _is_in_comment(text, end))
 
 
-def cut_after(text: bytes, brace: int) -> int:
+def _cut_after(text: bytes, brace: int) -> int:
     """The end of the line after the break at `brace`, or 0 if no section can end there."""
     end = text.find(b"\n", brace + 1) + 1 or len(text)
     if text[brace:end].rstrip().endswith((b"\\", b"{", b",", b"=")):
         return 0
-    return 0 if is_in_comment(text, end) else end
+    return 0 if _is_in_comment(text, end) else end
 
 
 def _narrowed(text: bytes, start: int, line_start: int, end: int) -> tuple[int, int]:
@@ -59,9 +59,9 @@ def _narrowed(text: bytes, start: int, line_start: int, end: int) -> tuple[int, 
 
     def is_outside_all(gap: int) -> bool:
         return (
-            brace_depth(text, start, gap) == 0
+            _brace_depth(text, start, gap) == 0
             and text[gap - 1] not in b",("
-            and not is_in_comment(text, gap)
+            and not _is_in_comment(text, gap)
         )
 
     gaps = [found.start() for found in _PARAGRAPH.finditer(text, start, end)]
@@ -71,11 +71,11 @@ def _narrowed(text: bytes, start: int, line_start: int, end: int) -> tuple[int, 
     return first + 1, last + 1
 
 
-def brace_depth(text: bytes, start: int, end: int) -> int:
+def _brace_depth(text: bytes, start: int, end: int) -> int:
     return text.count(b"{", start, end) - text.count(b"}", start, end)
 
 
-def is_in_comment(text: bytes, at: int) -> bool:
+def _is_in_comment(text: bytes, at: int) -> bool:
     """Judged from the text nearby, so `/*` in a string can make it say yes wrongly."""
     opened = text.rfind(b"/*", max(0, at - _LONGEST_COMMENT), at)
     return opened >= 0 and text.find(b"*/", opened, at) < 0

@@ -5,6 +5,7 @@ quicker and surer.
 """
 
 import re
+from dataclasses import replace
 
 from ..entries import Entry
 from ..languages import Language
@@ -99,10 +100,8 @@ class Skeleton:
                 body, brace, _ = rest.partition(b"}")
                 is_weak = b"__weak" in head.partition(b"(")[0]  # a default for the linker
                 entry.is_stub = is_weak or bool(brace and does_nothing(body.strip()))
-        reading = Reading(blocks=blocks_in(self._code))
-        reading.add(self._taken_out, 0)
-        reading.entries += entries
-        return reading
+        entries = self._taken_out.entries + entries
+        return replace(self._taken_out, entries=entries, blocks=blocks_in(self._code))
 
 
 def _reduced(code: bytes) -> bytes:

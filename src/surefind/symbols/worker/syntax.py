@@ -38,7 +38,6 @@ class _Span(msgspec.Struct, gc=False):
     qualifies: bool = True  # the names inside it
     in_constructor: bool = False  # a field that belongs to the type around the method
     has_error: bool = False
-    may_be_misread: bool = False
 
 
 class Tree:
@@ -188,9 +187,7 @@ class Tree:
         span.is_qualified = bool(found.qualified_name)
         holds_nothing = found.role in (Role.MEMBER, Role.FIELD) or kind == "typedef"
         span.qualifies = not (holds_nothing or _is_chained(node))
-        if self.root.has_error:
-            span.has_error = node.has_error
-            span.may_be_misread = kind in CALLABLE_KINDS and _is_beside_error(node, found.name_node)
+        span.has_error = node.has_error
         return span
 
 
@@ -264,19 +261,8 @@ def _is_chained(node: Node) -> bool:
     return value is not None and value.type in _ASSIGNMENTS
 
 
-def _is_beside_error(node: Node, name: Node) -> bool:
-    """Whether the grammar lost its way right before the name, so that it may be anything."""
-    before = node.prev_sibling
-    if before and before.is_error and before.end_point[0] == node.start_point[0]:
-        return True
-    return node.has_error and any(
-        child.is_error and child.end_byte <= name.start_byte for child in node.children
-    )
-
-
 def _recovered(spans: list[_Span], layout: Layout, unparsed: list[Node]) -> list[_Span]:
-    """Drops what errors made up, mends the ends that they broke, and adds what they hid."""
-    spans = [s for s in spans if not s.may_be_misread or s.entry.name_line in layout.heads]
+    """Mends the ends that errors broke, and adds the definitions that they hid."""
     known: set[int] = set()
     for span in spans:
         entry = span.entry
