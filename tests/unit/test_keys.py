@@ -1,4 +1,4 @@
-"""Keys of JSON, YAML and TOML as symbols, and files that are definitions themselves."""
+"""Keys of JSON, YAML and TOML as symbols, components, and files of a single line."""
 
 import subprocess
 import sys
@@ -154,3 +154,10 @@ def test_lines_that_end_in_cr_alone_have_no_outline(opened):
     result = opened({"a.py": b"def a():\r    pass\rdef b():\r    pass\r"}).outline("a.py")
     assert result.symbols == []
     assert "CR alone" in result.warnings[0]
+
+
+def test_one_line_of_many_functions_has_an_outline(opened):
+    """Work that grew with the square of their number would pass the worker's limit of time."""
+    text = "".join(f"function f{number}() {{ return 1 }} /* A. */ " for number in range(20_000))
+    result = opened({"a.js": text}).outline("a.js")
+    assert (result.total, result.warnings) == (20_000, [])
