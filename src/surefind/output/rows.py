@@ -134,7 +134,9 @@ def _with_headings(rows: list[str | Symbol], is_full_page: bool) -> list[str]:
         ranges = sum([len(texts[at]) + 1 for at in symbols])
         room = int((byte_size("\n".join(texts)) - ranges) * _HEADINGS_SHARE) - ranges
     for at, symbol in symbols.items():
-        name = symbol.qualified_name
+        name, below = symbol.qualified_name, texts[at + 1]
+        if " [def]: " in below[:20] and all(map(below.__contains__, name.split("."))):
+            continue  # the row below has the name
         name = name if name.isprintable() else one_line(name)
         if (room := room - len(name.encode()) - 1) < 0:
             break
