@@ -5,8 +5,9 @@ from types import SimpleNamespace
 
 from surefind.cancel import Budget, CancelToken
 from surefind.engine.base import Lines
+from surefind.options import GrepOptions
 from surefind.results import Match
-from surefind.search.grep_page import place_lines
+from surefind.search.grep_page import mark_lines
 from surefind.symbols.documents import WHOLE, Allowance, Documents
 from surefind.symbols.store import STORE
 
@@ -51,5 +52,5 @@ def place(path, *files, budget=UNLIMITED):
     """Marks the lines of files beside `path`, and returns the warnings."""
     warnings = []
     context = SimpleNamespace(documents=documents_beside(path), budget=budget, warn=warnings.extend)
-    place_lines(context, files)
+    mark_lines(context, GrepOptions(pattern=("",), symbols=True), list(enumerate(files)))
     return warnings

@@ -419,6 +419,6 @@ def test_definitions_only_names_the_files_that_it_did_not_parse(tree, monkeypatc
     huge = "function load() {}\n" + UNUSUAL["u.js"] + "\n" * MAX_PARSED_BYTES
     files = {"a.js": huge, "b.js": UNUSUAL["u.js"], "c.js": "function load() {}\n"}
     result = tree(files).grep("load", definitions_only=True)
-    assert lines_of(result.matches) == [("a.js", 1), ("c.js", 1)]
+    assert lines_of(result.matches) == [("a.js", 1), ("b.js", 1), ("c.js", 1)]
     skipped = [(each.path, each.code) for each in result.coverage.skipped]
-    assert skipped == [("a.js", "no-parser"), ("b.js", "parse-limit")]
+    assert skipped == [("a.js", "no-parser"), ("c.js", "parse-limit")]

@@ -23,35 +23,43 @@ def total_of(options: GrepOptions, hits: Hits) -> int:
 
 def mark_lines(context: SearchContext, options: GrepOptions, page: PageLines) -> None:
     """Give the matches their symbols and definition marks."""
-    files = [lines for _, lines in page if lines.matches]
+    documents, files = context.documents, [lines for _, lines in page if lines.matches]
     if options.symbols:
-        place_lines(context, files)
+        failures = mark_by_parser(context, files, Allowance(_PAGE_BYTES, _PAGE_BYTES))
+        for lines in files:
+            if (document := documents[lines.matches[0].path]) not in failures:
+                set_symbols(lines.matches, document.outline.entries)
+        if failures:
+            context.warn(no_symbols({it: why for it, why in failures.items() if _is_code(it)}))
     elif options.annotate and not options.definitions_only:
         for lines in files:
             path = lines.matches[0].path
-            mark_definitions(context.documents[path], lines.matches, lines.offsets)
-            del context.documents[path]
+            mark_definitions(documents[path], lines.matches, lines.offsets)
+            del documents[path]
 
 
-def place_lines(context: SearchContext, files: Iterable[Lines]) -> None:
-    """Set `symbol` and `is_definition`. Where there is no parse, line rules set the latter."""
-    found = {context.documents.pinned(lines.matches, lines.stamp): lines for lines in files}
-    # Prose and data have only headings and keys, so they go last and lose them with no warning.
-    lesser = {it for it in found if not (it.language and it.language.line_rules.rules)}
+def mark_by_parser(
+    context: SearchContext, files: Iterable[Lines], allowance: Allowance
+) -> dict[Document, str]:
+    """Set `is_definition`. Returns the files that were not parsed, which line rules have marked."""
+    documents = context.documents
+    found = {documents.pinned(it.matches, it.stamp): it for it in files if it.matches}
     needs = [
         (document, Need([match.line_number for match in found[document].matches]))
-        for document in sorted(found, key=lesser.__contains__)
+        for document in sorted(found, key=_is_code, reverse=True)
     ]
-    failures = context.documents.parse(needs, context.budget, Allowance(_PAGE_BYTES, _PAGE_BYTES))
+    failures = documents.parse(needs, context.budget, allowance)
     for document, lines in found.items():
         if document in failures:
             mark_definitions(document, lines.matches, lines.offsets)
         else:
-            entries = document.outline.entries
-            set_symbols(lines.matches, entries)
-            set_is_definition(lines.matches, entries)
-    if failures:
-        context.warn(no_symbols({it: why for it, why in failures.items() if it not in lesser}))
+            set_is_definition(lines.matches, document.outline.entries)
+    return failures
+
+
+def _is_code(document: Document) -> bool:
+    """Prose and data have only headings and keys, so they go last and lose them with no warning."""
+    return bool(document.language and document.language.line_rules.rules)
 
 
 def no_symbols(failures: dict[Document, str]) -> Iterator[str]:

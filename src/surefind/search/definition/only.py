@@ -1,7 +1,7 @@
 """Keeping only those of a grep's lines that define something."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 
 from ...engine.base import Hits, LineRange, Lines
@@ -9,13 +9,12 @@ from ...engine.context import attach_context
 from ...options import GrepOptions
 from ...output.escaping import some_of
 from ...results import ContextLine
-from ...symbols.documents import OVER_LIMIT, Allowance, Need
-from ...symbols.entries import OUT_OF_TIME, Role
-from ...symbols.marking import mark_definitions
-from ...symbols.placing import set_is_definition
+from ...symbols.documents import Allowance
+from ...symbols.entries import Role
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..filters import narrowed
+from ..grep_page import mark_by_parser
 from .lookup import LEFT_UNREAD
 
 # Only this many files' lines are held at once, since few of them are definitions.
@@ -27,54 +26,32 @@ def only_definitions(context: SearchContext, hits: Hits, options: GrepOptions) -
     """`hits` has all the matches, since `max_count` counts only the definitions."""
     documents, paths, files = context.documents, hits.paths, []
     for file, path in enumerate(paths):
-        if (language := documents[path].language) and language.line_rules.rules:
+        if documents[path].language:
             files.append(file)
         elif holds_code(path):
             context.unjudged[path] = "no-parser"
-    # The line rules' marks order the files, and stand in those that the parser does not read.
-    by_file: dict[int, Lines | None] = {}
-    for batch in _batches(context, hits, files):
-        for file, lines in batch.items():
-            mark_definitions(documents[paths[file]], lines.matches, lines.offsets)
-            by_file[file] = _definitions_in(lines, options)
-    unparsed = dict.fromkeys(sorted(files, key=lambda file: not by_file.get(file)), "")
     allowance = Allowance() if options.limit is None else Allowance(_PARSED_BYTES)
+    kept: dict[int, Lines] = {}
     signatures: list[str] = []
-    for batch in _batches(context, hits, list(unparsed)):
-        needs = [
-            (documents.pinned(it.matches, it.stamp), Need([m.line_number for m in it.matches]))
-            for it in batch.values()
-        ]
-        failures = documents.parse(needs, context.budget, allowance)
-        for (file, lines), (document, _) in zip(batch.items(), needs, strict=True):
-            if document in failures:
-                unparsed[file] = failures[document]
-                continue
-            del unparsed[file]
-            set_is_definition(lines.matches, entries := document.outline.entries)
-            by_file[file] = _definitions_in(lines, options)
+    for start in range(0, len(files), _BATCH_FILES):
+        if start and context.budget.is_spent():
+            context.unjudged.update((paths[file], "time-budget") for file in files[start:])
+            break
+        batch = files[start : start + _BATCH_FILES]
+        read = hits.read_lines([LineRange(file, 0, hits.counts[file]) for file in batch])
+        for document, why in mark_by_parser(context, read, allowance).items():
+            context.unjudged[document.path] = LEFT_UNREAD.get(why, "no-parser")
+        for file, lines in zip(batch, read, strict=True):
+            entries = documents[paths[file]].outline.entries
             declared = {entry.name_line for entry in entries if entry.role is Role.SIGNATURE}
             dropped = (match.line_number for match in lines.matches if not match.is_definition)
             signatures += (f"{paths[file]}:{line}" for line in dropped if line in declared)
-        if allowance.bytes_left <= 0:
-            break
-    left = OUT_OF_TIME if context.budget.is_spent() else OVER_LIMIT
-    for file, reason in unparsed.items():
-        context.unjudged[paths[file]] = LEFT_UNREAD.get(reason or left, "no-parser")
+            if definitions := _definitions_in(lines, options):
+                kept[file] = definitions
+        documents.clear()
     if signatures:
         context.warn([f"left out methods that are declared with no body: {some_of(signatures)}"])
-    return _with_lines(hits, {file: kept for file in files if (kept := by_file.get(file))})
-
-
-def _batches(context: SearchContext, hits: Hits, files: list[int]) -> Iterator[dict[int, Lines]]:
-    """At least one, and more until time runs out. Each frees the documents of the last."""
-    for start in range(0, len(files), _BATCH_FILES):
-        batch = files[start : start + _BATCH_FILES]
-        read = hits.read_lines([LineRange(file, 0, hits.counts[file]) for file in batch])
-        yield {file: lines for file, lines in zip(batch, read, strict=True) if lines.matches}
-        context.documents.clear()
-        if context.budget.is_spent():
-            return
+    return _with_lines(hits, kept)
 
 
 def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
