@@ -160,3 +160,17 @@ def test_source_comes_before_a_minified_bundle(answer):
     files = {"static/app.js": bundle, "web/src/lib/time/dates.js": "function parseDate(t) {\n}\n"}
     text = answer(files, "definition", name="parseDate", limit=1)
     assert text.startswith("Found 1 of 2 definitions\n\nweb/src/lib/time/dates.js")
+
+
+@pytest.mark.parametrize(
+    ("tool", "arguments"),
+    [
+        ("grep", {"pattern": "send"}),
+        ("definition", {"name": "refund"}),
+        ("search_code", {"query": "refund"}),
+    ],
+)
+def test_source_in_a_legacy_encoding_comes_with_a_note(answer, tool, arguments):
+    code = "def refund():\n    send()\n    return '退款申请'\n"
+    assert "not UTF-8 in a.py" in answer({"a.py": code.encode("gbk")}, tool, **arguments)
+    assert "not UTF-8" not in answer({"a.py": code.replace("退", "\ufffd")}, tool, **arguments)

@@ -36,9 +36,7 @@ def answer_code(context: SearchContext, options: CodeOptions) -> CodeResult:
         plan.room = context.max_text_bytes - byte_size(render_code(result)) - LATER_NOTES_BYTES
     plan.choose((1.0, it, range(it.anchors[0], it.anchors[0] + 1)) for it in firsts)
     widened = firsts[:1] if result.is_weak else list(places.values())
-    offers, room = share_out(context, widened, weights.BY_WORDS)
-    plan.room = min(plan.room, int(room * (weights.WEAK_ROOM if result.is_weak else 1)))
-    others = [place for place in plan.choose(offers) if place not in firsts]
+    served = share_out(context, plan, widened, weights.BY_WORDS)
 
     for hit, place in zip(hits, firsts, strict=True):
         excerpts = plan.excerpts(place)
@@ -47,6 +45,7 @@ def answer_code(context: SearchContext, options: CodeOptions) -> CodeResult:
         has_no_source = is_credentials_file(hit.path) or not place.document.line_count
         if place.lines or has_no_source or hit is hits[0]:
             result.hits.append(hit)
+    others = [place for place in served if place not in firsts]
     result.excerpts = [excerpt for place in others for excerpt in plan.excerpts(place)]
     result.total = len(result.hits)
     plan.report()

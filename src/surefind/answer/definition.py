@@ -102,7 +102,7 @@ class _Answer:
             line = place.anchors[0]
             plan.has_listed(place.document, [line])
             place.lines.add(line)
-            self._choose(plan, surroundings(place, weights.GREP), _AROUND_BYTES)
+            plan.choose(surroundings(place, weights.GREP), _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
         for each in self._nearest:
             symbol = each.entry.symbol()
@@ -116,7 +116,7 @@ class _Answer:
             offers: list[Offer] = []
             for each in best:
                 offers += helper_offers(context, each.document, asked[each], 1.0, self._project)
-            self._choose(plan, offers, context.defaults.max_excerpt_bytes // 2)
+            plan.choose(offers, context.defaults.max_excerpt_bytes // 2)
             result.helpers = [it for _, place, _ in offers for it in plan.excerpts(place)]
         plan.report()
         return result
@@ -202,13 +202,6 @@ class _Answer:
                 last = each.end_line
                 members.append(each.symbol())
         return members if any(each.kind in _CALLABLE for each in members) else []
-
-    @staticmethod
-    def _choose(plan: Plan, offers: list[Offer], most_bytes: int) -> None:
-        spare = max(plan.room - most_bytes, 0)
-        plan.room -= spare
-        plan.choose(offers)
-        plan.room += spare
 
 
 def answer_definition(context: SearchContext, options: DefinitionOptions) -> DefinitionResult:

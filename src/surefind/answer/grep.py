@@ -120,12 +120,12 @@ class GrepAnswers(GrepResults):
         context = self.context
         # In a file that goes on past the page, a later match would pass for context.
         whole = [lines for lines, (_, read) in zip(files, page, strict=True) if not read.more]
-        offers, wanted = share_out(context, self._places(relevance, whole), weights.GREP)
-        plan = Plan(context, min(room, wanted))
+        plan, places = Plan(context, room), self._places(relevance, whole)
         for lines in whole if are_listed else ():
             document = context.documents[lines[0].match.path]
             plan.has_listed(document, [line.match.line_number for line in lines])
-        excerpts = [excerpt for place in plan.choose(offers) for excerpt in plan.excerpts(place)]
+        served = share_out(context, plan, places, weights.GREP)
+        excerpts = [excerpt for place in served for excerpt in plan.excerpts(place)]
         plan.report()
         return excerpts
 

@@ -6,7 +6,7 @@ from operator import attrgetter
 from ..search.context import SearchContext
 from ..symbols.outline import LineKind
 from .helpers import helper_offers
-from .plan import Offer, Place
+from .plan import Offer, Place, Plan
 from .weights import Weights
 
 _FIRST, _WORTH = attrgetter("first"), attrgetter("worth")
@@ -18,20 +18,22 @@ _HELPER_REACH = 30  # lines on each side of a place's anchors, whose helpers are
 
 
 def share_out(
-    context: SearchContext, places: list[Place], weights: Weights
-) -> tuple[list[Offer], int]:
-    """The parts of the places that are worth showing, and the bytes that they may take.
+    context: SearchContext, plan: Plan, places: list[Place], weights: Weights
+) -> list[Place]:
+    """Give the places their lines, and return those that got any, helpers included.
 
     A few places get much, since one of them is likely to be read next. Many get little.
     """
+    if not places:
+        return []
     places = sorted(places, key=_WORTH, reverse=True)
-    top = places[0].worth if places else 0
+    top = places[0].worth
     for place in places:
         place.worth = (place.worth / top) ** weights.contrast if top else 1.0
-    total = sum(map(_WORTH, places)) or 1.0
+    total = sum(map(_WORTH, places))
     least, offers = weights.least_part * total, []
     for rank, place in enumerate(places[: weights.most_widened]):
-        if place.worth * max(weights.whole, 1.2) >= least:
+        if place.worth * weights.whole >= least:
             offers += surroundings(place, weights)
         priority, symbol = place.worth * weights.helper, place.symbol
         if symbol and rank < weights.most_with_helpers and priority >= least:
@@ -41,14 +43,18 @@ def share_out(
                 offers += helper_offers(context, place.document, range(first, last + 1), priority)
     offers = [offer for offer in offers if offer[0] >= least]
     for place in places[: weights.most_places]:
-        if not place.bounds and place.worth >= weights.least_lead * total:
+        if not place.bounds:
             offers[:0] = lead_ins(place, weights)  # ahead of an equal priority
-    crowd = total + weights.any_place * (len(places) - total)
-    is_head = places and places[0].symbol and places[0].anchors[0] <= places[0].symbol.start_line
-    share = (weights.room if is_head else weights.inner_room) / (
-        1 + (crowd / weights.few_places) ** 2
-    )
-    return offers, int(share * context.defaults.max_excerpt_bytes)
+
+    crowd = (total + weights.lesser_place * (len(places) - total)) / weights.halving_places
+    budget = context.defaults.max_excerpt_bytes / (1 + crowd**2)
+    best = places[0]
+    is_head = best.symbol and best.anchors[0] <= best.symbol.start_line
+    widening = weights.widening_from_a_head if is_head else weights.widening
+    room = plan.room
+    served = plan.choose([offer for offer in offers if offer[0] >= 1], int(budget * weights.room))
+    served += plan.choose(offers, int(budget * widening) - (room - plan.room))
+    return list(dict.fromkeys(served))
 
 
 def lead_ins(place: Place, weights: Weights) -> list[Offer]:
@@ -57,7 +63,7 @@ def lead_ins(place: Place, weights: Weights) -> list[Offer]:
     blocks, kinds = document.blocks, document.outline.line_kinds
     head = range(place.symbol.first_line, place.symbol.start_line + 1) if place.symbol else ()
     # It comes before all that did not match.
-    priority = max(place.worth, weights.helper, weights.onward, weights.outside)
+    priority = max(place.worth, weights.helper, weights.outside)
     offers: list[Offer] = []
     for anchor in place.anchors:
         first = last = anchor
@@ -100,15 +106,14 @@ def surroundings(place: Place, weights: Weights) -> list[Offer]:
                 is_short = block.head_last - block.first < weights.lead_in_lines
                 head = range(block.first, (block.head_last if is_short else block.first) + 1)
                 lines = range(block.first, min(block.last + 1, high))
-                parts += [(weight * weights.block, lines), (weight, head)]
+                parts += [(weight * weights.block, lines), (weight * weights.block, head)]
         is_head = symbol is not None and anchor <= symbol.start_line
         for after in weights.windows:
             first = low if is_head else anchor - int(after * weights.lines_before)
             stop = anchor + after + 1
             parts.append((weight, range(max(first, low), min(stop, high))))
             if not bounds and (first < low or stop > high):
-                beyond = weights.onward if is_head else weights.outside
-                parts.append((weight * beyond, range(first, stop)))
+                parts.append((weight * weights.outside, range(first, stop)))
         weight *= weights.later_anchor
     return [
         (place.worth * weight / (1 + len(lines) / weights.halving_lines), place, lines)

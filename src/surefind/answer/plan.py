@@ -1,5 +1,6 @@
 """The planner: which lines an answer shows, within one budget of bytes."""
 
+import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import repeat
@@ -55,25 +56,22 @@ class Plan:
     def shows(self, document: Document, line: int) -> bool:
         return line in self._shown.get(document, ())
 
-    def choose(self, offers: Iterable[Offer]) -> list[Place]:
+    def choose(self, offers: Iterable[Offer], most_bytes: int = sys.maxsize) -> list[Place]:
         """Take each part that still fits, whole or not at all, the highest priority first.
 
         Returns the places that got any.
         """
         served: dict[Place, None] = {}
+        floor = max(self.room - most_bytes, 0)
         for _, place, lines in sorted(offers, key=itemgetter(0), reverse=True):
-            if self.room <= 0:
+            if self.room <= floor:
                 break
             sizes = self._line_bytes.get(place.document) or self._open(place)
             first, stop = max(lines.start, 1), min(lines.stop, len(sizes))
             own, shown = place.lines, self._shown.setdefault(place.document, set())
-            # A small gap next to the part is closed.
-            while own and not own.isdisjoint(range(first - _SMALL_GAP - 1, first - 1)):
-                first -= 1
-                if first - 1 in own:
-                    break
-            part = range(first, stop)
-            new = set(part) - shown
+            if above := own.intersection(range(first - _SMALL_GAP - 1, first)):
+                first = max(above) + 1
+            new = set(range(first, stop)) - shown
             widths = repeat(place.asked_width or _ADDED_LINE_BYTES)
             cost = sum(map(min, map(sizes.__getitem__, new), widths))
             cost += (_ROW_BYTES + len(str(stop))) * len(new)
@@ -81,9 +79,9 @@ class Plan:
                 cost = max(cost, LEAST_BYTES_PER_LINE * len(new))
             if new and own.isdisjoint(range(first - 1, stop + 1)):
                 cost += _GAP_BYTES + (0 if own else place.title_bytes)
-            if cost <= self.room and (new or place.asked_width or own):
+            if self.room - cost >= floor and (new or place.asked_width or own):
                 self.room -= cost
-                own.update(part)
+                own.update(range(first, stop))
                 shown.update(new)
                 served[place] = None
         return list(served)
@@ -116,9 +114,13 @@ class Plan:
         return excerpts
 
     def report(self) -> None:
-        """Say what was left out as a secret."""
+        """Say what was left out as a secret, and what could not be shown as it is."""
         if withheld := list(dict.fromkeys(self._withheld)):
             self._context.warn([f"left out source that may hold a secret: {some_of(withheld)}"])
+        if garbled := [document.path for document in self._line_bytes if document.is_garbled]:
+            self._context.warn(
+                [f"\ufffd stands for bytes that are not UTF-8 in {some_of(garbled)}"]
+            )
 
     def _open(self, place: Place) -> list[int]:
         """At index n, the bytes of line n. A file that must not be shown has no lines."""

@@ -41,6 +41,7 @@ class Document:
         self.failure = failure  # why it has no text
         self.stamp: Stamp | None = None
         self.is_pinned = False
+        self.is_garbled = False  # some line that it has given is not UTF-8
         self.parsed: Parsed | None = None
         self.facts: Facts | None = None  # given by `Documents.read_facts`
         self._sections: list[Section] = []
@@ -96,7 +97,9 @@ class Document:
         first, end = max(first, 1), min(last + 1, len(starts) - 1)
         if first >= end:
             return []
-        text = self.text[starts[first] : starts[end]].decode(errors="replace")
+        data = self.text[starts[first] : starts[end]]
+        text = data.decode(errors="replace")
+        self.is_garbled |= "\ufffd" in text and text.encode() != data
         return text.replace("\r\n", "\n").removesuffix("\n").split("\n")
 
     def line(self, number: int) -> str:
