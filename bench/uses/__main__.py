@@ -4,11 +4,13 @@ import argparse
 import time
 from collections import Counter
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from statistics import median
 
 import surefind
 
+from .peer import codegraph_uses
 from .truth import Place, Truth
 
 # For each language, the repository that was tuned on, and the one that was held out.
@@ -86,6 +88,7 @@ def main() -> None:
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     parser.add_argument("--language", choices=REPOSITORIES, action="append")
     parser.add_argument("--explain", default="", help="sets to print, such as 'missed false'")
+    parser.add_argument("--codegraph", type=Path, help="a folder of copies that it has indexed")
     options = parser.parse_args()
     for language in options.language or REPOSITORIES:
         repository = REPOSITORIES[language][options.half == "held-out"]
@@ -93,8 +96,11 @@ def main() -> None:
         with surefind.Workspace(
             options.home / repository, surefind.Config(frecency=False)
         ) as workspace:
-            counts = score(truth, lambda *asked: our_uses(workspace, *asked), options.explain)
+            counts = score(truth, partial(our_uses, workspace), options.explain)
             print(f"{repository}: {summary(counts)}", flush=True)
+        if options.codegraph:
+            counts = score(truth, partial(codegraph_uses, options.codegraph / repository))
+            print(f"codegraph on {repository}: {summary(counts)}", flush=True)
 
 
 if __name__ == "__main__":

@@ -75,10 +75,6 @@ class _Answer:
             best, original = found[: options.limit], found[0].entry.name
             if original != name:
                 context.warn([f"{name} is {original}, imported under another name"])
-        if "." in name:  # a member of that class comes before a name in a module called the same
-            best.sort(
-                key=lambda it: (it.entry.kind == "key", it.entry.qualified_name == it.entry.name)
-            )
         coverage = context.coverage(*finder.searches.values())
         hints = definition_hints(context, options, name, finder, found)
         self._add(best, len(found))
@@ -228,6 +224,10 @@ def _look_up(
     while True:
         finder = Finder(context, is_patient=options.limit is None)  # one who wants all will wait
         found = finder.find_written(name)
+        members = [it for it in found if it.entry.qualified_name != it.entry.name]
+        if "." in name and any(it.entry.kind != "key" for it in members):
+            # A class's member, and not a name in a folder that is called the same.
+            found = members
         best = best_first(_without_doubles(found, options))[: options.limit]
         if all([each.is_of_text() for each in best]):  # noqa: C419 (each is to be read)
             return finder, found, best

@@ -41,8 +41,9 @@ class Target:
             return Verdict("possible", "as a key") if is_named else OTHER
         things = self._project.resolve(file, reference)
         hits = [it for it in things if it in self.spaces or self.is_it(it)]
-        # In Go, a name has several declarations only in files for different builds.
-        if len(hits) == len(things) or (hits and file.family == "go" and None not in things):
+        # In Go, one name has several declarations only in files for different builds.
+        labels = {_label(it) if isinstance(it, Declared) else None for it in things}
+        if len(hits) == len(things) or (hits and file.family == "go" and len(labels) == 1):
             return CERTAIN
         members = (it for it in things if isinstance(it, Declared) and it not in hits)
         if through := min((_label(it) for it in members if self._may_stand_in(it)), default=""):
