@@ -121,6 +121,7 @@ class Tree:
         return node.end_point[0] + 1 - self.text.count(b"\n", end, node.end_byte)
 
     def entries(self) -> list[Entry]:
+        """Call it once. It frees each match that it has used, since they take much memory."""
         spans = list(self._spans())
         unparsed = [it for it in self.marks["opaque"] if _DEFINING_WORD.search(it.text or b"")]
         if not self.language.line_rules.rules:
@@ -137,10 +138,13 @@ class Tree:
         """Of the patterns that capture a name, the first that applies declares it."""
         has_errors, preludes = self.root.has_error, self._by_end("prelude")
         at_top = _places("file", "", has_errors)
-        around: list[tuple[Node, Entry | None, set[str]]] = []  # with the places that each makes
+        # The open definitions and blocks: the last node of each, its entry and its `_places`.
+        around: list[tuple[Node, Entry | None, set[str]]] = []
         taken: set[Node] = set()  # names, and the values that are bound to them
-        current = None
-        for node, pattern, captures in self._matches:
+        current = None  # what one node declares is side by side, as in `a, b = ...`
+        self._matches.reverse()
+        while self._matches:
+            node, pattern, captures = self._matches.pop()
             if pattern.is_mark:
                 continue
             if node != current:
