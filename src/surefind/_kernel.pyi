@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, final
 
 from .access.rules import Regexes
-from .engine import base, request, terms
+from .engine import base, request
 from .options import GrepOptions
 from .system.stamps import Stamp
 
@@ -201,9 +201,9 @@ class Shortlist:
     def files(self) -> list[tuple[str, float, int, list[tuple[int, int, bool, bool, bool]]]]: ...
     def lines(
         self, files: Sequence[int], most: int, limit: _Limit
-    ) -> tuple[list[terms.TermLines], _Outcome]:
+    ) -> tuple[list[base.TermLines], _Outcome]:
         """For each file and term, the lines of its first `most` occurrences."""
 
 def count_terms(
-    tree: Tree | None, fields: terms.TermQuery, selection: Selection, limit: _Limit
+    tree: Tree | None, fields: request.TermQuery, selection: Selection, limit: _Limit
 ) -> tuple[Shortlist, _Outcome]: ...

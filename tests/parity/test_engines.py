@@ -64,13 +64,15 @@ def test_candidates_are_the_files_that_the_index_cannot_rule_out(tmp_path):
     engine = indexed(tmp_path)
     found = engine.candidates(NEEDLE, select(tmp_path), budget())
     assert (found.paths, found.binary) == (["b-c", "b/a", "wide"], [True, False, None])
-    assert (found.mtimes[1], found.walked_live, found.has_bad_rules) == (5, False, False)
+    assert (found.mtimes[1], found.outcome.engine, found.has_bad_rules) == (5, "index", False)
+    assert "read from disk" not in found.outcome.scan_reason
     assert engine.candidates(NEEDLE, select(tmp_path), budget(), most=2).too_many
 
     write(tmp_path, {"b/.ignore": "{\n"})
     found = KernelEngine(None).candidates(NEEDLE, select(tmp_path), budget())
     assert (found.paths, found.binary) == (sorted(files), [None] * 4)
-    assert (found.mtimes[1], found.walked_live, found.has_bad_rules) == (5, True, True)
+    assert (found.mtimes[1], found.outcome.engine, found.has_bad_rules) == (5, "scan", True)
+    assert "read from disk" in found.outcome.scan_reason
     assert indexed(tmp_path).candidates(NEEDLE, select(tmp_path), budget()).has_bad_rules
 
 
@@ -148,7 +150,7 @@ def test_rows_stop_when_the_time_is_spent(tmp_path):
         NEEDLE, select(tmp_path), budget()
     )
     assert not list(found.rows([0], RowFormat(), Budget(time.monotonic(), CancelToken())))
-    assert found.timed_out
+    assert found.outcome.timed_out
 
 
 @pytest.mark.unix("no permission bits")
@@ -158,7 +160,7 @@ def test_rows_report_what_they_cannot_read(tmp_path):
     (tmp_path / "b").chmod(0)
     with unprivileged():
         assert joined(found.rows(range(3), RowFormat(), budget())) == b"a:1:needle\nc:1:needle\n"
-    assert found.errors == [("b", 13)]
+    assert found.outcome.errors == [("b", 13)]
 
 
 @pytest.mark.unix("no symbolic links under Wine")
@@ -208,13 +210,13 @@ def test_a_folder_that_moves_before_its_files_are_read_is_noticed(root, move):
     engine, selection = indexed(root), select(root)
     hits = engine.grep(NEEDLE, selection, 0, budget())
     streamed, searched = (engine.candidates(NEEDLE, selection, budget()) for _ in range(2))
-    assert not hits.tree_changed
+    assert not hits.outcome.tree_changed
     move(root)
     hits.read_lines([LineRange(0, 0, 1)])
     list(streamed.rows(range(3), RowFormat(), budget()))
-    assert hits.tree_changed
-    assert streamed.tree_changed
-    assert searched.search(range(3), 0, budget()).tree_changed
+    assert hits.outcome.tree_changed
+    assert streamed.outcome.tree_changed
+    assert searched.search(range(3), 0, budget()).outcome.tree_changed
 
 
 @pytest.mark.parametrize("move", MOVES.values(), ids=MOVES)
@@ -226,15 +228,15 @@ def test_a_folder_that_moves_as_a_grep_starts_is_noticed(root, move, monkeypatch
         return grep(*arguments)
 
     monkeypatch.setattr(_kernel, "grep", move_and_grep)
-    assert engine.grep(NEEDLE, selection, 0, budget()).tree_changed
+    assert engine.grep(NEEDLE, selection, 0, budget()).outcome.tree_changed
 
 
 def test_a_root_that_moves_before_it_is_walked_is_noticed(root):
     engine, selection = KernelEngine(None), select(root)
     MOVES["root"](root)
-    assert engine.grep(NEEDLE, selection, 0, budget()).tree_changed
-    assert engine.list_files(selection, "path", 0, None, budget()).tree_changed
-    assert engine.fuzzy(FuzzyQuery(words=("x",)), selection, budget()).tree_changed
+    assert engine.grep(NEEDLE, selection, 0, budget()).outcome.tree_changed
+    assert engine.list_files(selection, "path", 0, None, budget()).outcome.tree_changed
+    assert engine.fuzzy(FuzzyQuery(words=("x",)), selection, budget()).outcome.tree_changed
 
 
 @pytest.mark.unix("Wine gives a folder's last change as its time of creation")
@@ -246,7 +248,12 @@ def test_a_deleted_file_is_no_change_to_the_tree(root, engine_for):
     assert before.read_lines([LineRange(1, 0, 1)])[0].matches == []
     after = engine.grep(NEEDLE, select(root), 0, budget())
     assert after.paths == ["a/deep/x", "b/z"]
-    assert not (before.tree_changed or before.errors or after.tree_changed or after.errors)
+    assert not (
+        before.outcome.tree_changed
+        or before.outcome.errors
+        or after.outcome.tree_changed
+        or after.outcome.errors
+    )
 
 
 def test_a_search_says_why_the_index_did_not_answer(tmp_path, open_workspace):

@@ -100,7 +100,11 @@ def test_odd_names_come_back_in_byte_order(root, keep):
     os.utime(root / "-dash", (5, 5.5))
     hits = grep(root, "needle", keep=keep)
     assert hits.paths == [match.path for match in matches(hits)] == names
-    assert (hits.engine, hits.errors, hits.timed_out) == ("ripgrep", [], False)
+    assert (hits.outcome.engine, hits.outcome.errors, hits.outcome.timed_out) == (
+        "ripgrep",
+        [],
+        False,
+    )
     assert (hits.mtimes[0], hits.files_read) == (5.5, 8)
     assert listing(select(root, globs=("!other",))).paths == names
 
@@ -228,11 +232,11 @@ def test_listing_orders(root):
 def test_nothing_to_search_and_broken_ignore_files_are_ordinary(root):
     write(root, {"sub/f": "x\n", ".ignore": "[z-a]\n{a\n"})
     nothing = select(root, globs=("*.none",))
-    assert (grep(nothing, "x").paths, grep(nothing, "x").errors) == ([], [])
-    assert (listing(nothing).total, listing(nothing).errors) == (0, [])
+    assert (grep(nothing, "x").paths, grep(nothing, "x").outcome.errors) == ([], [])
+    assert (listing(nothing).total, listing(nothing).outcome.errors) == (0, [])
     hits = grep(select(root, ["sub"]), "x")
-    assert (hits.paths, hits.errors) == (["sub/f"], [])
-    assert listing(select(root, ["sub"], globs=("*.none",))).errors == []
+    assert (hits.paths, hits.outcome.errors) == (["sub/f"], [])
+    assert listing(select(root, ["sub"], globs=("*.none",))).outcome.errors == []
 
 
 @pytest.mark.parametrize(
@@ -277,20 +281,20 @@ def test_unreadable_paths_are_named_exactly(root, use_script, path):
     for wall in walls:
         (root / wall).chmod(0o700)
     denied = [(wall, errno.EACCES) for wall in walls]
-    assert (hits.paths, hits.errors) == (readable, [*denied, ("top/z", errno.EACCES)])
-    assert (files.paths, files.errors) == ([*readable, "top/z"], denied)
-    assert (only_walls.paths, only_walls.errors) == ([], denied)
+    assert (hits.paths, hits.outcome.errors) == (readable, [*denied, ("top/z", errno.EACCES)])
+    assert (files.paths, files.outcome.errors) == ([*readable, "top/z"], denied)
+    assert (only_walls.paths, only_walls.outcome.errors) == ([], denied)
 
 
 def test_a_scope_that_vanished_is_an_error_and_not_a_zero(root):
-    assert grep(select(root, ["gone"]), "x").errors == [("gone", errno.ENOENT)]
+    assert grep(select(root, ["gone"]), "x").outcome.errors == [("gone", errno.ENOENT)]
 
 
 def test_a_line_over_the_limit_is_reported(root, monkeypatch):
     monkeypatch.setattr(limits, "MAX_LINE_BYTES", 10_000)
     write(root, {"big": "x" + "-" * 50_000 + "\n", "small": "x\n"})
     hits = grep(root, "x")
-    assert (hits.paths, hits.errors) == (["small"], [("big", errno.EFBIG)])
+    assert (hits.paths, hits.outcome.errors) == (["small"], [("big", errno.EFBIG)])
 
 
 @pytest.fixture
@@ -306,7 +310,7 @@ def stalled(root):
 @pytest.mark.unix("no FIFOs")
 def test_a_spent_budget_keeps_the_matches_so_far(stalled):
     hits = grep(stalled, "x", keep=10, within=budget(2))
-    assert hits.timed_out
+    assert hits.outcome.timed_out
     assert [match.path for match in matches(hits)] == ["first", "pipe"]
 
 
@@ -314,7 +318,7 @@ def test_a_spent_budget_keeps_the_matches_so_far(stalled):
 def test_a_spent_budget_keeps_the_files_so_far(root, use_script):
     use_script(r"printf 'whole\0part'; exec sleep 60")
     files = RipgrepEngine().list_files(select(root), "path", 0, None, budget(1))
-    assert (files.paths, files.timed_out) == (["whole"], True)
+    assert (files.paths, files.outcome.timed_out) == (["whole"], True)
 
 
 @pytest.mark.unix("no FIFOs")

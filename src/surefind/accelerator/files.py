@@ -96,7 +96,7 @@ def _candidates(
     context: SearchContext, options: GrepOptions, selection: Selection, most: int | None
 ) -> Candidates:
     candidates = context.engine.candidates(options, selection, context.budget, most)
-    _check_complete(candidates)
+    _check_complete(candidates.outcome)
     if candidates.too_many:
         raise PassThrough("too many candidates")
     if candidates.has_bad_rules:
@@ -122,7 +122,7 @@ def selects_any(context: SearchContext, selection: Selection) -> bool:
 def _matching(context: SearchContext, candidates: Candidates) -> tuple[list[str], list[float]]:
     """The kernel reads only the blocks that the index admits, where ripgrep would read all."""
     hits = candidates.search(range(len(candidates.paths)), 0, context.budget)
-    _check_complete(hits)
+    _check_complete(hits.outcome)
     is_binary = dict(zip(candidates.paths, candidates.binary, strict=True))
     for path in hits.paths:
         # ripgrep stops at a NUL in a file that it finds, but reads on in one that it is given.

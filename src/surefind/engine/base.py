@@ -4,7 +4,7 @@ Paths are a scope's `display_path` joined with `/` to the part below it, or else
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Literal, Protocol
+from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
@@ -12,8 +12,7 @@ from ..cancel import Budget
 from ..options import GrepOptions
 from ..results import EngineName, Match
 from ..system.stamps import Stamp
-from .request import FuzzyQuery, Selection
-from .terms import CountedFile, TermLines, TermQuery
+from .request import FuzzyQuery, Selection, TermQuery
 
 FileOrder = Literal["modified", "newest", "path"]
 Cause = Literal["ignored", "hidden", "link"]
@@ -21,9 +20,11 @@ Cause = Literal["ignored", "hidden", "link"]
 Chunk = list[tuple[int, int, bytes]]
 
 
-class SearchErrors(msgspec.Struct):
-    """What has kept a search from seeing everything. Reading on in its files can add to it."""
+class Outcome(msgspec.Struct):
+    """How a search went, apart from what it found. Reading on in its files can add to it."""
 
+    engine: EngineName
+    scan_reason: str | None = None  # why the index did not answer, or only in part
     errors: list[tuple[str, int]] = []  # each path that could not be read, with its errno
     timed_out: bool = False
     tree_changed: bool = False  # a directory was moved meanwhile, so files may have been missed
@@ -34,28 +35,8 @@ class SearchErrors(msgspec.Struct):
         self.tree_changed |= tree_changed
 
 
-class Outcome(msgspec.Struct, kw_only=True):
-    """How a search went, apart from what it found. Its copies share its failures."""
-
-    engine: EngineName
-    failures: SearchErrors
-    scan_reason: str | None = None  # why the index did not answer, or only in part
-
-    @property
-    def errors(self) -> list[tuple[str, int]]:
-        return self.failures.errors
-
-    @property
-    def timed_out(self) -> bool:
-        return self.failures.timed_out
-
-    @timed_out.setter
-    def timed_out(self, value: bool) -> None:
-        self.failures.timed_out = value
-
-    @property
-    def tree_changed(self) -> bool:
-        return self.failures.tree_changed
+class Searched(msgspec.Struct):
+    outcome: Outcome
 
 
 class RowFormat(msgspec.Struct, frozen=True):
@@ -97,12 +78,11 @@ class Lines(msgspec.Struct):
     stamp: Stamp | None = None  # of the file when they were read, if the engine knows it
 
 
-class LineReader(Protocol):
-    def __call__(self, ranges: Sequence[LineRange], /) -> list[Lines]:
-        """One `Lines` for each range. A file that fails now is added to the hits' errors."""
+# One `Lines` for each range. A file that fails now is added to the outcome's errors.
+LineReader = Callable[[Sequence[LineRange]], list[Lines]]
 
 
-class Hits(Outcome, kw_only=True):
+class Hits(Searched):
     """The files with a match, in the byte order of their paths."""
 
     paths: list[str]
@@ -119,33 +99,45 @@ FolderRules = tuple[str, bool, tuple[bytes, bytes, bytes, bytes]]
 IgnoreRules = tuple[bytes, list[FolderRules]]  # git's global rules, and each folder's
 
 
-class Candidates(Outcome, kw_only=True):
+class Candidates(Searched):
     """The files that the index cannot rule out, unread, in the byte order of their paths."""
 
     paths: list[str]
     mtimes: list[float]
     binary: list[bool | None]  # whether it has a NUL; None if that is not known
-    walked_live: bool  # some folder had to be read from disk
+    rows: RowReader
+    # The hits among some of them, in the order given. The second argument is grep's `keep`.
+    search: Callable[[Sequence[int], int | None, Budget], Hits]
     too_many: bool = False  # they are over `most`, so none is given
     has_bad_rules: bool = False  # ripgrep may warn of a line in an ignore file
     ignore_rules: Callable[[], IgnoreRules] = lambda: (b"", [])  # at least those that applied
-    # The hits among some of them, in the order given. The second argument is grep's `keep`.
-    search: Callable[[Sequence[int], int | None, Budget], Hits]
-    rows: RowReader
 
 
-class Listing(Outcome, kw_only=True):
+class Listing(Searched):
     paths: list[str]  # the part that was asked for
     mtimes: list[float]
     total: int
 
 
-class FuzzyMatches(Outcome, kw_only=True):
+class FuzzyMatches(Searched):
     hits: list[tuple[str, bool, int]]  # the path, whether it is a directory, and its score
     total: int
 
 
-class TermCounts(Outcome, kw_only=True):
+class CountedFile(NamedTuple):
+    path: str
+    mtime: float
+    size: int
+    # For each term that it has: the term's index, its count in the text, and whether it is in a
+    # heading's name, in the file's name, and in a folder's name below the scope.
+    terms: list[tuple[int, int, bool, bool, bool]]
+
+
+# For each term, the line of each occurrence in a file, in order.
+TermLines = Sequence[Sequence[int]]
+
+
+class TermCounts(Searched):
     files: list[CountedFile]  # a shortlist, in the order of their paths
     matching_files: list[float]  # for each term. An estimate in a large tree, unless it is zero.
     text_files: int  # in the whole selection

@@ -8,8 +8,7 @@ from ..access import Access
 from ..cancel import Budget
 from ..options import GrepOptions
 from .base import Candidates, Engine, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, TermCounts
-from .request import FuzzyQuery, Selection
-from .terms import TermQuery
+from .request import FuzzyQuery, Selection, TermQuery
 
 
 class GatedEngine:

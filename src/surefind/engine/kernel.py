@@ -14,10 +14,11 @@ from ..cancel import Budget, CancelToken
 from ..errors import PatternError
 from ..limits import MAX_COMPILED_REGEX_BYTES, MAX_LINE_BYTES
 from ..options import GrepOptions
-from ..results import ContextLine, EngineName, Match
+from ..results import ContextLine, Match
 from .base import (
     Candidates,
     Chunk,
+    CountedFile,
     FileOrder,
     FuzzyMatches,
     Hits,
@@ -25,15 +26,26 @@ from .base import (
     LineRange,
     Lines,
     Listing,
+    Outcome,
     RowFormat,
-    SearchErrors,
     TermCounts,
+    TermLines,
 )
 from .context import attach_context
-from .reasons import WALKED_LIVE, why_scanned
-from .request import VCS_FOLDERS, VCS_GLOBS, FuzzyQuery, Scope, Selection
-from .terms import MAX_OCCURRENCES, CountedFile, TermLines, TermQuery
+from .request import (
+    MAX_OCCURRENCES,
+    VCS_FOLDERS,
+    VCS_GLOBS,
+    FuzzyQuery,
+    Scope,
+    Selection,
+    TermQuery,
+)
 
+_WALKED_LIVE = (
+    "some folders are not held in memory (ignored, new, behind a link or outside the root), "
+    "and were read from disk"
+)
 _VCS_NAMES = frozenset(VCS_FOLDERS)
 # Compiling globs takes longer than finding a rare name, and a host passes the same ones each time.
 _filter = lru_cache(maxsize=32)(_kernel.Filter)
@@ -57,9 +69,7 @@ class _Reader:
 
     files: _kernel.Files
     options: GrepOptions
-    engine: EngineName
-    scan_reason: str | None
-    failures: SearchErrors
+    outcome: Outcome
     cancel: CancelToken
     paths: Sequence[str] = ()
     counts: Sequence[int] = ()
@@ -67,30 +77,19 @@ class _Reader:
     def hits(self) -> Hits:
         paths, counts, mtimes = self.files.columns()
         self.paths, self.counts = paths, counts
-        return Hits(
-            engine=self.engine,
-            failures=self.failures,
-            scan_reason=self.scan_reason,
-            paths=paths,
-            counts=counts,
-            mtimes=mtimes,
-            files_read=self.files.files_read,
-            read_lines=self.read_lines,
-            rows=self.rows,
-        )
+        files_read = self.files.files_read
+        return Hits(self.outcome, paths, counts, mtimes, files_read, self.read_lines, self.rows)
 
     def search(self, files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
-        found, outcome = self.files.search(files, keep, limit_of(budget))
-        self.failures.add(*outcome[:3])
-        return _Reader(
-            found, self.options, self.engine, self.scan_reason, self.failures, budget.cancel
-        ).hits()
+        found, went = self.files.search(files, keep, limit_of(budget))
+        self.outcome.add(*went[:3])
+        return _Reader(found, self.options, self.outcome, budget.cancel).hits()
 
     def read_lines(self, ranges: Sequence[LineRange]) -> list[Lines]:
         # A spent budget leaves the matches found, so only cancelling stops this.
         wanted = [(part.file, part.after_line, part.take) for part in ranges]
-        read, outcome = self.files.read(wanted, (None, self.cancel.check))
-        self.failures.add(*outcome[:3])
+        read, went = self.files.read(wanted, (None, self.cancel.check))
+        self.outcome.add(*went[:3])
         parts = []
         for (file, _, take), lines in zip(wanted, read, strict=True):
             rows, offsets, context, skipped, stamp = lines
@@ -109,8 +108,8 @@ class _Reader:
     def rows(self, files: Sequence[int], format: RowFormat, budget: Budget) -> Iterator[Chunk]:
         rows = self.files.rows(files, format)
         while True:
-            chunk, outcome = rows.next(limit_of(budget))
-            self.failures.add(*outcome[:3])
+            chunk, went = rows.next(limit_of(budget))
+            self.outcome.add(*went[:3])
             if not chunk:
                 return
             yield chunk
@@ -151,26 +150,24 @@ class KernelEngine:
         budget: Budget,
         check: bool = True,
     ) -> Hits:
-        return self._find(_kernel.grep, options, selection, keep, budget, check)[0].hits()
+        return self._find(_kernel.grep, options, selection, keep, budget, check).hits()
 
     def candidates(
         self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
     ) -> Candidates:
-        reader, walked_live = self._find(_kernel.candidates, options, selection, most, budget, True)
-        paths, _, mtimes = reader.files.columns()
+        reader = self._find(_kernel.candidates, options, selection, most, budget, True)
+        files = reader.files
+        paths, _, mtimes = files.columns()
         return Candidates(
-            engine=reader.engine,
-            failures=reader.failures,
-            scan_reason=reader.scan_reason,
-            paths=paths,
-            mtimes=mtimes,
-            binary=reader.files.binary(),
-            walked_live=walked_live,
-            too_many=reader.files.too_many,
-            has_bad_rules=reader.files.has_bad_rules,
-            ignore_rules=reader.files.ignore_rules,
-            search=reader.search,
-            rows=reader.rows,
+            reader.outcome,
+            paths,
+            mtimes,
+            files.binary(),
+            reader.rows,
+            reader.search,
+            too_many=files.too_many,
+            has_bad_rules=files.has_bad_rules,
+            ignore_rules=files.ignore_rules,
         )
 
     def list_files(
@@ -178,32 +175,17 @@ class KernelEngine:
     ) -> Listing:
         compiled = compile_selection(selection)
         tree = self._swept(selection.scopes, compiled.name_globs)
-        paths, mtimes, total, (errors, timed_out, changed, resident, walked_live) = _kernel.glob(
+        paths, mtimes, total, went = _kernel.glob(
             tree, compiled, order, start, stop, limit_of(budget)
         )
-        return Listing(
-            engine="index" if resident else "scan",
-            failures=SearchErrors(errors, timed_out, changed),
-            scan_reason=self._why_walked(resident, walked_live),
-            paths=paths,
-            mtimes=mtimes,
-            total=total,
-        )
+        return Listing(self._of_names(went), paths, mtimes, total)
 
     def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         # People look for dot files by name.
         compiled = compile_selection(replace(selection, hidden=True, skip_vcs=True))
         tree = self._swept(selection.scopes, ())  # it reads only names
-        hits, total, (errors, timed_out, changed, resident, walked_live) = _kernel.fuzzy(
-            tree, query, compiled, limit_of(budget)
-        )
-        return FuzzyMatches(
-            engine="index" if resident else "scan",
-            failures=SearchErrors(errors, timed_out, changed),
-            scan_reason=self._why_walked(resident, walked_live),
-            hits=hits,
-            total=total,
-        )
+        hits, total, went = _kernel.fuzzy(tree, query, compiled, limit_of(budget))
+        return FuzzyMatches(self._of_names(went), hits, total)
 
     def refresh(self) -> None:
         self._swept(None, None)
@@ -211,23 +193,20 @@ class KernelEngine:
     def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
         compiled = compile_selection(selection)
         tree = self._swept(selection.scopes, compiled.name_globs)
-        found, outcome = _kernel.count_terms(tree, query, compiled, limit_of(budget))
-        failures = SearchErrors(*outcome[:3])
+        found, went = _kernel.count_terms(tree, query, compiled, limit_of(budget))
+        outcome = _outcome(went, None)
 
         def find_lines(files: Sequence[int]) -> list[TermLines]:
             # A spent budget leaves the files found, so only cancelling stops this.
             lines: list[TermLines] = []
             for file in files:  # one at a time, since a list of numbers is ten times an array
-                (by_term,), outcome = found.lines(
-                    [file], MAX_OCCURRENCES, (None, budget.cancel.check)
-                )
-                failures.add(*outcome[:3])
+                (by_term,), went = found.lines([file], MAX_OCCURRENCES, (None, budget.cancel.check))
+                outcome.add(*went[:3])
                 lines.append([array("I", numbers) for numbers in by_term])
             return lines
 
         return TermCounts(
-            engine="index" if outcome[3] else "scan",
-            failures=failures,
+            outcome,
             files=list(map(CountedFile._make, found.files())),
             matching_files=found.matching_files,
             text_files=found.text_files,
@@ -259,7 +238,7 @@ class KernelEngine:
         amount: int | None,
         budget: Budget,
         check: bool,
-    ) -> tuple[_Reader, bool]:
+    ) -> _Reader:
         compiled = compile_selection(selection)  # first, since a move counts from here on
         try:
             pattern = _kernel.Pattern(options, MAX_COMPILED_REGEX_BYTES, MAX_LINE_BYTES)
@@ -268,17 +247,13 @@ class KernelEngine:
         except ValueError as error:
             raise PatternError(str(error)) from None
         tree = self._swept(selection.scopes, compiled.name_globs)
-        files, (errors, timed_out, changed, used_index, walked_live) = find(
-            tree, pattern, compiled, amount, limit_of(budget)
-        )
-        reason = None
+        files, went = find(tree, pattern, compiled, amount, limit_of(budget))
+        reason, walked_live = None, went[4]
         if walked_live or files.unindexed or not pattern.narrows:
-            reason = self._scan_reason or why_scanned(
+            reason = self._scan_reason or _why_scanned(
                 options, selection, pattern.narrows, walked_live, files.unindexed
             )
-        engine: EngineName = "index" if used_index else "scan"
-        failures = SearchErrors(errors, timed_out, changed)
-        return _Reader(files, options, engine, reason, failures, budget.cancel), walked_live
+        return _Reader(files, options, _outcome(went, reason), budget.cancel)
 
     def _swept(
         self, scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None
@@ -287,8 +262,15 @@ class KernelEngine:
             self._tree, self._scan_reason = None, problem
         return self._tree
 
-    def _why_walked(self, resident: bool, walked_live: bool) -> str | None:
-        return self._scan_reason or WALKED_LIVE if walked_live or not resident else None
+    def _of_names(self, went: "_kernel._Outcome") -> Outcome:
+        """The outcome of a search that reads only names."""
+        *_, is_resident, walked_live = went
+        is_from_memory = is_resident and not walked_live
+        return _outcome(went, None if is_from_memory else self._scan_reason or _WALKED_LIVE)
+
+
+def _outcome(went: "_kernel._Outcome", scan_reason: str | None) -> Outcome:
+    return Outcome("index" if went[3] else "scan", scan_reason, *went[:3])
 
 
 def compile_selection(selection: Selection) -> _kernel.Selection:
@@ -308,3 +290,23 @@ def compile_selection(selection: Selection) -> _kernel.Selection:
     access = selection.access
     gate = _gate(access.regexes, access.folders) if access else None
     return _kernel.Selection(selection, chosen, gate)
+
+
+def _why_scanned(
+    options: GrepOptions, selection: Selection, narrows: bool, walked_live: bool, unindexed: int
+) -> str:
+    """Why a search read what the index is there to spare it. `narrows` is the pattern's."""
+    if options.invert:
+        return "an inverted search can match in any file"
+    if options.encoding not in (None, "auto"):
+        return "the index does not hold the text in that encoding"
+    if not narrows:
+        return "the pattern has nothing for the index to look up"
+    if selection.no_ignore:
+        return "ignored files are not indexed, and were read directly"
+    if walked_live:
+        return _WALKED_LIVE
+    if unindexed == sum(not scope.is_dir for scope in selection.scopes):
+        return "a file that is named is read directly"
+    files = "1 file is" if unindexed == 1 else f"{unindexed:,} files are"
+    return f"{files} not indexed (just changed, very large, UTF-16 or ignored), and read directly"

@@ -1,5 +1,7 @@
 """What a workspace asks of an engine, once arguments are checked and paths resolved."""
 
+from collections.abc import Sequence
+
 import msgspec
 
 from ..access import Access
@@ -7,6 +9,8 @@ from ..options import SearchKind
 
 VCS_FOLDERS = (".git", ".svn", ".hg", ".bzr", ".jj", ".sl")
 VCS_GLOBS = tuple(f"!**/{name}{inside}" for name in VCS_FOLDERS for inside in ("", "/**"))
+MAX_TERMS = 64
+MAX_OCCURRENCES = 2000  # of a term in a file, whose lines are given
 
 
 class Scope(msgspec.Struct, frozen=True):
@@ -41,3 +45,20 @@ class FuzzyQuery(msgspec.Struct, frozen=True, kw_only=True):
     kind: SearchKind = "files"
     most: int | None = None  # how many of the best fits are wanted
     favoured: tuple[str, ...] = ()  # paths that are wanted whenever they fit
+
+
+class Term(msgspec.Struct, frozen=True, kw_only=True):
+    """The texts that count as one term."""
+
+    # In lower-case ASCII, of two characters or more. They match in any case, from where an
+    # identifier splits to where it does: `http` and `httpserver` both match `parseHTTPServer`.
+    words: tuple[str, ...] = ()
+    literals: tuple[str, ...] = ()  # match as written, but not as a part of a longer identifier
+
+
+class TermQuery(msgspec.Struct, frozen=True, kw_only=True):
+    terms: Sequence[Term]
+    heading: str  # a regex for the start of a line that defines something. Its last name counts.
+    bonus: float  # for the shortlist: what a term in a path or heading adds. Text adds up to 1.
+    read_limit_bytes: int  # of indexed files, past which only the most promising are read
+    shortlist_files: int

@@ -140,7 +140,7 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
         return _no_file_searched(probe, is_chosen)[: 1 if is_negated else None] + absent
     if is_negated:
         return absent
-    has_misses = unfiltered.files_read in _WORTH_SKIPPING and not unfiltered.scan_reason
+    has_misses = unfiltered.files_read in _WORTH_SKIPPING and not unfiltered.outcome.scan_reason
     if has_misses and options.deep_hints:
         read = context.engine.candidates(options, probe.selection({}), probe.budget)
         pairs = zip(read.paths, read.binary, strict=True)

@@ -114,7 +114,7 @@ def _in_binary_files(probe: Probe[GrepOptions], retry: Retry) -> Iterator[Hint]:
     paths = [
         it for it, has_nul in zip(files.paths, files.binary, strict=True) if has_nul is not False
     ]
-    probe.timed_out |= files.timed_out or len(paths) > _MOST_BINARY_FILES
+    probe.timed_out |= files.outcome.timed_out or len(paths) > _MOST_BINARY_FILES
     scopes = tuple(Scope(context.absolute(it), it, it, False) for it in paths[:_MOST_BINARY_FILES])
     found = scopes and probe.search(retry.changes, Selection(cwd=context.cwd, scopes=scopes))
     if found and not probe.offers(retry.changes):  # let a NUL follow each letter instead

@@ -112,11 +112,13 @@ class Probe(Generic[Options]):
             selection = within or self.selection(changes)
             selection = replace(selection, misses=self.misses if is_same_text else ())
             hits = self.context.engine.grep(retry, selection, 0, self.budget, check=False)
-            self.timed_out |= hits.timed_out
-            is_whole = not hits.tree_changed and all(it in _DEAD_ENDS for _, it in hits.errors)
+            self.timed_out |= hits.outcome.timed_out
+            is_whole = not hits.outcome.tree_changed and all(
+                it in _DEAD_ENDS for _, it in hits.outcome.errors
+            )
             self.shows_absence &= is_whole and not (is_same_text and hits.paths)
             counts = dict(zip(hits.paths, hits.counts, strict=True))
-            return Found(counts, "line", hits.timed_out, hits=hits)
+            return Found(counts, "line", hits.outcome.timed_out, hits=hits)
         return Found()
 
     def files(self, changes: Changes, most: int = _SAMPLE_FILES) -> Found:
@@ -127,8 +129,8 @@ class Probe(Generic[Options]):
         with suppress(PatternError, PathError):
             selection = self.selection(changes)
             got = self.context.engine.list_files(selection, "modified", 0, most, self.budget)
-            self.timed_out |= got.timed_out
-            is_partial = got.timed_out or (not got.total and bool(got.errors))
+            self.timed_out |= got.outcome.timed_out
+            is_partial = got.outcome.timed_out or (not got.total and bool(got.outcome.errors))
             counts = dict.fromkeys(sorted(got.paths), 1)
             return Found(counts, "file", is_partial, got.total - len(counts))
         return Found()

@@ -66,14 +66,14 @@ def find_code(context: SearchContext, options: CodeOptions) -> Found:
     hits = [each.hit for each in passages if each.rank < _HITS_PER_FILE]
     hits = sorted(hits, key=lambda hit: -hit.score)[: options.limit]
 
-    is_whole = counts.text_files and not (counts.timed_out or counts.tree_changed)
+    is_whole = counts.text_files and not (counts.outcome.timed_out or counts.outcome.tree_changed)
     missing = missing_terms(query, counts) if is_whole else []
     result = CodeResult(
         hits=hits,
         total=len(hits),
         missing=[query.terms[term].text for term in missing],
         is_weak=bool(best) and is_weak(query, counts, best[0].file, missing),
-        engine=counts.engine,
+        engine=counts.outcome.engine,
         files_read=counts.files_read,
         coverage=context.coverage(counts),
         warnings=context.warnings,

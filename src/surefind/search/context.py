@@ -8,7 +8,7 @@ from typing import NamedTuple, TypeVar
 from ..access import OPEN, Access
 from ..cancel import Budget, CancelToken
 from ..config import SearchDefaults
-from ..engine.base import Engine, Hits, Outcome
+from ..engine.base import Engine, Hits, Searched
 from ..engine.gated import GatedEngine
 from ..engine.request import Scope
 from ..errors import PathError, PatternError
@@ -113,8 +113,8 @@ class SearchContext:
         marks = zip(stamps, map(found.statuses.get, files), strict=True)
         return {path: status for path, status in marks if status}
 
-    def coverage(self, *outcomes: Outcome) -> Coverage:
-        return coverage_of(outcomes, self.bad_paths, self.unjudged)
+    def coverage(self, *searches: Searched) -> Coverage:
+        return coverage_of(searches, self.bad_paths, self.unjudged)
 
     def _warn_of_denied(self, count: int, earlier: int) -> None:
         files = f"{count:,}{' more' if earlier else ''} file{'s' if count > 1 else ''}"

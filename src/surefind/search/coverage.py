@@ -4,7 +4,7 @@ import errno
 from collections.abc import Iterable, Mapping, Sequence
 from typing import get_args
 
-from ..engine.base import Outcome
+from ..engine.base import Searched
 from ..results import Coverage, Reason, Skipped
 
 _MAX_SKIPPED = 30
@@ -24,13 +24,13 @@ def merged(first: Coverage, second: Coverage) -> Coverage:
 
 
 def coverage_of(
-    outcomes: Iterable[Outcome],
+    searches: Iterable[Searched],
     bad_paths: Sequence[tuple[str, int]],
     unjudged: Mapping[str, Reason],
 ) -> Coverage:
     errors = dict(bad_paths)
     reasons = set(unjudged.values())
-    for outcome in outcomes:
+    for outcome in (search.outcome for search in searches):
         errors.update(outcome.errors)
         if outcome.timed_out:
             reasons.add("time-budget")

@@ -42,14 +42,16 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
             paths = paths[start:stop]
 
         end = start + len(paths)
-        wants_hints = context.defaults.hints and not total and not start and not listing.timed_out
+        wants_hints = (
+            context.defaults.hints and not total and not start and not listing.outcome.timed_out
+        )
         return GlobResult(
             paths=paths,
             total=total,
             next_cursor=self._cursor(ranking, mark=end) if end < total else None,
             git_status=self.git_statuses(paths) if options.annotate else {},
-            engine=listing.engine,
-            scan_reason=context.tree.no_index_reason or listing.scan_reason,
+            engine=listing.outcome.engine,
+            scan_reason=context.tree.no_index_reason or listing.outcome.scan_reason,
             coverage=context.coverage(listing),
             hints=context.explain.glob_hints(context, options, listing.paths)
             if wants_hints

@@ -113,7 +113,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             context.documents.clear()  # a later page sees the files as they are then
             result, _ = self._next_lines(hits, order, limit, position)
         result.skipped_tests = self._skipped_tests
-        is_empty = not (result.total or hits.timed_out or hits.tree_changed)
+        is_empty = not (result.total or hits.outcome.timed_out or hits.outcome.tree_changed)
         if is_empty and context.defaults.hints and options.max_count != 0:
             result.hints = context.explain.grep_hints(context, options, unfiltered)
             result.absent_elsewhere = context.is_absent_elsewhere
@@ -195,7 +195,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
     def _batches(self, candidates: Candidates, order: FileOrder) -> Iterator[list[int]]:
         files, size = order.files(), _FIRST_BATCH_FILES
         try:
-            while not candidates.timed_out and (batch := list(islice(files, size))):
+            while not candidates.outcome.timed_out and (batch := list(islice(files, size))):
                 yield self._without_skipped(candidates.paths, batch)
                 size = min(4 * size, _LARGEST_BATCH_FILES)
         finally:
@@ -204,7 +204,9 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
 
     def _ending(self, candidates: Candidates, total: int) -> Iterator[GrepResult]:
         """A stream's last part, with the whole's coverage and total, and any hints."""
-        if candidates.tree_changed and not total:  # nothing has been given yet, so search again
+        if (
+            candidates.outcome.tree_changed and not total
+        ):  # nothing has been given yet, so search again
             self._start()
             yield self.page(None)
             return

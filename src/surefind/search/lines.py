@@ -57,7 +57,7 @@ def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: 
         selection = Selection(cwd=context.cwd, scopes=(Scope(real, real, real, is_dir=False),))
         most = None if options.definitions_only else hits.counts[file]
         again = context.engine.grep(replace(wider, max_count=most), selection, 0, budget)
-        if again.paths and not again.timed_out:
+        if again.paths and not again.outcome.timed_out:
             (read,) = again.read_lines([LineRange(0, 0, again.counts[0])])
             twins = {(match.line_number, match.line): match for match in read.matches}
             for match in lines.matches:

@@ -7,70 +7,84 @@ again if its lines are asked for.
 import errno
 import os
 import sys
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Iterator
 
 from msgspec.structs import replace
 
 from ...cancel import Budget
 from ...errors import EngineError
 from ...options import GrepOptions
-from ..base import (
-    Candidates,
-    FileOrder,
-    FuzzyMatches,
-    Hits,
-    LeftOut,
-    Listing,
-    SearchErrors,
-    TermCounts,
-)
-from ..request import FuzzyQuery, Scope, Selection
-from ..terms import TermQuery
+from ..base import Candidates, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, Outcome, TermCounts
+from ..request import FuzzyQuery, Scope, Selection, TermQuery
 from . import records
 from .left_out import why_left_out
-from .lines import MatchedFile, read_lines
+from .lines import MatchedFile, Reader, mtime_ns
 from .paths import below, exact_errors, names, selection_flags
 from .process import RipgrepRun, grep_run
-from .rows import rows
 from .terms import count_terms
 
 _HELD_BYTES_PER_LINE = 2048
 _SCAN_REASON = "the kernel is missing or has failed, and ripgrep has no index"
 
 
-@dataclass
 class _Search:
-    options: GrepOptions
-    selection: Selection
-    budget: Budget
-    room: int  # bytes of records that can still be held
-    hits: dict[str, MatchedFile] = field(default_factory=dict)
-    failures: SearchErrors = field(default_factory=SearchErrors)
-    files_read: int = 0
+    """One run of ripgrep for each scope, and the files that they have found."""
 
-    def add(self, scope: Scope) -> None:
-        # A file that is named is searched whole, even if it is binary.
-        flags = ([] if scope.is_dir else ["--text"]) + selection_flags(self.selection, scope)
-        run = grep_run(self.options, flags, self.selection.cwd, self.budget)
-        if self.options.mode == "unmatched":
-            for printed in _printed_paths(run):
-                self._add_hit(scope, printed)
-            self.failures.timed_out = run.timed_out
-        else:
-            self._read_records(scope, run)
-        _add_errors(self.failures, self.selection, scope, run)
+    def __init__(self, selection: Selection, budget: Budget) -> None:
+        self._selection, self._budget = selection, budget
+        self._files: dict[str, MatchedFile] = {}
+        self._files_read = 0
+        self._room = 0  # bytes of records that can still be held
+        self.outcome = Outcome("ripgrep", _SCAN_REASON)
 
-    def _add_hit(self, scope: Scope, printed: str) -> MatchedFile:
-        shown, real = names(scope, below(scope, printed))
-        hit = MatchedFile(shown, real, os.fsencode(printed), 0, [] if self.room else None)
-        if _allows(self.selection, real):
-            self.hits[shown] = hit
-        return hit
+    def grep(self, options: GrepOptions, keep: int | None) -> Reader:
+        counting, self._room = options, sys.maxsize if keep is None else keep * _HELD_BYTES_PER_LINE
+        if options.max_count == 0:
+            # ripgrep would stop before it looks at the pattern.
+            checking = replace(options, max_count=1, mode="lines")
+            grep_run(checking, [os.devnull], None, self._budget).finish()
+            return Reader(options, [], 0, self.outcome, self._budget.cancel)
+        if options.max_count and options.lines_after:
+            # ripgrep would report the matches in the last one's context as matches too.
+            counting, self._room = replace(options, before=0, after=0), 0
+        for scope, flags in self._scopes():
+            # A file that is named is searched whole, even if it is binary.
+            flags = flags if scope.is_dir else ["--text", *flags]
+            run = grep_run(counting, flags, self._selection.cwd, self._budget)
+            if options.mode == "unmatched":
+                self._read_paths(scope, run)
+            else:
+                self._read_records(options, scope, run)
+        files = [it for it in self._files.values() if it.count or options.mode == "unmatched"]
+        files.sort(key=lambda file: os.fsencode(file.display_path))
+        return Reader(options, files, self._files_read, self.outcome, self._budget.cancel)
 
-    def _read_records(self, scope: Scope, run: RipgrepRun) -> None:
-        multiline = self.options.multiline
+    def mtimes(self) -> dict[str, int | None]:
+        """Of every selected file, in the order of the walk."""
+        for scope, flags in self._scopes():
+            # One thread keeps that order. ripgrep's own sort would print nothing until the end,
+            # and so nothing at all if time ran out.
+            flags = ["--files", "--null", "--threads=1", *flags]
+            self._read_paths(scope, RipgrepRun(flags, self._selection.cwd, self._budget))
+        return {path: mtime_ns(file.canonical_path) for path, file in self._files.items()}
+
+    def _scopes(self) -> Iterator[tuple[Scope, list[str]]]:
+        for scope in self._selection.scopes:
+            if not self.outcome.timed_out:
+                yield scope, selection_flags(self._selection, scope)
+        self.outcome.errors = sorted(set(self.outcome.errors))
+
+    def _read_paths(self, scope: Scope, run: RipgrepRun) -> None:
+        with run.output() as output:
+            rest = b""
+            while chunk := output.read1():
+                *whole, rest = (rest + chunk).split(b"\0")
+                for printed in whole:
+                    self._add_file(scope, os.fsdecode(printed))
+        self.outcome.timed_out = run.timed_out
+        self._add_errors(scope, run)
+
+    def _read_records(self, options: GrepOptions, scope: Scope, run: RipgrepRun) -> None:
         hit = MatchedFile("", "")
         allowed = 0
         finished = False
@@ -79,31 +93,52 @@ class _Search:
                 if record.startswith(records.MATCH):
                     if allowed:
                         allowed -= 1
-                        hit.count += records.line_count(record) if multiline else 1
+                        hit.count += records.line_count(record) if options.multiline else 1
                     self._hold(hit, record)
                 elif record.startswith(records.CONTEXT):
                     self._hold(hit, record)
                 elif record.startswith(records.BEGIN):
-                    hit = self._add_hit(scope, records.path_of(record))
-                    allowed = self.options.max_count or sys.maxsize
-                elif record is records.TOO_LONG and hit.display_path in self.hits:
-                    self.failures.errors.append((hit.display_path, errno.EFBIG))
+                    hit = self._add_file(scope, records.path_of(record))
+                    allowed = options.max_count or sys.maxsize
+                elif record is records.TOO_LONG and hit.display_path in self._files:
+                    self.outcome.errors.append((hit.display_path, errno.EFBIG))
                 elif record.endswith(records.SUMMARY_END):
-                    if not self.selection.access:  # else its count would tell of denied files
-                        self.files_read += records.files_searched(record)
+                    if not self._selection.access:  # else its count would tell of denied files
+                        self._files_read += records.files_searched(record)
                     finished = True
         if not (finished or run.timed_out):
             raise EngineError("ripgrep ended without finishing its answer")
-        self.failures.timed_out = run.timed_out and not finished
+        self.outcome.timed_out = run.timed_out and not finished
+        self._add_errors(scope, run)
+
+    def _add_file(self, scope: Scope, printed: str) -> MatchedFile:
+        shown, real = names(scope, below(scope, printed))
+        hit = MatchedFile(shown, real, os.fsencode(printed), 0, [] if self._room else None)
+        if self._allows(real):
+            self._files[shown] = hit
+        return hit
 
     def _hold(self, hit: MatchedFile, record: bytes) -> None:
-        if hit.held is None:
-            return
-        if len(record) <= self.room:
-            self.room -= len(record)
+        if hit.held is not None and len(record) <= self._room:
+            self._room -= len(record)
             hit.held.append(record)
         else:
             hit.held = None
+
+    def _allows(self, path: str) -> bool:
+        """ripgrep cannot be told the rules, so what it finds in a denied file is dropped."""
+        return self._selection.access is None or self._selection.access.refusal(path) is None
+
+    def _add_errors(self, scope: Scope, run: RipgrepRun) -> None:
+        for rest, number in exact_errors(scope, run.errors):
+            shown, real = names(scope, rest)
+            if not self._allows(real):
+                continue
+            if number != errno.ENOENT or not rest or os.path.islink(real):
+                self.outcome.errors.append((shown, number))
+            else:
+                # The message does not say whether it was a deleted file or a renamed folder.
+                self.outcome.tree_changed = True
 
 
 class RipgrepEngine:
@@ -115,93 +150,34 @@ class RipgrepEngine:
         budget: Budget,
         check: bool = True,
     ) -> Hits:
-        return _hits(options, *self._search(options, selection, keep, budget), budget)
-
-    def _search(
-        self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
-    ) -> tuple[list[MatchedFile], SearchErrors, int]:
-        room = sys.maxsize if keep is None else keep * _HELD_BYTES_PER_LINE
-        if options.max_count == 0:
-            # ripgrep would stop before it looks at the pattern.
-            check = grep_run(
-                replace(options, max_count=1, mode="lines"), [os.devnull], None, budget
-            )
-            with check.output() as output:
-                output.read()
-            return [], SearchErrors(), 0
-        counting = options
-        if options.max_count and options.lines_after:
-            # ripgrep would report the matches in the last one's context as matches too.
-            counting, room = replace(options, before=0, after=0), 0
-        search = _Search(counting, selection, budget, room)
-        for scope in selection.scopes:
-            search.add(scope)
-            if search.failures.timed_out:
-                break
-        hits = [hit for hit in search.hits.values() if hit.count or options.mode == "unmatched"]
-        hits.sort(key=lambda hit: os.fsencode(hit.display_path))
-        search.failures.errors[:] = sorted(set(search.failures.errors))
-        return hits, search.failures, search.files_read
+        return _Search(selection, budget).grep(options, keep).hits()
 
     def candidates(
         self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
     ) -> Candidates:
         """With no index, the only way to rule out a file is to search it."""
-        hits, failures, files_read = self._search(options, selection, 0, budget)
-        found = _hits(options, hits, failures, files_read, budget)
-        too_many = most is not None and len(found.paths) > most
-        given = slice(0 if too_many else None)
-
-        def search(files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
-            return _hits(options, [hits[file] for file in files], failures, len(files), budget)
-
+        reader = _Search(selection, budget).grep(options, 0)
+        if too_many := most is not None and len(reader.files) > most:
+            reader.files = []
+        hits = reader.hits()
+        binary: list[bool | None] = [None] * len(hits.paths)
         return Candidates(
-            engine="ripgrep",
-            failures=found.failures,
-            scan_reason=_SCAN_REASON,
-            paths=found.paths[given],
-            mtimes=found.mtimes[given],
-            binary=[None for _ in found.paths[given]],
-            walked_live=True,
-            too_many=too_many,
-            search=search,
-            rows=found.rows,
+            hits.outcome, hits.paths, hits.mtimes, binary, hits.rows, reader.search, too_many
         )
 
     def list_files(
         self, selection: Selection, order: FileOrder, start: int, stop: int | None, budget: Budget
     ) -> Listing:
-        files: dict[str, int | None] = {}
-        failures = SearchErrors()
-        for scope in selection.scopes:
-            # One thread keeps the order of the walk. ripgrep's own sort would print nothing
-            # until the end, and so nothing at all if time ran out.
-            flags = ["--files", "--null", "--threads=1", *selection_flags(selection, scope)]
-            run = RipgrepRun(flags, selection.cwd, budget)
-            for printed in _printed_paths(run):
-                shown, real = names(scope, below(scope, printed))
-                if _allows(selection, real):
-                    files[shown] = _mtime_ns(real)
-            _add_errors(failures, selection, scope, run)
-            if run.timed_out:
-                failures.timed_out = True
-                break
-        failures.errors[:] = sorted(set(failures.errors))
+        search = _Search(selection, budget)
+        files = search.mtimes()
         paths = _ordered(files, order)[start:stop]
-        return Listing(
-            engine="ripgrep",
-            failures=failures,
-            scan_reason=_SCAN_REASON,
-            paths=paths,
-            mtimes=[_seconds(files[path]) for path in paths],
-            total=len(files),
-        )
+        return Listing(search.outcome, paths, [(files[it] or 0) / 1e9 for it in paths], len(files))
 
     def refresh(self) -> None:
         """It holds nothing between searches."""
 
     def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
-        return count_terms(lambda each: self._search(each, selection, 0, budget), query, budget)
+        return count_terms(lambda each: _Search(selection, budget).grep(each, 0), query)
 
     def count_denied(self, selection: Selection, budget: Budget) -> int:
         every = self.list_files(replace(selection, access=None), "path", 0, 0, budget).total
@@ -215,64 +191,6 @@ class RipgrepEngine:
             "fuzzy search needs surefind's kernel, which is missing or has failed; "
             "reinstall surefind, or use glob or find_file"
         )
-
-
-def _hits(
-    options: GrepOptions,
-    hits: list[MatchedFile],
-    failures: SearchErrors,
-    files_read: int,
-    budget: Budget,
-) -> Hits:
-    return Hits(
-        engine="ripgrep",
-        failures=failures,
-        scan_reason=_SCAN_REASON,
-        paths=[hit.display_path for hit in hits],
-        counts=[hit.count for hit in hits],
-        mtimes=[_seconds(_mtime_ns(hit.canonical_path)) for hit in hits],
-        files_read=max(files_read, len(hits)),
-        read_lines=partial(read_lines, options, hits, failures, budget.cancel),
-        rows=partial(rows, replace(options, before=0, after=0), hits, failures),
-    )
-
-
-def _printed_paths(run: RipgrepRun) -> Iterator[str]:
-    with run.output() as output:
-        rest = b""
-        while chunk := output.read1():
-            *whole, rest = (rest + chunk).split(b"\0")
-            yield from map(os.fsdecode, whole)
-
-
-def _allows(selection: Selection, path: str) -> bool:
-    """ripgrep cannot be told the rules, so what it finds in a denied file is dropped."""
-    return selection.access is None or selection.access.refusal(path) is None
-
-
-def _add_errors(
-    failures: SearchErrors, selection: Selection, scope: Scope, run: RipgrepRun
-) -> None:
-    for rest, number in exact_errors(scope, run.errors):
-        shown, real = names(scope, rest)
-        if not _allows(selection, real):
-            continue
-        if number != errno.ENOENT or not rest or os.path.islink(real):
-            failures.errors.append((shown, number))
-        else:
-            # The message does not say whether it was a deleted file or a renamed folder.
-            failures.tree_changed = True
-
-
-def _mtime_ns(path: str) -> int | None:
-    try:
-        return os.stat(path).st_mtime_ns
-    except OSError:
-        return None
-
-
-def _seconds(mtime_ns: int | None) -> float:
-    return (mtime_ns or 0) / 1e9
 
 
 def _ordered(files: dict[str, int | None], order: FileOrder) -> list[str]:

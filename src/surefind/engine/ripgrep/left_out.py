@@ -28,8 +28,7 @@ def _cause(selection: Selection, scope: Scope, rest: str) -> LeftOut | None:
     parts = rest.split("/") if rest else []
     flags = ["--files", "--debug", f"--max-depth={len(parts)}", *selection_flags(selection, scope)]
     run = RipgrepRun(flags, selection.cwd, Budget(None, CancelToken()))
-    with run.output() as output:
-        output.read()
+    run.finish()
     skipped = {below(scope, path): (kind, text) for path, kind, text in _IGNORING.findall(run.log)}
     for depth in range(1, len(parts) + 1):
         way = "/".join(parts[:depth])

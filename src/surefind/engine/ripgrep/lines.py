@@ -2,22 +2,22 @@
 
 import errno
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from itertools import groupby
 
-import msgspec
+from msgspec.structs import replace
 
 from ...cancel import Budget, CancelToken
 from ...options import GrepOptions
 from ...results import ContextLine
-from ..base import LineRange, Lines, SearchErrors
+from ..base import Chunk, Hits, LineRange, Lines, Outcome, RowFormat
 from ..context import attach_context
 from . import records
 from .process import grep_run
 
 _PATH_CHARACTERS_PER_RUN = 16_000  # half of the longest command line on Windows
-_Item = TypeVar("_Item")
+_CHUNK_BYTES = 1 << 20
 
 
 @dataclass(slots=True)
@@ -69,78 +69,114 @@ class _Page:
         return self._lines
 
 
-def read_lines(
-    options: GrepOptions,
-    hits: list[MatchedFile],
-    failures: SearchErrors,
-    cancel: CancelToken,
-    ranges: Sequence[LineRange],
-    /,
-) -> list[Lines]:
-    pages = [_Page(hits[wanted.file], wanted, bool(options.max_count)) for wanted in ranges]
-    missing = []
-    for page in pages:
-        cancel.check()
-        if page.hit.held is not None:
-            for record in page.hit.held:
+@dataclass
+class Reader:
+    """Reads further in the files that ripgrep has found."""
+
+    options: GrepOptions
+    files: list[MatchedFile]
+    files_read: int
+    outcome: Outcome
+    cancel: CancelToken
+
+    def hits(self) -> Hits:
+        return Hits(
+            self.outcome,
+            paths=[file.display_path for file in self.files],
+            counts=[file.count for file in self.files],
+            mtimes=[(mtime_ns(file.canonical_path) or 0) / 1e9 for file in self.files],
+            files_read=max(self.files_read, len(self.files)),
+            read_lines=self.read_lines,
+            rows=self.rows,
+        )
+
+    def search(self, files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
+        chosen = [self.files[file] for file in files]
+        return Reader(self.options, chosen, len(chosen), self.outcome, budget.cancel).hits()
+
+    def read_lines(self, ranges: Sequence[LineRange]) -> list[Lines]:
+        options = self.options
+        pages = [_Page(self.files[part.file], part, bool(options.max_count)) for part in ranges]
+        missing: dict[str, list[_Page]] = {}
+        most = 0
+        for page in pages:
+            self.cancel.check()
+            if page.hit.held is None:
+                missing.setdefault(page.hit.canonical_path, []).append(page)
+                most = max(most, page.hit.count if page.wanted.after_line else page.wanted.take)
+            for record in page.hit.held or ():
                 page.feed(record)
-        else:
-            missing.append(page)
-    for batch in batches(missing, lambda page: page.hit.canonical_path):
-        _feed(options, batch, failures, cancel)
-    return [page.finish(options) for page in pages]
+        if not (options.multiline or options.max_count):
+            options = replace(options, max_count=most + 1)
+        again = [same[0].hit for same in missing.values()]
+        for real, record in self._search_again(options, again, Budget(None, self.cancel)):
+            for page in missing[real]:
+                page.feed(record)
+        return [page.finish(options) for page in pages]
+
+    def rows(self, files: Sequence[int], format: RowFormat, budget: Budget) -> Iterator[Chunk]:
+        options = replace(self.options, before=0, after=0)
+        by_path = {self.files[file].canonical_path: file for file in files}
+        left = {file: self.files[file].count for file in files}
+        chunk: Chunk = []
+        size = 0
+        for real, record in self._search_again(options, [self.files[it] for it in files], budget):
+            if not record.startswith(records.MATCH):
+                continue
+            file = by_path[real]
+            # The first search may have stopped at a NUL, at its deadline or at `max_count`.
+            lines = records.numbered_lines(record)[: left[file]]
+            left[file] -= len(lines)
+            if text := b"".join(_row(format, self.files[file].printed, *line) for line in lines):
+                chunk.append((file, len(lines), text))
+                size += len(text)
+            if size >= _CHUNK_BYTES:
+                yield chunk
+                chunk, size = [], 0
+        if chunk:
+            yield chunk
+
+    def _search_again(
+        self, options: GrepOptions, files: list[MatchedFile], budget: Budget
+    ) -> Iterator[tuple[str, bytes]]:
+        """Each match and context record of some files, in order, with the file's real path."""
+        shown = {file.canonical_path: file.display_path for file in files}
+        for batch in _batches(filter(os.path.isfile, shown)):  # a pipe would block
+            run = grep_run(options, ["--threads=1", "--text", "--", *batch], None, budget)
+            real = ""
+            with run.output() as output:
+                for record in records.read_records(output):
+                    if record.startswith(records.BEGIN):
+                        real = records.path_of(record)
+                    elif record.startswith((records.MATCH, records.CONTEXT)):
+                        yield real, record
+            errors = [(shown.get(at, at), code) for at, code in run.errors if code != errno.ENOENT]
+            self.outcome.add(errors, run.timed_out, False)
+            if run.timed_out:
+                break
+        self.outcome.tree_changed |= not all(map(os.path.isdir, set(map(os.path.dirname, shown))))
 
 
-def batches(items: Iterable[_Item], path_of: Callable[[_Item], str]) -> Iterator[list[_Item]]:
-    batch: list[_Item] = []
+def _batches(paths: Iterable[str]) -> Iterator[Iterator[str]]:
+    """As many at a time as fit on a command line."""
     size = 0
-    for item in items:
-        batch.append(item)
-        size += len(path_of(item)) + 3
-        if size > _PATH_CHARACTERS_PER_RUN:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+
+    def number(path: str) -> int:
+        nonlocal size
+        size += len(path) + 3
+        return size // _PATH_CHARACTERS_PER_RUN
+
+    return (batch for _, batch in groupby(paths, number))
 
 
-def _feed(
-    options: GrepOptions, pages: list[_Page], failures: SearchErrors, cancel: CancelToken
-) -> None:
-    by_path: dict[str, list[_Page]] = {}
-    for page in pages:
-        by_path.setdefault(page.hit.canonical_path, []).append(page)
-    if not (options.multiline or options.max_count):
-        most = max(page.hit.count if page.wanted.after_line else page.wanted.take for page in pages)
-        options = msgspec.structs.replace(options, max_count=most + 1)
-    hits = [same[0].hit for same in by_path.values()]
-    for real, record in search_again(options, hits, failures, Budget(None, cancel)):
-        for page in by_path[real]:
-            page.feed(record)
+def _row(format: RowFormat, path: bytes, number: int, line: bytes) -> bytes:
+    named = b"" if format.after_path is None else path + format.after_path
+    numbered = b"" if format.after_number is None else b"%d%b" % (number, format.after_number)
+    return b"%b%b%b%b\n" % (format.start, named, numbered, line)
 
 
-def search_again(
-    options: GrepOptions, hits: list[MatchedFile], failures: SearchErrors, budget: Budget
-) -> Iterator[tuple[str, bytes]]:
-    """Each match and context record of some files, in order, with the file's real path."""
-    by_path = {
-        hit.canonical_path: hit for hit in hits if os.path.isfile(hit.canonical_path)
-    }  # a pipe would block
-    errors = []
-    if by_path:
-        run = grep_run(options, ["--threads=1", "--text", "--", *by_path], None, budget)
-        real = ""
-        with run.output() as output:
-            for record in records.read_records(output):
-                if record.startswith(records.BEGIN):
-                    real = records.path_of(record)
-                elif record.startswith((records.MATCH, records.CONTEXT)):
-                    yield real, record
-        failures.timed_out |= run.timed_out
-        errors = [(path, code) for path, code in run.errors if code != errno.ENOENT]
-    failures.errors += [
-        (by_path[at].display_path if at in by_path else at, code) for at, code in errors
-    ]
-    failures.tree_changed |= not all(
-        os.path.isdir(os.path.dirname(hit.canonical_path)) for hit in hits
-    )
+def mtime_ns(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None

@@ -12,23 +12,16 @@ from ..request import VCS_GLOBS, Scope, Selection
 
 
 def selection_flags(selection: Selection, scope: Scope) -> list[str]:
-    globs = list(selection.globs)
-    if selection.skip_vcs:
-        globs += VCS_GLOBS
+    globs = selection.globs + (VCS_GLOBS if selection.skip_vcs else ())
     flags = [f"--glob={glob}" for glob in globs] + [f"--type={name}" for name in selection.types]
-    if selection.hidden:
-        flags.append("--hidden")
-    if selection.no_ignore:
-        flags.append("--no-ignore")
-    if selection.follow:
-        flags.append("--follow")
+    switches = {"--hidden": "hidden", "--no-ignore": "no_ignore", "--follow": "follow"}
+    flags += [flag for flag, name in switches.items() if getattr(selection, name)]
     return [*flags, "--", scope_argument(scope)] if scope.argument_path else flags
 
 
 def scope_argument(scope: Scope) -> str:
-    return (
-        "./-" if scope.argument_path == "-" else scope.argument_path
-    )  # `-` would be standard input
+    """`-` would be standard input."""
+    return "./-" if scope.argument_path == "-" else scope.argument_path
 
 
 def below(scope: Scope, printed: str) -> str:

@@ -6,7 +6,6 @@ import re
 import shutil
 import subprocess
 import threading
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager, suppress
 from io import BufferedReader
@@ -61,15 +60,11 @@ class RipgrepRun:
         self.timed_out = False
         # Each path as ripgrep printed it, with its errno; "" if a message named no path.
         self.errors: list[tuple[str, int]] = []
+        self.log = ""  # its standard error
         self._command = [locate_ripgrep(), *_ALWAYS, *arguments]
         self._cwd = cwd
         self._budget = budget
         self._stdin = stdin
-        self._stderr = b""
-
-    @property
-    def log(self) -> str:
-        return self._stderr.decode(errors="replace")
 
     @contextmanager
     def output(self) -> Iterator[BufferedReader]:
@@ -77,24 +72,28 @@ class RipgrepRun:
         self._budget.cancel.check()
         with self._spawn() as process:
             stdout = cast(BufferedReader, process.stdout)
-            helpers = [threading.Thread(target=self._talk, args=(process,))]
-            finished = threading.Event()
-            if self._budget.deadline is not None:
-                watch = (process, self._budget.deadline, finished)
-                helpers.append(threading.Thread(target=self._enforce, args=watch))
+            talker = threading.Thread(target=self._talk, args=(process,))
+            left = self._budget.seconds_left()
+            left = threading.TIMEOUT_MAX if left is None else min(left, threading.TIMEOUT_MAX)
+            timer = threading.Timer(left, self._time_out, (process,))
             try:
-                for helper in helpers:
-                    helper.start()
+                talker.start()
+                timer.start()
                 with self._budget.cancel.calling(process.kill):
                     answered = bool(stdout.peek(1))
                     yield stdout
                     process.wait()
             finally:
-                finished.set()
+                timer.cancel()
                 process.kill()
-                for helper in filter(threading.Thread.is_alive, helpers):
+                for helper in filter(threading.Thread.is_alive, (talker, timer)):
                     helper.join()
         self._judge(process.returncode, answered)
+
+    def finish(self) -> None:
+        """Run it for its messages alone."""
+        with self.output() as output:
+            output.read()
 
     def _spawn(self) -> subprocess.Popen[bytes]:
         try:
@@ -118,15 +117,11 @@ class RipgrepRun:
         if process.stdin:
             with suppress(OSError), process.stdin:
                 process.stdin.write(self._stdin or b"")
-        self._stderr = cast(IO[bytes], process.stderr).read()
+        self.log = cast(IO[bytes], process.stderr).read().decode(errors="replace")
 
-    def _enforce(
-        self, process: subprocess.Popen[bytes], deadline: float, finished: threading.Event
-    ) -> None:
-        left = min(deadline - time.monotonic(), threading.TIMEOUT_MAX)
-        if not finished.wait(left):
-            self.timed_out = True
-            process.kill()
+    def _time_out(self, process: subprocess.Popen[bytes]) -> None:
+        self.timed_out = True
+        process.kill()
 
     def _judge(self, code: int, answered: bool) -> None:
         messages = self.log

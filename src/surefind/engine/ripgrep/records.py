@@ -106,31 +106,24 @@ def matching_lines(record: bytes, path: str) -> Iterator[tuple[Match, int]]:
     block = _decode_block(record).data
     text, submatches = block.lines.encode(), block.submatches[:_MAX_SPANS]
     start = first = 0
-    number = block.line_number
-    while start < len(text):
-        newline = text.find(b"\n", start)
-        stop = len(text) if newline < 0 else newline + 1
-        body = _without_ending(text[start:stop])
+    for number, whole in enumerate(BytesIO(text), block.line_number):
+        stop, body = start + len(whole), _without_ending(whole)
         # A last line with no ending also holds an empty match at the end of the text.
-        reach = stop + (newline < 0)
+        reach = stop + (not whole.endswith(b"\n"))
         spans = []
         for index in range(first, len(submatches)):
             submatch = submatches[index]
             if submatch.start >= reach:
                 break
-            spans.append(
-                (
-                    min(max(submatch.start - start, 0), len(body)),
-                    min(submatch.end - start, len(body)),
-                )
-            )
+            edges = max(submatch.start - start, 0), submatch.end - start
+            spans.append((min(edges[0], len(body)), min(edges[1], len(body))))
             if submatch.end <= stop:
                 first = index + 1
         line, raw = _decoded(body)
         if not body.isascii():
             spans = _in_characters(body, spans)
         yield Match(path, number, line, tuple(spans), raw), block.absolute_offset + start
-        start, number = stop, number + 1
+        start = stop
 
 
 def _without_ending(line: bytes) -> bytes:

@@ -4,56 +4,42 @@ import os
 import re
 from collections.abc import Callable, Sequence
 
-from ...cancel import Budget
 from ...options import GrepOptions
-from ..base import LineRange, SearchErrors, TermCounts
-from ..terms import MAX_OCCURRENCES, CountedFile, Term, TermLines, TermQuery
-from .lines import MatchedFile, read_lines
-
-# Gives the files that match, what went wrong, and how many files were searched.
-Search = Callable[[GrepOptions], tuple[list[MatchedFile], SearchErrors, int]]
+from ..base import CountedFile, LineRange, Outcome, TermCounts, TermLines
+from ..request import MAX_OCCURRENCES, Term, TermQuery
+from .lines import MatchedFile, Reader
 
 
-def count_terms(search: Search, query: TermQuery, budget: Budget) -> TermCounts:
-    searches = [GrepOptions(pattern=(_regex(term),)) for term in query.terms]
+def count_terms(search: Callable[[GrepOptions], Reader], query: TermQuery) -> TermCounts:
+    patterns = [re.compile(_regex(term)) for term in query.terms]
+    outcome, readers = Outcome("ripgrep"), list[Reader]()
     hits: dict[str, dict[int, MatchedFile]] = {}  # by path, and then by term
-    failures, text_files = SearchErrors(), 0
-    matching_files = [0.0] * len(searches)
-    for term, options in enumerate(searches):
-        found, errors, searched = search(options)
-        failures.add(errors.errors, errors.timed_out, errors.tree_changed)
-        matching_files[term], text_files = len(found), max(text_files, searched, len(found))
-        for hit in found:
+    matching_files, text_files = [0.0] * len(patterns), 0
+    for term, pattern in enumerate(patterns):
+        readers.append(reader := search(GrepOptions(pattern=(pattern.pattern,))))
+        outcome.add(reader.outcome.errors, reader.outcome.timed_out, reader.outcome.tree_changed)
+        reader.outcome = outcome
+        matching_files[term] = len(reader.files)
+        text_files = max(text_files, reader.files_read, len(reader.files))
+        for hit in reader.files:
             hits.setdefault(hit.display_path, {})[term] = hit
-        if failures.timed_out:
+        if outcome.timed_out:
             break
-    patterns = [re.compile(options.pattern[0]) for options in searches]
     files = [_counted(path, hits[path], patterns) for path in sorted(hits)]
 
     def find_lines(chosen: Sequence[int]) -> list[TermLines]:
-        lines: list[list[list[int]]] = [[[] for _ in searches] for _ in chosen]
-        for term, options in enumerate(searches):
-            own = {
-                at: hit
-                for at, file in enumerate(chosen)
-                if (hit := hits[files[file].path].get(term))
-            }
-            ranges = [LineRange(at, 0, MAX_OCCURRENCES) for at in range(len(own))]
-            read = read_lines(options, list(own.values()), failures, budget.cancel, ranges)
-            for at, part in zip(own, read, strict=True):
-                lines[at][term] = [match.line_number for match in part.matches]
-        return [*lines]
+        lines: dict[str, list[list[int]]] = {
+            files[it].path: [[] for _ in patterns] for it in chosen
+        }
+        for term, reader in enumerate(readers):
+            own = (at for at, hit in enumerate(reader.files) if hit.display_path in lines)
+            for part in reader.read_lines([LineRange(at, 0, MAX_OCCURRENCES) for at in own]):
+                for match in part.matches:
+                    lines[match.path][term].append(match.line_number)
+        return [lines[files[it].path] for it in chosen]
 
-    return TermCounts(
-        engine="ripgrep",
-        failures=failures,
-        files=files,
-        matching_files=matching_files,
-        text_files=text_files,
-        text_bytes=sum(file.size for file in files) * text_files // max(len(files), 1),
-        files_read=text_files,
-        find_lines=find_lines,
-    )
+    size = sum(file.size for file in files) * text_files // max(len(files), 1)
+    return TermCounts(outcome, files, matching_files, text_files, size, text_files, find_lines)
 
 
 def _counted(

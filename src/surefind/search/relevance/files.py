@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...engine.base import TermCounts
-from ...engine.terms import CountedFile, TermLines, TermQuery
+from ...engine.base import CountedFile, TermCounts, TermLines
+from ...engine.request import TermQuery
 from ..file_kinds import FileKind, holds_code, kind_of
 from .bm25 import idf, saturation
 from .query import Query
@@ -109,7 +109,7 @@ class FileScorer:
         """The best of some counted files, which are given by index, each with its frecency."""
         files = self._counts.files
         scores = {at: self._by_counts(files[at], value) for at, value in frecencies.items()}
-        count = most if self._counts.timed_out else max(_REREAD_FILES, most)
+        count = most if self._counts.outcome.timed_out else max(_REREAD_FILES, most)
         reread = nlargest(count, scores, key=scores.__getitem__)
         ranked = (
             RankedFile(scores[at] + self._by_lines(lines), files[at], lines)

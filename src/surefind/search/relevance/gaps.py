@@ -1,7 +1,6 @@
 """Telling which of a query's words are nowhere, and whether the best hit is any good."""
 
-from ...engine.base import TermCounts
-from ...engine.terms import CountedFile
+from ...engine.base import CountedFile, TermCounts
 from .bm25 import idf
 from .query import Query
 from .terms import is_cjk, words

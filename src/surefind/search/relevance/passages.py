@@ -8,7 +8,7 @@ from heapq import nlargest
 from itertools import compress, zip_longest
 from typing import NamedTuple
 
-from ...engine.terms import TermLines
+from ...engine.base import TermLines
 from ...symbols.document import Document
 from ...symbols.entries import CALLABLE_KINDS, Entry
 from .files import HEADING, FileScorer, term_score
