@@ -48,7 +48,8 @@
 ((assignment_expression left: (member_expression object: (this) property: (_) @name)) @field
   (#set! in "constructor"))
 
-([(statement_block) (for_statement) (switch_body)] @local (#set! not-in "callable namespace"))
+([(statement_block [(lexical_declaration) (variable_declaration)]) (for_statement) (switch_body)] @local
+  (#set! not-in "callable namespace"))
 ((ERROR) @local (#set! in "file"))
 ((variable_declarator name: (_) @name) @variable
   (#set! in "file namespace") (#set! refine "javascript.variable"))
