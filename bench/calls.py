@@ -89,7 +89,7 @@ def indexed(root: Path) -> Iterator[Call]:
     """What the plugin's child process has once it has indexed a tree."""
     pool = Pool()
     try:
-        call = Call(pool, Settings(), CancelToken(), None, lambda *_: None)
+        call = Call(pool, Settings(), CancelToken(), lambda *_: None)
         with call.workspace(str(root)) as workspace:
             workspace.wait_ready()
         yield call

@@ -131,7 +131,7 @@ def test_a_settled_grep_takes_few_calls_and_opens_no_file_twice(tmp_path, monkey
     caps |= {"rawOutputMaxBytes": 20_000_000, "timeoutMs": 30_000}
     pool, counts = Pool(), []
     try:
-        call = Call(pool, Settings(), CancelToken(), None, lambda *_: None)
+        call = Call(pool, Settings(), CancelToken(), lambda *_: None)
         with call.workspace(str(root)) as workspace:
             workspace.wait_ready()
         for arguments in GREPS:

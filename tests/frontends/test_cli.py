@@ -14,10 +14,9 @@ from support.service import SUREFIND, status, stdio_peer, stops_its_service, sur
 
 from surefind import UsageError, __version__
 from surefind.cli import main, searches
-from surefind.cli.flags import COMMANDS, FLAGS
-from surefind.cli.parsing import parse
+from surefind.cli.parsing import COMMANDS, FLAGS, parse
 from surefind.search import grep
-from surefind.service.local import LocalService
+from surefind.service.call import LocalService
 
 LIKE_RIPGREP = r"""
 needle | -n needle | -i needle | -S needle | -S Needle | -i -s needle | -w needle | -F 'a[0]'

@@ -25,7 +25,7 @@ from surefind.frecency import list_history
 from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
-from surefind.service.local import LocalService
+from surefind.service.call import LocalService
 from surefind.service.methods import METHODS
 
 LAUNCH = programs.launch()

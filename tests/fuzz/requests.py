@@ -5,8 +5,7 @@ import json
 import random
 from functools import cache
 
-from surefind.cli.flags import COMMANDS, FLAGS
-from surefind.cli.parsing import parse
+from surefind.cli.parsing import COMMANDS, FLAGS, parse
 from surefind.errors import SurefindError
 from surefind.options import fields
 from surefind.options.shapes import protocol_key

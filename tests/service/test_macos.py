@@ -15,7 +15,7 @@ from support import write
 from support.accelerator import agree
 from support.service import eventually, status, stops_its_service, surefind  # noqa: F401
 
-from surefind.service import access, client
+from surefind.service import call, client
 from surefind.system import ipc
 
 # Like macOS's refusals, Landlock's do not show in a process's credentials.
@@ -23,14 +23,14 @@ DENIED_SERVICE = """
 import sys
 from support.sandbox import landlock_alone
 from surefind.cli import main
-from surefind.service import access
+from surefind.service import call
 from surefind.service.transport import address, daemon
 from surefind.system.ipc.unix_listener import Listener
 
 entry = address.entry_path()
 address.entry_path, daemon.opaque_sandbox = lambda: entry, lambda: None
 Listener.admits = lambda *_: True
-access.PROTECTED = ("private",)
+call.PROTECTED = ("private",)
 landlock_alone(sys.argv[1])
 main(["serve"])
 """
@@ -81,11 +81,11 @@ def test_a_caller_searches_by_itself_where_the_service_is_denied(private_state):
 def test_the_caller_is_asked_about_a_protected_folder_that_the_service_can_read(
     private_state, monkeypatch
 ):
-    monkeypatch.setattr(access, "PROTECTED", ("Documents",))
+    monkeypatch.setattr(call, "PROTECTED", ("Documents",))
     home = write(private_state, {"Documents/app/a": "", "src/b": ""})
     app = str(home / "Documents" / "app")
-    assert access.access_report(app, []) == {app: False}
-    assert access.access_report(str(home), ["src"]) == {}
+    assert call.access_report(app, []) == {app: False}
+    assert call.access_report(str(home), ["src"]) == {}
 
 
 @pytest.mark.unix("no Unix sockets")

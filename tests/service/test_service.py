@@ -31,7 +31,7 @@ from support.service import (
 )
 
 import surefind as package
-from surefind.service import client, connection
+from surefind.service import client
 from surefind.system.processes import resident_bytes
 
 FOUND = "a.txt:1:needle\n"
@@ -200,8 +200,8 @@ def test_output_that_a_suspension_cuts_short_is_an_error(tmp_path):
 
 
 def test_a_long_search_is_not_taken_for_a_hang(slow, monkeypatch):
-    monkeypatch.setattr(connection, "_WAITS_BEFORE_PING", 1)
-    monkeypatch.setattr(connection, "_WAITS_BEFORE_GIVING_UP", 30)
+    monkeypatch.setattr(client, "_WAITS_BEFORE_PING", 1)
+    monkeypatch.setattr(client, "_WAITS_BEFORE_GIVING_UP", 30)
     query = {"cwd": str(slow), "pattern": SLOW_PATTERN, "hidden": True, "timeBudgetMs": 4000}
     assert client.request("grep", query)["coverage"]["reasons"] == ["time-budget"]
 

@@ -1,15 +1,21 @@
 """The `surefind` command. A subcommand's module loads only when it runs."""
 
+import os
 import sys
 
+from ..errors import SurefindError
+from ..system.console import is_closed_pipe, prepare_streams
 from ..tools import COMMANDS, load
-from .running import run
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Callable
 
 # The commands that run by themselves: each one's module, and its function.
 _STANDALONE = {
     "find": ("find", "main"),
-    "record": ("record", "main"),
-    "history": ("history", "main"),
+    "record": ("history", "record"),
+    "history": ("history", "history"),
     "status": ("control", "status"),
     "stop": ("control", "stop"),
     "doctor": ("doctor", "main"),
@@ -58,17 +64,17 @@ def main(argv: list[str] | None = None) -> int:
     name, *rest = (sys.argv[1:] if argv is None else argv) or [""]
     if name == "help" and rest:
         name, rest = rest[0], ["--help"]
-    if name not in _STANDALONE and name in COMMANDS:
+    return run(lambda: _dispatch(name, rest))
+
+
+def _dispatch(word: str, rest: list[str]) -> int:
+    if word in _STANDALONE:
+        module, function = _STANDALONE[word]
+        return int(getattr(__import__(module, globals(), level=1), function)(rest))
+    if word in COMMANDS:
         from .relay import relay
 
-        return run(lambda: relay(name, rest))
-    if name not in _STANDALONE:
-        return run(lambda: _about(name))
-    module, function = _STANDALONE[name]
-    return run(lambda: getattr(__import__(module, globals(), level=1), function)(rest))
-
-
-def _about(word: str) -> int:
+        return relay(word, rest)
     if word in ("-h", "--help", "help"):
         print(_help(), end="")
         return 0
@@ -89,3 +95,31 @@ def _about(word: str) -> int:
 def _help() -> str:
     rows = (f"  {f'{name} {tool.usage}':24} {tool.summary}" for name, tool in load().items())
     return _HELP.format(tools="\n".join(rows))
+
+
+def run(command: "Callable[[], int]", program: str = "surefind") -> int:
+    """Run a command with streams that take any name, and give its error as one message."""
+    # A stream that the caller closed is None.
+    sys.stdout = sys.stdout or open(os.devnull, "w")  # noqa: SIM115
+    sys.stderr = sys.stderr or open(os.devnull, "w")  # noqa: SIM115
+    prepare_streams()
+    try:
+        code = command()
+        sys.stdout.flush()
+    except SurefindError as error:
+        return _fail(program, error)
+    except OSError as error:
+        # Python flushes once more as it exits, and would fail again.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        return 0 if is_closed_pipe(error) else _fail(program, error)
+    except KeyboardInterrupt:
+        return 130
+    return code
+
+
+def _fail(program: str, error: Exception) -> int:
+    from ..output.terminal import escape
+
+    # A message can quote names from the tree.
+    print(f"{program}:", "\n".join(map(escape, str(error).split("\n"))), file=sys.stderr)
+    return 2

@@ -11,7 +11,7 @@ from ..errors import PathError
 from ..findfile import FindProgress, FindResult, find_file, render_find
 from ..findfile.text import find_verdict, literal_note
 from ..output.escaping import safe_path
-from .running import run
+from . import run
 
 _PROGRESS_AFTER_MS = 500
 _NAME_BYTES = sys.getfilesystemencodeerrors()

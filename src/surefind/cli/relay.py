@@ -33,13 +33,20 @@ def relay(name: str, argv: list[str]) -> int:
         "outputFile": [output.st_dev, output.st_ino] if stat.S_ISREG(output.st_mode) else None,
         "hasInput": has_input(),
     }
-    if not _stays_here(name, argv):
+    stays_here, reads_input = any(word.startswith(_PRIVATE_PATHS) for word in argv), False
+    if {"-", "-h", "--help", "--no-service"}.intersection(argv):
+        from .parsing import parse
+
+        values, words = parse(name, argv)  # any of those may only be a flag's value
+        stays_here = stays_here or "help" in values or "no_service" in values
+        reads_input = name == "grep" and "-" in words["pattern" not in values :]
+    if not (stays_here or reads_input):
         try:
             return int(request("command", params, write=_write))
         except UnavailableError as error:
             if not error.expected:
                 print(f"surefind: {error}; searching without an index", file=sys.stderr, flush=True)
-    return _run_here(params, reads_input=name == "grep" and _names_input(argv))
+    return _run_here(params, reads_input)
 
 
 def _as_utf8(text: str) -> str:
@@ -47,38 +54,23 @@ def _as_utf8(text: str) -> str:
     return os.fsencode(text).decode(errors="surrogateescape")
 
 
-def _names_input(argv: list[str]) -> bool:
-    if "-" not in argv:
-        return False
-    from .parsing import parse
-
-    values, words = parse("grep", argv)
-    return "-" in words["pattern" not in values :]
-
-
-def _stays_here(name: str, argv: list[str]) -> bool:
-    if any(word.startswith(_PRIVATE_PATHS) for word in argv):
-        return True
-    if not {"-", "-h", "--help", "--no-service"}.intersection(argv):
-        return False
-    from .parsing import parse
-
-    is_asked = not {"help", "no_service"}.isdisjoint(parse(name, argv)[0])
-    return is_asked or (name == "grep" and _names_input(argv))
-
-
 def _run_here(params: dict[str, object], reads_input: bool) -> int:
     import signal
     from contextlib import ExitStack
 
-    from ..service.local import LocalService
+    from ..service.call import LocalService
     from .searches import command
 
     with ExitStack() as stack:
-        if reads_input:
-            from .standard_input import saved_input
+        if reads_input:  # into a file, since a search counts its matches first and reads them after
+            import shutil
+            import tempfile
 
-            params["inputFile"] = stack.enter_context(saved_input())
+            folder = stack.enter_context(tempfile.TemporaryDirectory(prefix="surefind-"))
+            params["inputFile"] = path = os.path.join(os.path.realpath(folder), "stdin")
+            with open(path, "wb") as file:
+                if sys.stdin:
+                    shutil.copyfileobj(sys.stdin.buffer, file)
         else:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler waits for the kernel
         service = LocalService({"command": command}, {"enabled": False})

@@ -20,13 +20,12 @@ from ..path_format import PathFormatter, path_formatter
 from ..results import Hint, Result
 from ..search.grep import GrepResults
 from ..service.call import Call
-from ..service.usage import counting
+from ..service.usage import SHELL, counted
 from ..service.wire import to_json
 from ..system.paths import native, with_slashes
 from ..tools.workspace_tool import Caller, PagedTool, WorkspaceTool
 from ..validation import convert, unknown
-from .flags import COMMANDS, Values, help_text, usage
-from .parsing import parse
+from .parsing import COMMANDS, Values, help_text, parse, usage
 
 _ROWS_PER_WRITE = 1000
 
@@ -42,9 +41,13 @@ class _Invocation(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
     input_file: str | None = None  # holds what was on stdin, for the path `-`
 
 
-@counting("surefind-{}")
 def command(call: Call, params: dict[str, Any]) -> int:
     invocation = convert(params, _Invocation)
+    with counted(call.settings.host or SHELL, f"surefind-{invocation.name}"):
+        return _run(call, invocation)
+
+
+def _run(call: Call, invocation: _Invocation) -> int:
     if not (tool := COMMANDS.get(invocation.name)):
         raise UsageError(unknown("command", invocation.name, COMMANDS))
     cwd = native(invocation.cwd)

@@ -3,21 +3,27 @@
 import argparse
 import logging
 import os
+import sys
+from typing import NoReturn
 
 from ..accelerator.methods import ACCELERATOR_METHODS
-from ..config.sources import parse_flags
+from ..config.sources import Table, parse_flags
 from ..dsh.methods import DSH_METHODS
 from ..service.call import Methods
 from ..service.client import UnavailableError, connect
 from ..service.methods import METHODS
+from ..service.pool import Pool
+from ..service.session import Session
 from ..service.transport.address import variables
 from ..service.transport.daemon import Daemon
-from ..service.transport.stdio import serve_stdio
 from ..system.processes import release_working_directory
 from .searches import command
 
 # Front ends add their own methods here.
 ALL_METHODS: Methods = {**METHODS, **ACCELERATOR_METHODS, **DSH_METHODS, "command": command}
+
+# Lets `printf ... | surefind serve --stdio` have its answers, and no orphan linger.
+_GRACE_SECONDS = 2
 
 
 def main(argv: list[str]) -> int:
@@ -43,7 +49,7 @@ def main(argv: list[str]) -> int:
     os.environ.update(variables())
     release_working_directory()
     if args.stdio:
-        serve_stdio(ALL_METHODS, flags)
+        _serve_stdio(flags)
     logging.getLogger("surefind").setLevel(logging.INFO)
     try:
         daemon = Daemon(ALL_METHODS, flags)
@@ -62,3 +68,18 @@ def _detach() -> int:
     assert connection
     with connection:
         return 0
+
+
+def _serve_stdio(flags: Table) -> NoReturn:
+    """Serve one client, as a child that ends with its parent."""
+    wire = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # a stray print must not reach the client
+
+    def write(message: bytes) -> None:
+        wire.write(message)
+        wire.flush()
+
+    pool = Pool()
+    Session(pool, ALL_METHODS, write, flags).serve(sys.stdin.buffer, _GRACE_SECONDS)
+    pool.close()
+    os._exit(0)  # a thread may be stuck writing to a parent that no longer reads

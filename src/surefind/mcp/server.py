@@ -21,8 +21,8 @@ from ..config.sources import Table, load_settings
 from ..errors import PathError, SurefindError
 from ..output.escaping import byte_size, clip_line, is_note, quoted
 from ..output.layout import cut
+from ..service.call import LocalService
 from ..service.client import UnavailableError, request
-from ..service.local import LocalService
 from ..service.methods import METHODS
 from ..service.roots import is_wide
 from ..service.session import version

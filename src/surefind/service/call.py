@@ -1,5 +1,7 @@
 """What a method is, and what it gets to work with."""
 
+import json
+import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -10,12 +12,19 @@ from msgspec.structs import replace
 from ..access import OPEN, Access, denied_paths
 from ..cancel import CancelToken
 from ..config import Settings
+from ..config.sources import Table, load_settings
 from ..search.locate import require_allowed
-from ..system.paths import working_directory
+from ..system import PLATFORM
+from ..system.paths import from_directory, real_path, working_directory
+from ..system.reading import is_denied
 from ..workspace import Workspace
-from .access import access_report
 from .pool import Pool
-from .roots import repository
+from .roots import is_within, repository
+from .wire import to_json
+
+# Safari's folder stands for all that need Full Disk Access.
+_LIBRARY = ("Library/Mobile Documents", "Library/CloudStorage", "Library/Safari")
+PROTECTED = ("Desktop", "Documents", "Downloads", *_LIBRARY) if PLATFORM == "darwin" else ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +32,6 @@ class Call:
     pool: Pool
     settings: Settings
     cancel: CancelToken
-    client: object  # the same for every call of one connection
     notify: Callable[[str, dict[str, Any]], None]  # sends a notification ahead of the result
     write: Callable[[str, bytes], None] = lambda *_: None  # to the client's stdout or stderr
 
@@ -53,3 +61,43 @@ class Call:
 # SurefindError. Each call runs on its own thread.
 Method = Callable[[Call, dict[str, Any]], object]
 Methods = Mapping[str, Method]
+
+
+def access_report(cwd: str, paths: Sequence[str]) -> dict[str, bool]:
+    """The folders of a search that the caller should try too, with whether each is denied here.
+
+    macOS grants some folders to an application and whatever it starts. So a service that one
+    application started can lack a folder that another has, or the reverse, with equal credentials.
+    """
+    scopes = [from_directory(cwd, path) for path in paths if "\0" not in path] or [cwd]
+    report = {folder: True for folder in {cwd, *scopes} if is_denied(folder)}
+    for scope in map(real_path, scopes if PROTECTED and "\0" not in cwd else ()):
+        for folder in (os.path.join(os.path.expanduser("~"), name) for name in PROTECTED):
+            if is_within(scope, folder):  # a single project in it can have been granted
+                report[scope] = is_denied(scope)
+            elif is_within(folder, scope):
+                report[folder] = is_denied(folder)
+    return report
+
+
+class LocalService:
+    """Answers the same methods in the caller's process, for when there is no service."""
+
+    def __init__(self, methods: Methods, settings: Table) -> None:
+        self._methods = methods
+        self._settings = settings
+        self._pool = Pool()
+
+    def request(
+        self,
+        method: str,
+        params: dict[str, Any],
+        cancel: CancelToken | None = None,
+        write: Callable[[str, bytes], None] = lambda *_: None,
+    ) -> Any:
+        settings = load_settings(os.environ, self._settings)
+        call = Call(self._pool, settings, cancel or CancelToken(), lambda *_: None, write)
+        return json.loads(to_json(self._methods[method](call, params)))
+
+    def close(self) -> None:
+        self._pool.close()

@@ -152,7 +152,7 @@ class Session:
             raise ProtocolError("unknown-method", unknown("method", request.method, self._methods))
         deadline = convert({"timeoutMs": request.params.pop("timeoutMs", None)}, _Deadline)
         write = partial(self._output, request.id, token)
-        call = Call(self._pool, self._settings or Settings(), token, self, self._notify, write)
+        call = Call(self._pool, self._settings or Settings(), token, self._notify, write)
         with _cancelling_after(deadline.timeout_ms, token):
             return self._methods[request.method](call, request.params)
 

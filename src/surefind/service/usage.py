@@ -8,16 +8,13 @@ import math
 import os
 import re
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from ..config.locations import data_dir
-from .call import Call, Method
 
 SHELL = "shell"  # the host of a command that names none
 
@@ -43,19 +40,6 @@ def counted(host: str, tool: str) -> Iterator[None]:
         yield
     finally:
         count(host, tool, time.perf_counter() - started)
-
-
-def counting(tool: str, host: str = "") -> Callable[[Method], Method]:
-    """Decorates a service's method.
-
-    `tool` may have `{}` for the request's `name`. With no `host`, the caller names its own.
-    """
-
-    def counted_method(method: Method, call: Call, params: dict[str, Any]) -> object:
-        with counted(host or call.settings.host or SHELL, tool.format(params.get("name"))):
-            return method(call, params)
-
-    return lambda method: partial(counted_method, method)
 
 
 def count(host: str, tool: str, seconds: float) -> None:

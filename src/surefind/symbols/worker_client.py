@@ -17,8 +17,8 @@ from typing import IO, TYPE_CHECKING
 import msgspec
 
 from ..cancel import Budget
-from ..system import around_fork
-from ..system.children import TIMED_OUT, ignore_broken_pipes, start_python
+from ..system.forking import around_fork
+from ..system.processes import TIMED_OUT, ignore_broken_pipes, start_python
 from .entries import OUT_OF_TIME
 from .store import Store
 from .worker import Reply, Source, receive, send

@@ -7,10 +7,6 @@ depend on it. Every search command imports this module, so its imports are kept 
 import os
 import sys
 
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 PLATFORM = sys.platform
 LINUX = PLATFORM == "linux"
 WINDOWS = PLATFORM == "win32"
@@ -23,28 +19,10 @@ if sys.platform == "win32":
         os.lseek(fd, offset, os.SEEK_SET)
         return os.read(fd, size)
 
-    def around_fork(before: "Callable[[], None]", after: "Callable[[], None]") -> None:
-        """Windows never forks."""
-
-    def has_unread_bytes(fd: int) -> bool:
-        return False  # it cannot be told without reading
-
 else:
     # Non-blocking, so that a FIFO in a file's place cannot hang a search.
     READ_FLAGS = os.O_RDONLY | os.O_NONBLOCK
     read_at = os.pread
-
-    def around_fork(before: "Callable[[], None]", after: "Callable[[], None]") -> None:
-        os.register_at_fork(before=before, after_in_parent=after, after_in_child=after)
-
-    def has_unread_bytes(fd: int) -> bool:
-        import fcntl
-        import termios
-
-        try:
-            return any(fcntl.ioctl(fd, termios.FIONREAD, bytes(4)))
-        except OSError:
-            return False
 
 
 def errno_of(native_code: int) -> int | None:

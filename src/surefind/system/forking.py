@@ -1,10 +1,15 @@
 """Keeps locks and database connections from being inherited half-used by a forked child."""
 
+import os
+import sys
 import threading
 from collections.abc import Callable
 from weakref import WeakSet
 
-from . import around_fork
+
+def around_fork(before: Callable[[], None], after: Callable[[], None]) -> None:
+    if sys.platform != "win32":  # which never forks
+        os.register_at_fork(before=before, after_in_parent=after, after_in_child=after)
 
 
 class Guard:

@@ -1,7 +1,11 @@
-"""Starting, checking and ending a background process."""
+"""Starting, checking and ending other processes, and the limits that a helper puts on itself."""
 
 import os
+import signal
 import sys
+from contextlib import suppress
+
+from . import FROZEN
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -45,15 +49,6 @@ def release_working_directory() -> None:
         os.chdir(os.sep)
 
 
-def is_suspended(pid: int) -> bool:
-    """As by SIGSTOP. False where that cannot be told."""
-    try:
-        with open(f"/proc/{pid}/stat", "rb") as file:
-            return file.read().rpartition(b")")[2].startswith(b" T")
-    except OSError:
-        return False
-
-
 def kill(pid: int) -> None:
     if pid > 0:  # 0, a peer in another namespace, would mean this process's whole group
         os.kill(pid, 9)  # SIGKILL; on Windows, any such number ends a process
@@ -83,3 +78,88 @@ def resident_bytes() -> int | None:
         return None if failed else int(usage[8])
     else:
         return None
+
+
+def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
+    """Runs this Python without `site`. Ctrl-C does not reach it, and it keeps no folder in use.
+
+    The frozen program takes no Python arguments, and has the parser worker as its one helper.
+    """
+    from subprocess import PIPE, Popen
+
+    python = sys.executable
+    if sys.platform == "win32" and sys.prefix != sys.base_prefix:
+        python = _behind_launcher()
+    if not python or (getattr(sys, "frozen", False) and not FROZEN):
+        raise FileNotFoundError("this program has no Python interpreter to run")
+    command = [python, "--parser-worker"] if FROZEN else [python, "-S", "-P", *arguments]
+    root = os.path.splitdrive(python)[0] + os.sep
+    if sys.platform == "win32":
+        from subprocess import CREATE_NO_WINDOW, IDLE_PRIORITY_CLASS
+
+        flags = CREATE_NO_WINDOW | (IDLE_PRIORITY_CLASS if low_priority else 0)
+        return Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=root, creationflags=flags)
+    child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=root, process_group=0)
+    if low_priority:
+        with suppress(OSError):
+            os.setpriority(os.PRIO_PROCESS, child.pid, 19)
+    return child
+
+
+if sys.platform == "win32":
+    TIMED_OUT = 1  # the exit code after `limit_time`
+    _WALL_TIME_FACTOR = 3  # for a busy machine
+
+    def _behind_launcher() -> str:
+        """A virtual environment's python.exe only starts the real one, in the folder `home`.
+
+        That is not always `base_prefix`: the Microsoft Store's Python cannot be started there.
+        """
+        with open(os.path.join(sys.prefix, "pyvenv.cfg"), encoding="utf-8") as file:
+            for key, _, value in (line.partition("=") for line in file):
+                if key.strip() == "home":
+                    return os.path.join(value.strip(), "python.exe")
+        return sys.executable
+
+    def ignore_broken_pipes() -> None:
+        """Windows has no SIGPIPE."""
+
+    def limit_time(seconds: float) -> None:
+        """Windows has no CPU timer. This one runs in a C thread, so it does not need the GIL."""
+        import faulthandler
+
+        faulthandler.cancel_dump_traceback_later()
+        if seconds:
+            faulthandler.dump_traceback_later(_WALL_TIME_FACTOR * seconds, exit=True)
+
+    def limit_memory(most_bytes: int) -> None:
+        import ctypes
+
+        from .win32 import Pointer, kernel32
+
+        kernel32.SetErrorMode(0x0002)  # SEM_NOGPFAULTERRORBOX: no dialog after a crash
+        kernel32.CreateJobObjectW.restype = Pointer
+        job = Pointer(kernel32.CreateJobObjectW(None, None))
+        limits = (ctypes.c_uint64 * 18)()  # JOBOBJECT_EXTENDED_LIMIT_INFORMATION
+        limits[2], limits[14] = 0x100, most_bytes  # JOB_OBJECT_LIMIT_PROCESS_MEMORY, and its size
+        kernel32.SetInformationJobObject(job, 9, limits, ctypes.sizeof(limits))
+        kernel32.AssignProcessToJobObject(job, Pointer(-1))  # -1 is this process
+
+else:
+    TIMED_OUT = -signal.SIGPROF
+
+    def ignore_broken_pipes() -> None:
+        """For this thread, in case the program has restored the fatal default for SIGPIPE."""
+        signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGPIPE])
+
+    def limit_time(seconds: float) -> None:
+        """The system ends this process after so much more CPU time. Zero lifts the limit."""
+        signal.setitimer(signal.ITIMER_PROF, seconds)
+
+    def limit_memory(most_bytes: int) -> None:
+        """Also forbids core dumps. macOS does not enforce the memory limit."""
+        import resource
+
+        for kind, most in ((resource.RLIMIT_CORE, 0), (resource.RLIMIT_DATA, most_bytes)):
+            with suppress(ValueError, OSError):  # the limit is lower already
+                resource.setrlimit(kind, (most, most))

@@ -7,7 +7,7 @@ import os
 import signal
 import threading
 import time
-from contextlib import ExitStack, closing, suppress
+from contextlib import ExitStack, suppress
 from functools import partial
 from typing import Any, NoReturn
 
@@ -15,12 +15,11 @@ from ...config.sources import Table, load_settings
 from ...system import ipc
 from ...system.confinement import opaque_sandbox
 from ...system.ipc.listener import Listener
-from .. import PROTOCOL
 from ..call import Methods
-from ..connection import UnavailableError
+from ..client import UnavailableError
 from ..pool import Pool
 from ..session import Session, version
-from ..wire import ProtocolError, error_frame, frame
+from ..wire import ProtocolError, error_frame
 from ..workers import run_in_thread
 from . import address
 from .launch import make_run_dir, reach
@@ -183,14 +182,11 @@ def _require_descriptors() -> None:
 
 
 def _clear_leftovers() -> None:
-    """Remove what killed services left long ago, and let one of release 0.1 see an upgrade."""
+    """Remove what killed services left long ago."""
     for entry in address.entries():
         with suppress(OSError):
             is_old = os.lstat(entry).st_mtime < time.time() - _DAY_SECONDS
-            if "-" not in os.path.basename(entry) and (channel := reach(entry)):
-                with closing(channel):
-                    channel.send(frame(method="initialize", params={"protocol": PROTOCOL}))
-            elif is_old and (channel := reach(entry)):
+            if is_old and (channel := reach(entry)):
                 channel.close()
             elif is_old:
                 os.unlink(entry)

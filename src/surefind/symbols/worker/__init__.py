@@ -10,7 +10,7 @@ from typing import IO
 
 import msgspec
 
-from ...system.children import limit_memory, limit_time
+from ...system.processes import limit_memory, limit_time
 from ..entries import NoOutlineError
 
 _MAX_MEMORY_BYTES = 512 << 20
