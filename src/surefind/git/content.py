@@ -47,13 +47,10 @@ class ContentHasher:
     def memory_bytes(self) -> int:
         return 450 * len(self._cache)
 
-    def clear(self) -> None:
-        self._cache.clear()
-
     def run_checks(
-        self, checks: Iterable[PendingHashCheck], found: StatusLookup, budget: Budget
+        self, checks: list[PendingHashCheck], found: StatusLookup, budget: Budget
     ) -> None:
-        """Small files go first, so that a large one cannot use up their time."""
+        """Empties `checks`. Small files go first, so that a large one cannot use up their time."""
         for check in sorted(checks, key=lambda check: check.info.st_size):
             presumed = check.presumed_same
             try:
@@ -69,6 +66,7 @@ class ContentHasher:
                 is_same = presumed
             if status := check.if_same if is_same else check.if_different:
                 found.statuses[check.path] = status
+        checks.clear()
 
     def _is_same(self, check: PendingHashCheck, budget: Budget) -> bool:
         conversion = check.conversion

@@ -5,9 +5,9 @@ import re
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-from .attributes import States
 from .config import Settings
 from .lookup import UndecidedError
+from .rules import States
 
 _IDENT = re.compile(rb"\$Id:[^$\n]*\$")
 _UNICODE = re.compile(r"UTF-?(16|32)(BE|LE)?(-BOM)?")

@@ -1,16 +1,16 @@
-"""Which repository a path belongs to: the one that git finds from the path's own directory."""
+"""Finding repositories: the one that git finds from a path's directory, and absent submodules."""
 
 import os
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
 from ..system import WINDOWS
-from ..system.paths import openable, real_path, without_prefix
+from ..system.paths import openable, real_path, relative_to, without_prefix
 from ..system.reading import access
-from .config import working_layout
-from .files import FileCache
-from .layout import Layout
+from .config import settings_in, working_layout
+from .files import FileCache, read_optional, read_text
+from .layout import Layout, upward
 from .repository import Repository
 
 _MAX_REPOSITORIES = 256
@@ -28,9 +28,6 @@ class Repositories:
     def memory_bytes(self) -> int:
         return sum(known.memory_bytes for _, known in list(self._cache.values()) if known)
 
-    def clear(self) -> None:
-        self._cache.clear()
-
     def at(self, prefix: str) -> Repository | None:
         """The repository of the `.git` in a directory, whose path ends in a separator."""
         if prefix not in self._cache:
@@ -45,7 +42,7 @@ class Repositories:
         return repository
 
     def locate(self, path: str, locations: dict[str, Location]) -> Location:
-        """A file's repository and real path. `places` remembers directories for one search."""
+        """A file's repository and real path. `locations` remembers directories for one search."""
         if WINDOWS:
             path = _as_on_disk(path)
         directory, _, name = path.rpartition(os.sep)
@@ -93,15 +90,12 @@ def split_by_nesting(prefix: str, paths: Sequence[str]) -> tuple[list[str], list
         ) and not access(directory + marker, os.F_OK)
         return plain
 
-    inside, others = [], []
+    inside, others = list[str](), list[str]()
     for path in paths:
         directory = path.rpartition(separator)[0]
         if (plain := is_plain.get(directory)) is None:
             plain = path.startswith(prefix) and look(directory)
-        if plain:
-            inside.append(path)
-        else:
-            others.append(path)
+        (inside if plain else others).append(path)
     return inside, others
 
 
@@ -112,3 +106,35 @@ def _as_on_disk(path: str) -> str:
             return real_path(path)
     directory, name = os.path.split(without_prefix(path))
     return os.path.join(_as_on_disk(directory), name) if name else directory
+
+
+def empty_submodules(path: str, may_read: Callable[[str], bool]) -> Iterator[str]:
+    """The absolute paths of those that are not checked out, at, below or around a real path."""
+    top = next((top for top in upward(path) if os.path.lexists(f"{top}/.git")), path)
+    for folder in _empty_in(top, may_read):
+        if relative_to(path, folder) is not None or relative_to(folder, path):
+            yield folder
+
+
+def _empty_in(top: str, may_read: Callable[[str], bool]) -> Iterator[str]:
+    listing = os.path.join(top, ".gitmodules")
+    text = (
+        read_text(read_optional, listing) if os.path.isfile(listing) and may_read(listing) else b""
+    )
+    for section, _, key, value in settings_in(text):
+        folder = os.path.normpath(os.path.join(top, value))
+        if (section, key) != ("submodule", "path") or not relative_to(top, folder):
+            continue
+        if os.path.islink(folder) or not may_read(folder):
+            continue
+        if _has_files(folder):
+            yield from _empty_in(folder, may_read)
+        else:
+            yield folder
+
+
+def _has_files(folder: str) -> bool:
+    try:
+        return any(name != ".git" for name in os.listdir(folder))
+    except (OSError, ValueError):
+        return os.path.exists(folder)

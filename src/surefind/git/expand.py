@@ -1,7 +1,6 @@
 """Rewrites a prefix-compressed or split index as a plain one of version 3."""
 
 import struct
-from collections.abc import Iterable
 
 from .files import RepositoryError, read_optional, varint
 
@@ -46,14 +45,13 @@ def _parse(data: bytes, oid_size: int) -> tuple[list[_RawEntry], int]:
 
 
 def _plain(entries: list[_RawEntry], oid_size: int) -> bytes:
-    def records() -> Iterable[bytes]:
-        for name, fields in entries:
-            # A split index's replacements have no name, and so no length in their flags.
-            flags = int.from_bytes(fields[40 + oid_size : 42 + oid_size]) | min(len(name), 0xFFF)
-            record = fields[: 40 + oid_size] + flags.to_bytes(2) + fields[42 + oid_size :] + name
-            yield record + bytes(8 - len(record) % 8)
-
-    return struct.pack(">4sII", b"DIRC", 3, len(entries)) + b"".join(records())
+    records = [struct.pack(">4sII", b"DIRC", 3, len(entries))]
+    for name, fields in entries:
+        # A split index's replacements have no name, and so no length in their flags.
+        flags = int.from_bytes(fields[40 + oid_size : 42 + oid_size]) | min(len(name), 0xFFF)
+        record = fields[: 40 + oid_size] + flags.to_bytes(2) + fields[42 + oid_size :] + name
+        records.append(record + bytes(8 - len(record) % 8))
+    return b"".join(records)
 
 
 def _bitmap(data: bytes, at: int, limit: int) -> tuple[list[int], int]:

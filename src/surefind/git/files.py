@@ -58,12 +58,8 @@ class FileCache(Generic[T]):
         self._stamps: dict[str, Stamp | None] | None = None
 
     def get(self) -> T:
-        if self._stamps is not None:
-            for path, stamp in self._stamps.items():
-                if stamp_at(path) != stamp:
-                    break
-            else:
-                return self._value
+        if self._stamps is not None and [*map(stamp_at, self._stamps)] == [*self._stamps.values()]:
+            return self._value
         self._stamps = None
         stamps: dict[str, Stamp | None] = {}
 

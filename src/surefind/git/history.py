@@ -25,17 +25,11 @@ class History:
         self.objects = objects
         self._budget = budget
         self._replaced = replacements(layout, read_optional)
-        self._shallow = read_optional(f"{layout.common_dir}/shallow")
-        self._cut = {bytes.fromhex(line) for line in self._shallow.decode().split()}
-
-    @property
-    def is_shallow(self) -> bool:
-        return bool(self._cut)
-
-    @property
-    def shape(self) -> int:
-        """Changes when the same commits get other ancestors."""
-        return hash((self._shallow, frozenset(self._replaced.items())))
+        shallow = read_optional(f"{layout.common_dir}/shallow")
+        self._cut = {bytes.fromhex(line) for line in shallow.decode().split()}
+        self.is_shallow = bool(self._cut)
+        # It changes when the same commits get other ancestors.
+        self.shape = hash((shallow, frozenset(self._replaced.items())))
 
     def peel(self, oid: bytes) -> bytes | None:
         """The commit that an object is, or that its tags lead to."""

@@ -2,7 +2,7 @@
 
 import os
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import takewhile
 
@@ -29,31 +29,25 @@ class Objects:
     def __init__(self, common_dir: str, oid_size: int) -> None:
         self.oid_size = oid_size
         self._stores = list(_stores(os.path.join(common_dir, "objects")))
-        self._open: dict[str, Pack] = {}
-        self._latest: Pack | None = None
+        self._open: dict[str, Pack] = {}  # by path; the one that was used last is last
 
     def close(self) -> None:
-        self._latest = None
         while self._open:
             self._open.popitem()[1].close()
 
     def read(self, oid: bytes) -> Object:
-        if self._latest and (found := self._latest.read(oid)):
-            return found
-        name = oid.hex()
-        for pack in self._open.values():
+        for pack in self._packs([*reversed(self._open)]):
             if found := pack.read(oid):
-                self._latest = pack
                 return found
+        name = oid.hex()
         # A repack can move the object from where we have yet to look to where we have looked.
         for _ in range(2):
             for store in self._stores:
                 if loose := read_optional(os.path.join(store, name[:2], name[2:])):
                     header, _, content = zlib.decompress(loose).partition(b"\0")
                     return _KINDS.get(header.partition(b" ")[0], BLOB), content
-            for pack in self._packs():
+            for pack in self._packs(self._pack_paths()):
                 if found := pack.read(oid):
-                    self._latest = pack
                     return found
         if name in _EMPTY_TREES:
             return TREE, b""
@@ -67,22 +61,22 @@ class Objects:
             for name in _names_in(os.path.join(store, digits[:2])):
                 if name.startswith(digits[2:]) and len(name) == 2 * self.oid_size - 2:
                     found.add(bytes.fromhex(digits[:2] + name))
-        for pack in self._packs():
+        for pack in self._packs(self._pack_paths()):
             found.update(takewhile(lambda oid: oid.hex().startswith(digits), pack.ids_from(least)))
         return found
 
-    def _packs(self) -> Iterator[Pack]:
-        for store in self._stores:
-            for name in _names_in(os.path.join(store, "pack")):
-                if name.endswith(".idx"):
-                    stem = os.path.join(store, "pack", name.removesuffix(".idx"))
-                    if len(self._open) >= _MAX_OPEN_PACKS and stem not in self._open:
-                        self._latest = None
-                        self._open.popitem()[1].close()
-                    with suppress(*ABSENT):
-                        self._open[stem] = self._open.get(stem) or Pack(stem, self.oid_size)
-                    if stem in self._open:
-                        yield self._open[stem]
+    def _pack_paths(self) -> Iterator[str]:
+        for folder in (os.path.join(store, "pack") for store in self._stores):
+            indexes = (name for name in _names_in(folder) if name.endswith(".idx"))
+            yield from (os.path.join(folder, name.removesuffix(".idx")) for name in indexes)
+
+    def _packs(self, paths: Iterable[str]) -> Iterator[Pack]:
+        for path in paths:
+            if len(self._open) >= _MAX_OPEN_PACKS and path not in self._open:
+                self._open.popitem()[1].close()
+            with suppress(*ABSENT):
+                pack = self._open.pop(path) if path in self._open else Pack(path, self.oid_size)
+                yield self._open.setdefault(path, pack)
 
 
 def read_object(common_dir: str, oid: bytes) -> bytes:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TypeVar
 
+from ..cancel import Budget
 from ..system.reading import lstat, open_shared
 from ..system.stamps import Stamp, is_settled, stamp_at, stamp_of
 from .config import load_settings
@@ -17,8 +18,7 @@ from .layout import Layout
 from .lookup import StatusLookup
 from .refs import head_commit
 from .snapshot import EMPTY_BLOBS, NS, Snapshot, StatusOrCheck, names_below
-from .staging import Staging
-from .trees import Tree, root_tree
+from .trees import Staging, Tree, root_tree
 
 T = TypeVar("T")
 
@@ -29,11 +29,12 @@ _NO_FILE = -1
 
 
 class StatusCollector:
-    """Collects statuses, and the hash checks that must run later, when no lock is held."""
+    """Collects statuses by real path, and the hash checks that must run when no lock is held."""
 
-    def __init__(self) -> None:
+    def __init__(self, budget: Budget, stamps: Mapping[str, Stamp | None]) -> None:
+        self.budget = budget
+        self.stamps = stamps  # those that the search has already taken
         self.lookup = StatusLookup()
-        self.stamps: Mapping[str, Stamp | None] = {}  # those that the search has already taken
         self.checks: list[PendingHashCheck] = []
 
     def add(
@@ -68,9 +69,7 @@ class Repository:
         self._settings = FileCache(partial(load_settings, layout))
         self._head_tree = FileCache(partial(_head_tree, layout))
         self._index = Index(None, 0, layout.git_dir)
-        self._index_stamp: Stamp | None = (
-            None  # None if `_index` may be stale even with the same stamp
-        )
+        self._index_stamp: Stamp | None = None  # None while `_index` may change under one stamp
         self._staging: Staging | None = None
         # The stamps of files found clean without being read, until `_staging` is replaced.
         self._clean: dict[str, Stamp] = {}
@@ -121,7 +120,7 @@ class Repository:
     def _current_staging(self) -> Staging:
         tree = self._head_tree.get()
         if self._staging is None or self._staging.tree.oid != tree:
-            self._staging = staging_against(self.layout, self._index, tree)
+            self._staging = Staging(Tree(self.layout.common_dir, tree), self._index)
             self._clean.clear()
         return self._staging
 
@@ -183,11 +182,6 @@ class Repository:
                 pass  # the slow path reports this error
             collector.add(self.layout, path, snapshot.tracked_status, name, entry)
         return others
-
-
-def staging_against(layout: Layout, index: Index, tree: bytes | None) -> Staging:
-    cache = index.extensions.get(b"TREE", b"")
-    return Staging(Tree(layout.common_dir, tree), cache, index.oid_size)
 
 
 def _head_tree(layout: Layout, read: Read) -> bytes | None:

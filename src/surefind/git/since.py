@@ -19,38 +19,33 @@ from .layout import Layout
 from .lookup import UndecidedError
 from .objects import Objects, read_object
 from .refs import head_commit
-from .repository import StatusCollector, staging_against
+from .repository import StatusCollector
 from .revisions import resolve, shallow_advice
 from .snapshot import Snapshot, StatusOrCheck, names_below
-from .staging import Staging
-from .trees import SUBMODULE, Tree, root_tree
+from .trees import SUBMODULE, Staging, Tree, root_tree
 
 _MAX_CACHED = 64
+# By two commits and the shape of their history. Their merge base never changes.
+_merge_bases: dict[tuple[bytes, bytes, int], bytes] = {}
 
 
-class MergeBases:
-    """Needs no lock. The merge base of two commits never changes, so it is cached."""
-
-    def __init__(self) -> None:
-        self._cache: dict[tuple[bytes, bytes, int], bytes] = {}
-
-    def tree(self, layout: Layout, revision: str, budget: Budget) -> bytes:
-        oid_size = load_settings(layout, read_optional).oid_size
-        with closing(Objects(layout.common_dir, oid_size)) as objects:
-            history = History(layout, objects, budget)
-            head = head_commit(layout, read_optional)
-            if head is None:
-                raise UsageError(f"the current branch in {layout.top} has no commit yet")
-            other = resolve(revision, layout, history)
-            key = other, head, history.shape
-            base = self._cache.get(key) or history.merge_base(other, head)
-            if base is None:
-                advice = shallow_advice(history)
-                raise UsageError(f"{revision!r} and HEAD have no merge base{advice}")
-            if len(self._cache) >= _MAX_CACHED:
-                self._cache.clear()
-            self._cache[key] = base
-            return history.tree(base)
+def merge_base_tree(layout: Layout, revision: str, budget: Budget) -> bytes:
+    oid_size = load_settings(layout, read_optional).oid_size
+    with closing(Objects(layout.common_dir, oid_size)) as objects:
+        history = History(layout, objects, budget)
+        head = head_commit(layout, read_optional)
+        if head is None:
+            raise UsageError(f"the current branch in {layout.top} has no commit yet")
+        other = resolve(revision, layout, history)
+        key = other, head, history.shape
+        base = _merge_bases.get(key) or history.merge_base(other, head)
+        if base is None:
+            advice = shallow_advice(history)
+            raise UsageError(f"{revision!r} and HEAD have no merge base{advice}")
+        if len(_merge_bases) >= _MAX_CACHED:
+            _merge_bases.clear()
+        _merge_bases[key] = base
+        return history.tree(base)
 
 
 def submodule_tree(outer: Layout, base: bytes | None, name: bytes, inner: Layout) -> bytes | None:
@@ -63,11 +58,6 @@ def submodule_tree(outer: Layout, base: bytes | None, name: bytes, inner: Layout
     raise UndecidedError(f"{inner.top} was not a submodule at the merge base")
 
 
-def is_submodule(name: bytes, snapshot: Snapshot) -> bool:
-    entry = snapshot.entry(name)
-    return entry is not None and entry[4] == SUBMODULE
-
-
 def comparison_with(
     tree: bytes | None, collector: StatusCollector
 ) -> Callable[[Sequence[str], Snapshot], None]:
@@ -76,7 +66,7 @@ def comparison_with(
 
     def compare(paths: Sequence[str], snapshot: Snapshot) -> None:
         layout, index, found = snapshot.layout, snapshot.index, collector.lookup
-        base = bases[index] = bases.get(index) or staging_against(layout, index, tree)
+        base = bases[index] = bases.get(index) or Staging(Tree(layout.common_dir, tree), index)
         status_of = partial(_status_since, snapshot, base)
         names = names_below(os.path.join(layout.top, ""), paths)
         for path, name in zip(paths, names, strict=True):

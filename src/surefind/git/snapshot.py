@@ -5,6 +5,7 @@ import stat
 import sys
 import unicodedata
 from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 from ..results import GitStatus
@@ -12,18 +13,15 @@ from ..system import WINDOWS
 from ..system.paths import openable
 from ..system.reading import lstat
 from ..system.stamps import changed_ns, stamp_at
-from .attributes import Attributes
 from .config import Settings
 from .content import PendingHashCheck
 from .conversion import Conversion, conversion_for
 from .files import ABSENT
-from .ignores import Ignores
 from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Index, IndexEntry
 from .layout import Layout
 from .objects import read_object
-from .rulefiles import RuleFiles
-from .staging import Staging
-from .trees import SUBMODULE, Tree
+from .rules import Attributes, Ignores
+from .trees import SUBMODULE, Staging, Tree
 
 StatusOrCheck = GitStatus | PendingHashCheck | None
 
@@ -44,28 +42,23 @@ def names_below(prefix: str, paths: Sequence[str]) -> list[bytes]:
     return [name.replace(b"\\", b"/") for name in names] if WINDOWS else names
 
 
+@dataclass
 class Snapshot:
     """Lasts while the index is open as `fd`. It reads settings and rules only if they matter."""
 
-    def __init__(
-        self,
-        layout: Layout,
-        settings: Callable[[], Settings],
-        index: Index,
-        fd: int,
-        staging: Staging,
-    ) -> None:
-        self.layout = layout
-        self.index = index
-        self.fd = fd
-        self.staging = staging
-        self._load_settings = settings
+    layout: Layout
+    load_settings: Callable[[], Settings]
+    index: Index
+    fd: int
+    staging: Staging
+
+    def __post_init__(self) -> None:
         self._submodules = {b"": False}
         self._sparse_trees: dict[bytes, Tree] = {}
 
     @cached_property
     def settings(self) -> Settings:
-        return self._load_settings()
+        return self.load_settings()
 
     def status_of(self, path: str, name: bytes) -> StatusOrCheck:
         """Any file, whether or not the index has it by this name."""
@@ -154,7 +147,8 @@ class Snapshot:
                 return name, entry
         if self.settings.ignore_case:
             for other in self.index.in_other_cases(self.fd, name):
-                if _is_same_file(path, self._files.place(other)) and (entry := self.entry(other)):
+                place = f"{self.layout.top}/{os.fsdecode(other)}"
+                if _is_same_file(path, place) and (entry := self.entry(other)):
                     return other, entry
         return None
 
@@ -172,16 +166,12 @@ class Snapshot:
         return None
 
     @cached_property
-    def _files(self) -> RuleFiles:
-        return RuleFiles(self.layout, self.settings, self._stored_rules)
-
-    @cached_property
     def _ignores(self) -> Ignores:
-        return Ignores(self._files)
+        return Ignores(self.layout, self.settings, self._stored_rules)
 
     @cached_property
     def _attributes(self) -> Attributes:
-        return Attributes(self._files)
+        return Attributes(self.layout, self.settings, self._stored_rules)
 
     def _stored_rules(self, name: bytes) -> bytes:
         """Git reads any missing attributes file from the index, but only a skipped ignore file."""

@@ -15,8 +15,9 @@ from .discovery import Location, Repositories, split_by_nesting
 from .files import FAULTS
 from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
 from .repository import Repository, StatusCollector
-from .since import MergeBases, comparison_with, is_submodule, submodule_tree
+from .since import comparison_with, merge_base_tree, submodule_tree
 from .snapshot import names_below
+from .trees import SUBMODULE
 
 _BATCH = 500  # paths handled before the budget is checked and another thread gets its turn
 
@@ -24,9 +25,8 @@ _BATCH = 500  # paths handled before the budget is checked and another thread ge
 class _Search(StatusCollector):
     """The state of one lookup, keyed by real path."""
 
-    def __init__(self, budget: Budget) -> None:
-        super().__init__()
-        self.budget = budget
+    def __init__(self, budget: Budget, stamps: Mapping[str, Stamp | None]) -> None:
+        super().__init__(budget, stamps)
         self.locations: dict[str, Location] = {}
         self.real_paths: dict[str, str] = {}  # where they differ from those given
         self.members: defaultdict[Repository, list[str]] = defaultdict(list)
@@ -47,7 +47,6 @@ class GitStatuses:
         self._guard = Guard()
         self._repositories = Repositories()
         self._hasher = ContentHasher()
-        self._merge_bases = MergeBases()
         # Checked first, so that the real paths of its tracked files need not be resolved.
         self._main: Repository | None = None
 
@@ -61,9 +60,7 @@ class GitStatuses:
 
     def close(self) -> None:
         with self._guard.lock:
-            self._repositories.clear()
-            self._hasher.clear()
-            self._main = None
+            self._repositories, self._hasher, self._main = Repositories(), ContentHasher(), None
 
     def lookup(
         self,
@@ -86,23 +83,17 @@ class GitStatuses:
             native = {path: path.replace("/", os.sep) for path in paths}
             found = self.lookup(list(native.values()), budget, since, cwd, flat_root)
             return found.with_given_paths(paths, native)
-        search = _Search(budget)
-        search.stamps = stamps or {}
+        search = _Search(budget, stamps or {})
         for batch in search.batches(paths):
             with self._guard.lock:
                 others = self._check_in_main(batch, search, flat_root) if since is None else batch
                 if others:
                     self._check_in_nearest(others, search)
-        self._run_hash_checks(search)
+        self._hasher.run_checks(search.checks, search.lookup, budget)
         if since is not None:
             self._compare_with_bases(search, since, cwd or _common_directory(search))
-            self._run_hash_checks(search)
+            self._hasher.run_checks(search.checks, search.lookup, budget)
         return search.lookup.with_given_paths(paths, search.real_paths)
-
-    def _run_hash_checks(self, search: _Search) -> None:
-        if search.checks:
-            self._hasher.run_checks(search.checks, search.lookup, search.budget)
-            search.checks.clear()
 
     def _check_in_main(
         self, paths: Sequence[str], search: _Search, flat_root: str | None
@@ -172,12 +163,12 @@ class GitStatuses:
             outer = None if is_above else self._repository_of(layout.top, search)
             name = names_below(outer.prefix, [layout.top])[0] if outer else b""
             with self._guard.lock:
-                is_inner = outer and outer.inspect(partial(is_submodule, name))
-            if outer and is_inner:
+                entry = outer.inspect(lambda snapshot: snapshot.entry(name)) if outer else None
+            if outer and entry and entry[4] == SUBMODULE:
                 base = self._base_tree(outer, home, since, search)
                 tree = submodule_tree(outer.layout, base, name, layout)
             else:
-                tree = self._merge_bases.tree(layout, since, search.budget)
+                tree = merge_base_tree(layout, since, search.budget)
             search.base_trees[repository] = tree
         return search.base_trees[repository]
 

@@ -3,7 +3,7 @@
 from collections.abc import Container, Iterator, Sequence
 
 from ..engine.base import LeftOut
-from ..git.submodules import empty_submodules
+from ..git.discovery import empty_submodules
 from ..options import GrepOptions
 from ..output.escaping import code
 from ..results import Hint
