@@ -3,9 +3,11 @@ const fs = require("fs");
 const path = require("path");
 const ts = require("typescript");
 
-const names = fs.readFileSync(0, "utf8").trim().split("\n");
+const given = fs.readFileSync(0, "utf8").trim().split("\n");
 const { config } = ts.readConfigFile("tsconfig.json", ts.sys.readFile);
-const { options } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
+const { options, fileNames } = ts.parseJsonConfigFileContent(config, ts.sys, process.cwd());
+// Files that the project leaves out can declare its modules again, which hides their exports.
+const names = given.filter((name) => !fileNames.length || fileNames.includes(path.resolve(name)));
 const program = ts.createProgram(names.map((name) => path.resolve(name)), {
   target: ts.ScriptTarget.ESNext,
   module: ts.ModuleKind.ESNext,
