@@ -1,12 +1,10 @@
 """Scores `definition`'s uses against the judges, by the rules in `__init__.py`."""
 
 import argparse
-import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
-from statistics import median
 
 import surefind
 
@@ -71,15 +69,6 @@ def summary(counts: Counter[str]) -> str:
         f"({counts['unjudged']} unjudged); true uses certain {without('uncertain', 'true')}; "
         f"possible {counts['possible']}; indirect listed {without('indirect-missed', 'indirect')}"
     )
-
-
-def median_ms(workspace: surefind.Workspace, truth: Truth) -> float:
-    times = []
-    for function in truth.sample(SAMPLE):
-        started = time.perf_counter()
-        workspace.definition(function.partition("#")[2], related=True)
-        times.append(time.perf_counter() - started)
-    return 1000 * median(times)
 
 
 def main() -> None:

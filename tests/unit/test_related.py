@@ -40,9 +40,9 @@ def test_a_definition_comes_with_its_helpers_and_callers(workspace):
         "Used above:\napp/limits.py\n1- MAX_TRIES = 3",
         "app/net.py\nIn _pause 4-5\n4- def _pause(n):\n5-     sleep(n)",
         "Uses of upload: 2 certain, 1 possible "
-        "(not counted: 2 of other things with the name, 4 comments or imports)\n"
+        "(besides 2 of other things, 4 comments or imports)\n"
         "app/cli.py\nIn main 7-11\nLine 10:     upload(1)\nLine 11:     send(2)",
-        "Possible, in a string, a template or a setting (1):\n"
+        "Possible, in strings or data (1):\n"
         'app/cli.py\nIn main 7-11\nLine 9:     log("upload")',
         "(Not shown: 1 test double.)",
     ]

@@ -250,6 +250,10 @@ class App extends Store {
             "A.java": "class A {\n  Store a;\n  Object b = new Store(); // certain\n}\n",
         },
     ),
+    "a method that is named like another language's constructor": (
+        "A.initialize",
+        {"A.java": "class A {\n  void initialize() {}\n  Object a = new A();\n}\n"},
+    ),
     "c#": (
         "Store.Save",
         {

@@ -122,7 +122,7 @@ class _Answer:
         new = {key: each for key, each in zip(keys, found, strict=True) if key not in self._found}
         self._found |= new
         self._best += list(new.values())[:1]
-        if new and found[0].entry.role is not Role.LABEL:
+        if new and found[0].entry.role is not Role.LABEL and found[0].entry.kind != "key":
             sorts = [(it.entry.name, it.entry.kind in _CALLABLE) for it in found]
             self._namesakes.append(
                 [it for it, sort in zip(found, sorts, strict=True) if sort == sorts[0]]
@@ -162,7 +162,7 @@ class _Answer:
             if self._options.related:
                 offers.append((priority, comment, range(symbol.first_line, symbol.start_line)))
             planned.append((each, definition, place, comment))
-        plan.choose(offers)
+        plan.choose(offers, plan.room // (3 if self._options.uses == "all" else 1))
 
         shown: dict[Located, range] = {}
         for each, definition, place, comment in planned:

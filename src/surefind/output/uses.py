@@ -10,7 +10,7 @@ from .layout import cursor_note, plural
 from .rows import Rows
 from .terminal import Printer, escape
 
-LINE_BYTES = 300
+_LINE_BYTES = 300
 _MOST_NAMED = 8  # receivers or test files
 _MOST_IMPLEMENTATIONS = 20
 _WITHHELD = "(left out, since it may hold a secret)"
@@ -33,7 +33,7 @@ def use_rows(result: DefinitionResult) -> Iterator[str]:
             yield from ("", "Imported or declared:", *_rows(imports))
         tests = [f"{quoted(it.path)} ({it.count})" for it in result.test_files if it.name == name]
         for title, items in (("Also possible:", unlisted), ("In tests:", tests)):
-            if items and count.unlisted > 0:
+            if items and count.unlisted:
                 more = f" and {len(items) - _MOST_NAMED} more" if items[_MOST_NAMED:] else ""
                 yield f"{title} {', '.join(items[:_MOST_NAMED])}{more}"
 
@@ -41,7 +41,7 @@ def use_rows(result: DefinitionResult) -> Iterator[str]:
 def more_note(result: DefinitionResult) -> str:
     if result.next_cursor:
         return cursor_note(result)
-    is_cut = any(count.unlisted > 0 for count in result.use_counts)
+    is_cut = any(count.unlisted for count in result.use_counts)
     return 'For every use, repeat the call with uses "all".' if is_cut else ""
 
 
@@ -61,15 +61,15 @@ def terminal_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]:
 def _header(count: UseCount) -> str:
     text = f"Uses of {one_line(count.name)}: {count.certain} certain, {count.possible} possible"
     text += "" if count.is_complete else ", and there may be more in files that were not read"
-    others = [f"{count.others} of other things with the name"] * bool(count.others)
+    others = [f"{count.others} of other things"] * bool(count.others)
     others += [plural(count.mentions, "comment or import", "comments or imports")] * bool(
         count.mentions
     )
-    return text + (f" (not counted: {', '.join(others)})" if others else "")
+    return text + (f" (besides {', '.join(others)})" if others else "")
 
 
 def _rows(uses: Sequence[Use]) -> list[str]:
-    return Rows(LINE_BYTES).by_file(
+    return Rows(_LINE_BYTES).by_file(
         [it if it.line else replace(it, line=_WITHHELD) for it in uses], []
     )
 

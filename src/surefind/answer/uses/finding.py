@@ -24,11 +24,20 @@ from .project import Project
 from .target import CERTAIN, IMPORT, MENTION, OTHER, Target, Verdict
 
 _RANK = ("certain", "possible", "import", "other", "mention")  # a line counts as its first
-_SPECIAL = re.compile(r"__\w+__|constructor|__construct|initialize")  # the language calls these
+# The methods that a language calls by itself, after the suffix of their file.
+_CALLED_UNNAMED = re.compile(
+    r"pyi? __\w+__|([cm]?[jt]sx?|kt) constructor|php __construct|rb initialize|swift init"
+)
 _FILES_AT_ONCE = 32
-_IN_TEXT = Verdict("possible", "in a string, a template or a setting")
+_IN_TEXT = Verdict("possible", "in strings or data")
 _BY_NAME = Verdict("possible", "by name alone")
 UNPARSED = Verdict("possible", "in files that were not parsed")
+
+
+class Line(NamedTuple):
+    path: str
+    number: int
+    verdict: Verdict
 
 
 class _Word(NamedTuple):
@@ -55,27 +64,35 @@ class Finding:
         self._project, self._context, self._definitions = project, project.context, definitions
         self.lines: dict[str, dict[int, Verdict]] = {}
         self.unread: dict[str, list[tuple[_Word, int]]] = {}  # with how many lines have the word
-        self.related: dict[tuple[str, int], str] = {}  # the relation, by path and line
+        self.related: set[Line] = set()  # its implementations and bases, as each reason says
         self.is_complete = True  # every file that may hold a use is known
         self._words: set[_Word] = set()
         self._queue: deque[_Word] = deque()
         self._own = {(each.path, each.entry.name_line) for each in definitions}
         entry = definitions[0].entry
+        is_one = all(each.entry.qualified_name == entry.qualified_name for each in definitions)
+        self.name = entry.qualified_name if is_one else entry.name
         declared = [it for each in definitions for it in self._declared(each)]
-        self._target = target = Target(project, entry.name, entry.kind, declared)
+        self.target = target = Target(project, entry.name, entry.kind, declared)
         self._class = self._class_of(declared)
-        if self._class and self._class.name != entry.name:
+        if self._class:
+            self._want(_Word(self._class, self._class.name))
             self._want(_Word(self._class, "cls", definitions[0].path))
-        for each in (self._class or target, target):
-            self._want(_Word(each, each.name))
-            if self._class and self._class.name == entry.name:
-                break
+        if not self._class or self._class.name != entry.name:
+            self._want(_Word(target, entry.name))
         if entry.kind == "component":
             self._want(_Word(target, re.sub(r"\B(?=[A-Z])", "-", entry.name).lower()))
             self._want(_Word(target, "default", exporter=definitions[0].path))
             target.spaces |= {Space(file, 0) for file in project.files([definitions[0].path])}
         while self._queue:
             most_files -= self._search(self._queue.popleft(), max(most_files, _FILES_AT_ONCE))
+
+    def sorted_as(self, *sorts: str, only_in: str = "") -> Iterator[Line]:
+        """The lines of these sorts, or of any. The nearest files come first."""
+        for path in [only_in] if only_in else self.lines:
+            for number, verdict in sorted(self.lines.get(path, {}).items()):
+                if not sorts or verdict.sort in sorts:
+                    yield Line(path, number, verdict)
 
     def read(self, path: str) -> None:
         """Sort the lines of a file that there was no time for, as far as time allows now."""
@@ -97,8 +114,9 @@ class Finding:
         """For a constructor, or a method that Python calls by itself, the class that is used."""
         entry = self._definitions[0].entry
         *_, owner, name = ["", *re.split(r"\.|::", entry.qualified_name)]
-        is_special = _SPECIAL.fullmatch(name) or any(it.name == step.CONSTRUCTOR for it in declared)
-        is_special = is_special or (name == "init" and self._definitions[0].path.endswith(".swift"))
+        suffix = self._definitions[0].path.rpartition(".")[2]
+        is_constructor = any(it.name == step.CONSTRUCTOR for it in declared)
+        is_special = is_constructor or _CALLED_UNNAMED.fullmatch(f"{suffix} {name}")
         if not (owner and is_special and entry.kind in ("method", "constructor")):
             return None
         classes = [
@@ -153,7 +171,7 @@ class Finding:
                 verdicts = self._resolved(document, file, word, [] if word.exporter else offsets)
             else:
                 verdicts = _unresolved(document, word.name, offsets, document in failures)
-            if not document.has_imports and word.name == self._target.name and not self._class:
+            if not document.has_imports and word.name == self.target.name and not self._class:
                 self._relate_by_name(document)
             lines, starts = self.lines.setdefault(document.path, {}), document.starts
             for offset, verdict in verdicts:
@@ -191,8 +209,8 @@ class Finding:
             if target.is_it(declared):
                 if is_open and target.is_data and (file.path, line) not in self._own:
                     yield binding.offset, CERTAIN
-            elif target is self._target and not self._class and (how := target.relation(declared)):
-                self.related[file.path, line] = how
+            elif target is self.target and not self._class and (how := target.relation(declared)):
+                self.related.add(Line(file.path, line, Verdict("other", how)))
             elif target.is_abstract and declared.owner.kind == ScopeKind.OBJECT:
                 yield binding.offset, Verdict("possible", "as a key")
             elif is_open:
@@ -211,7 +229,9 @@ class Finding:
             if own and (other := _owner(document, entry)):
                 for heir, base, how in ((other, own, "implementation"), (own, other, "base")):
                     if base.name in re.findall(r"\w+", " ".join(heir.bases)):
-                        self.related[document.path, entry.name_line] = how
+                        self.related.add(
+                            Line(document.path, entry.name_line, Verdict("other", how))
+                        )
 
     def _follow(self, file: File, word: _Word, reference: Reference, verdict: Verdict) -> None:
         """Look for the name that this reference gives it, if there is one."""
@@ -219,8 +239,8 @@ class Finding:
         if reference.then == step.BASES:
             bodies = ((it, it.body) for it in file[alias].bindings if target is self._class)
             for binding, body in bodies:
-                inherited = self._project.members(Space(file, body or 0), self._target.name)
-                if verdict is CERTAIN and any(map(self._target.is_it, inherited)):
+                inherited = self._project.members(Space(file, body or 0), self.target.name)
+                if verdict is CERTAIN and any(map(self.target.is_it, inherited)):
                     target.places.add(Declared(file, alias, binding).place)
                     self._want(_Word(target, alias))
         elif alias == "default":
@@ -233,7 +253,7 @@ class Finding:
         self, document: Document, word: _Word, reference: Reference, verdict: Verdict
     ) -> Verdict:
         """What a use of the class is to its constructor, or to a method that Python calls."""
-        name = self._target.name
+        name = self.target.name
         is_constructor = name in ("__init__", "__new__") or not name.endswith("__")
         if reference.then[:1] == step.CALL and is_constructor:
             return verdict

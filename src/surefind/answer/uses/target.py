@@ -17,7 +17,7 @@ class Verdict(NamedTuple):
     reason: str = ""  # why it is only possible
 
 
-CERTAIN, IMPORT = Verdict("certain"), Verdict("import")
+CERTAIN, IMPORT = Verdict("certain"), Verdict("import", "import")
 OTHER, MENTION = Verdict("other"), Verdict("mention")
 
 
@@ -83,7 +83,7 @@ class Target:
     def _may_be(self, thing: Thing, file: File, is_bare: bool) -> bool:
         if isinstance(thing, Declared):  # another file may define it again, or overload it
             is_global = not thing.binding.scope or thing.owner.kind >= ScopeKind.CLASS
-            return is_global and thing.file.family not in step.WITH_IMPORTS
+            return is_global and not (self.places and thing.file.family in step.WITH_IMPORTS)
         if isinstance(thing, Space):
             return False
         if not isinstance(thing, Outside):
