@@ -13,7 +13,7 @@ from .answer.code import answer_code
 from .answer.definition import answer_definition
 from .answer.grep import GrepAnswers
 from .cancel import CancelToken
-from .config import Config, SearchDefaults
+from .config import Config
 from .errors import ConfigError, UsageError
 from .hints import EXPLAINER
 from .options import (
@@ -29,8 +29,8 @@ from .options import (
     SearchKind,
     SearchOptions,
     UseList,
-    as_text,
 )
+from .options.declaration import as_text
 from .results import (
     CodeResult,
     DefinitionResult,
@@ -64,7 +64,6 @@ class Workspace:
     ) -> None:
         self.root = real_directory(as_text("root", root), "the root")
         self.config = _checked(Config() if config is None else config)
-        self._defaults = self.config.part(SearchDefaults)
         self._access = OPEN
         self._max_text_bytes: int | None = None
         self._tree = OpenTree(self.root, self.config, clock)
@@ -256,13 +255,12 @@ class Workspace:
             raise UsageError("the files with no match have no lines to keep the definitions of")
         return GrepAnswers(context, options, start)
 
-    def with_defaults(self, defaults: SearchDefaults) -> Self:
+    def with_defaults(self, config: Config) -> Self:
         """The same index, for a caller with other preferences. Closing either closes both."""
-        if defaults == self._defaults:
+        if config == self.config:
             return self
         other = copy(self)
-        other._defaults = defaults
-        other.config = msgspec.structs.replace(self.config, **msgspec.structs.asdict(defaults))
+        other.config = config
         return other
 
     def with_access(self, access: Access) -> Self:
@@ -280,7 +278,7 @@ class Workspace:
     def record_access(self, path: PathLike) -> None:
         """Count one use of a file towards its rank."""
         self._tree.require_open()
-        if self._defaults.frecency:
+        if self.config.frecency:
             self._tree.ranker.record(os.path.join(self.root, as_text("path", path)))
 
     def warm_up(self) -> None:
@@ -320,7 +318,7 @@ class Workspace:
     ) -> SearchContext:
         return SearchContext(
             self._tree,
-            self._defaults,
+            self.config,
             options,
             cancel,
             dialect,

@@ -15,7 +15,7 @@ from support import write
 from support.dsh import Dsh, call, dsh_command
 from support.service import stops_its_service, surefind  # noqa: F401
 
-from surefind.config.locations import data_dir
+from surefind.config import data_dir
 from surefind.frecency import list_history, record_paths
 
 HERE = Path(__file__).parent

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 from support import unprivileged, write
 
-from surefind.config.locations import data_dir
+from surefind.config import data_dir
 from surefind.frecency import HistoryError, Ranker, clear_history, list_history, record_paths
 
 PRELUDE = """

@@ -13,16 +13,12 @@ from support.dsh import Dsh, installed_home
 from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  # noqa: F401
 
 import surefind as package
-from surefind.dsh.manifest import manifest
-from surefind.dsh.profile import PLUGIN
+from surefind.dsh.manifest import PLUGIN, manifest
 
 SOURCE = Path(package.__file__).parent
 TOY = """
-from typing import Annotated
-
 from ..options import OFFERED, Option, ScopedOptions
 from ..results import Result
-from .workspace_tool import WorkspaceTool
 
 
 class CountOptions(ScopedOptions, frozen=True, kw_only=True):
@@ -45,17 +41,15 @@ class CountLines(WorkspaceTool):
 
     def terminal_text(self, result, printer):
         return [f"{result.total}\\n"]
-
-
-TOOL = CountLines()
 """
 
 
-def test_a_new_tool_is_one_module_and_a_line_in_the_list(tmp_path, monkeypatch):
+def test_a_new_tool_is_one_class_and_a_line_in_the_list(tmp_path, monkeypatch):
     tools = shutil.copytree(SOURCE, tmp_path / "site/surefind") / "tools"
     listing = (tools / "__init__.py").read_text()
-    listing = listing.replace("COMMANDS = {", 'COMMANDS = {"count": "count_lines",')
-    write(tools, {"count_lines.py": TOY, "__init__.py": listing})
+    listing = listing.replace("COMMANDS = {", 'COMMANDS = {"count": "CountLines",')
+    catalog = (tools / "catalog.py").read_text("utf-8") + TOY
+    write(tools, {"catalog.py": catalog, "__init__.py": listing})
     monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
     tree = write(tmp_path / "tree", {"a.txt": "hay\nHAY\n"})
     arguments = {"word": "hay", "anyCase": True}

@@ -14,7 +14,7 @@ from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  #
 
 from surefind import __version__
 from surefind.cli import main
-from surefind.config.locations import data_dir
+from surefind.config import data_dir
 from surefind.hosts.doctor import check
 from surefind.hosts.programs import accelerator
 from surefind.service import client

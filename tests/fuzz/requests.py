@@ -8,7 +8,6 @@ from functools import cache
 from surefind.cli.parsing import COMMANDS, FLAGS, parse
 from surefind.errors import SurefindError
 from surefind.options import fields
-from surefind.options.shapes import protocol_key
 from surefind.service.pool import Pool
 from surefind.service.session import Session
 from surefind.service.wire import parse_request
@@ -18,7 +17,7 @@ METHODS = {
     tool.method: lambda _, params, tool=tool: tool.read_params(params)[1]
     for tool in COMMANDS.values()
 }
-KEYS = [protocol_key(field) for tool in COMMANDS.values() for field in fields(tool.options)]
+KEYS = [field.protocol_key for tool in COMMANDS.values() for field in fields(tool.options)]
 KEYS += ["cwd", "agent", "text", "dialect"]
 KEYS += ["timeoutMs", "id", "protocol", "settings", "findFile", "idleSeconds", "\udce9", ""]
 ATOMS = [None, True, False, 0, 1, -1, 2**64, 10**400, 0.5, 1e308, float("nan"), float("inf")]

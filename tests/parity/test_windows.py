@@ -11,7 +11,7 @@ from support.oracle import check_glob, check_grep
 from support.service import SUREFIND, stops_its_service  # noqa: F401
 
 from surefind import find_file
-from surefind.config.locations import data_dir
+from surefind.config import data_dir
 from surefind.frecency import list_history, record_paths
 
 pytestmark = pytest.mark.windows("Windows' own paths, attributes and consoles")

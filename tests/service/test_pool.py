@@ -101,7 +101,7 @@ def test_an_index_is_released_when_no_caller_wants_it_any_longer(pool, trees):
     a, b, _ = trees
     hasty = Settings(idle_seconds=0.1)
     wanted = visit(pool, a)
-    assert visit(pool, a, settings=hasty) is wanted
+    assert visit(pool, a, settings=hasty)._tree is wanted._tree
     unwanted = visit(pool, b, settings=hasty)
     eventually(lambda: unwanted.status().state == "closed")
     assert indexed(pool) == [a]

@@ -11,7 +11,7 @@ from contextlib import closing
 import pytest
 from support import commit_all, git, write
 
-from surefind.config.locations import data_dir
+from surefind.config import data_dir
 from surefind.frecency import Ranker, clear_history, list_history, record_paths, table
 
 NOW = 1_800_000_000.0

@@ -7,8 +7,7 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-from ..config import Config
-from ..config.locations import data_dir
+from ..config import Config, data_dir
 from ..config.sources import config_path, load_settings
 from ..errors import SurefindError
 from ..hosts.doctor import check as check_hosts

@@ -4,11 +4,12 @@ argparse cannot take `-e -x` as a pattern, and its parser for flags among paths 
 """
 
 import re
+from collections.abc import Iterator
 from typing import Any
 
 from .. import tools
 from ..errors import UsageError
-from ..options.flags import Flag, flags_of
+from ..options.declaration import Flag, Options, Texts, fields
 from ..system.paths import shared_start
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
@@ -25,8 +26,26 @@ _SHARED = [
     Flag("--no-service", "Search in this process, without an index", {"no_service": True}),
     Flag("-h --help", "Show this help", {"help": True}),
 ]
+
+
+def _flags_of(options: type[Options]) -> Iterator[Flag]:
+    # A command's own options come before those that it inherits.
+    for field in sorted(fields(options), key=lambda it: it.name not in options.__annotations__):
+        option, name = field.option, field.name
+        if not isinstance(option.flags, str):
+            yield from (Flag(names, help, {name: choice}) for choice, names, help in option.flags)
+        elif option.flags and field.type is bool:
+            overridden = {option.overrides: False} if option.overrides else {}
+            yield Flag(option.flags, option.help, {name: True} | overridden)
+        elif option.flags:
+            value = "N" if field.type is int else "|".join(field.choices)
+            value = value or option.value_name or name.upper()
+            repeats = "..." if field.type == Texts else ""
+            yield Flag(option.flags, option.help, name, value + repeats)
+
+
 COMMANDS = {name: tool for name, tool in tools.load().items() if isinstance(tool, WorkspaceTool)}
-FLAGS = {name: [*flags_of(tool.options), *tool.flags, *_SHARED] for name, tool in COMMANDS.items()}
+FLAGS = {name: [*_flags_of(tool.options), *tool.flags, *_SHARED] for name, tool in COMMANDS.items()}
 
 _BY_NAME = {
     command: {name: flag for flag in flags for name in flag.names.split()}

@@ -6,6 +6,7 @@ An installer only plans a list of changes. `apply` makes all of them or none.
 import os
 import shutil
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
@@ -15,11 +16,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ..errors import ConfigError, PathError
-from ..system import WINDOWS
-from ..system.owners import copy_owner
-from .locks import host_lock, installer_lock
+from ..system import WINDOWS, copy_owner, ipc
 
 _ATTEMPTS = 3
+
+_LOCK_WAIT_SECONDS = 30
+_POLL_SECONDS = 0.02
+_STALE_LOCK_SECONDS = 10  # proper-lockfile's default
 
 
 class Change(NamedTuple):
@@ -45,7 +48,7 @@ def apply(
     """Plan and make the changes, and plan again if another program writes one of the files."""
     if dry_run:
         return _checked(plan())
-    with installer_lock(), host_lock(lock):
+    with _installer_lock(), _host_lock(lock):
         for _ in range(_ATTEMPTS - 1):
             with suppress(_ConflictError):
                 return _make_all(_checked(plan()))
@@ -256,3 +259,44 @@ def _remove_if_empty(folder: Path) -> None:
 
 def _nearest_existing(path: Path) -> Path:
     return next(filter(os.path.lexists, [path, *path.parents]), path)
+
+
+@contextmanager
+def _installer_lock() -> Iterator[None]:
+    """One installer at a time. On Windows the lock is a file, which must not litter the home."""
+    folder = Path.home() if Path.home().is_dir() and not WINDOWS else tempfile.gettempdir()
+    for _ in _waiting("another `surefind install` or `uninstall` is still running"):
+        if (lock := ipc.try_lock(str(folder))) is not None:
+            try:
+                yield
+            finally:
+                os.close(lock)
+            return
+
+
+@contextmanager
+def _host_lock(folder: Path | None) -> Iterator[None]:
+    """A host's own lock, as the npm package proper-lockfile takes it: a folder that exists."""
+    if folder is None or not os.access(folder.parent, os.W_OK):
+        yield
+        return
+    for _ in _waiting(f"{folder} is still locked; close the program that holds it"):
+        with suppress(FileExistsError):
+            folder.mkdir()
+            break
+        with suppress(OSError):
+            if time.time() - folder.stat().st_mtime > _STALE_LOCK_SECONDS:
+                folder.rmdir()
+    try:
+        yield
+    finally:
+        with suppress(OSError):
+            folder.rmdir()
+
+
+def _waiting(timeout_message: str) -> Iterator[None]:
+    deadline = time.monotonic() + _LOCK_WAIT_SECONDS
+    while time.monotonic() < deadline:
+        yield
+        time.sleep(_POLL_SECONDS)
+    raise PathError(timeout_message)

@@ -14,7 +14,7 @@ import msgspec
 
 from ..errors import ConfigError, UsageError
 from ..validation import convert, unknown
-from .settings import FindFileSettings, Settings
+from . import FindFileSettings, Settings
 
 Table = dict[str, Any]
 

@@ -16,8 +16,7 @@ from ..output.model import render_glob, render_grep
 from ..output.result_paths import format_paths
 from ..results import GrepResult, Result
 from ..search.grep import GrepResults
-from ..tools.glob import Glob
-from ..tools.grep import Grep
+from ..tools.catalog import Glob, Grep
 from ..tools.tool import Json
 from ..tools.workspace_tool import Caller, PagedTool
 from .paths import displayed, dsh_path_formatter

@@ -3,7 +3,7 @@
 import re
 from itertools import accumulate
 
-from ..config.settings import MAX_TEXT_BYTES
+from ..config import MAX_TEXT_BYTES
 from ..output.escaping import safe_path
 from .result import FindResult
 from .search import RANGES

@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from typing import NamedTuple, TypeVar
 from urllib.parse import quote
 
-from ..config.locations import data_dir
+from ..config import data_dir
 from ..errors import SurefindError
 from ..system import WINDOWS
 from ..system.stamps import is_past

@@ -8,7 +8,6 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..options import Dialect, GlobOptions, GrepOptions, fields
-from ..options.shapes import protocol_key
 from ..output.escaping import code
 
 Changes = Mapping[str, Any]  # by the options' names
@@ -29,7 +28,7 @@ def suggest(
         if field.name in _FILTERS and getattr(options, field.name):
             whole[field.name] = field.default
         if field.name in whole:
-            key = {"python": field.name, "mcp": field.key}.get(dialect) or protocol_key(field)
+            key = {"python": field.name, "mcp": field.key}.get(dialect) or field.protocol_key
             if isinstance(value := whole[field.name], tuple) and value:
                 value = list(value) if value[1:] else value[0]
             arguments[key] = value or None

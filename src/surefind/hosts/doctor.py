@@ -11,7 +11,7 @@ from subprocess import PIPE
 from typing import Any
 
 from ..config.editing import naming
-from ..dsh.profile import PLUGIN
+from ..dsh.manifest import PLUGIN
 from ..errors import ConfigError, PathError, SurefindError
 from ..service import PROTOCOL
 from ..service.usage import describe_use

@@ -2,10 +2,16 @@
 
 import os
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
+from urllib.parse import urlsplit
+from urllib.request import url2pathname
+
+from mcp import MCPError, types
+from mcp.server.session import ServerSession
 
 from ..access import Access, Rules, denied_paths
-from ..config.settings import Settings
+from ..config import Settings
 from ..errors import AccessError
 from ..git.layout import in_every_worktree
 from ..service.roots import is_wide, is_within, repository
@@ -18,6 +24,8 @@ _NO_PROJECT = (
     "cwd. For any other folder, use the host's own tool, or ask the user to add it to surefind's "
     "setting allowedPaths."
 )
+
+_WAIT_SECONDS = 2  # a client that has not answered by then is taken to have no roots
 
 
 class Project:
@@ -77,3 +85,26 @@ def _in(rules: Rules, places: Sequence[str]) -> list[Rules]:
     rests = (relative_to(places[0], start + pattern) for pattern in rules.patterns)
     patterns = tuple(f"/{rest}" for rest in rests if rest)
     return [Rules(rules.source, place, patterns, rules.syntax) for place in places[1:]]
+
+
+async def roots_of(
+    session: ServerSession, call: types.CallToolRequestParams
+) -> list[str] | types.InputRequiredResult:
+    """The folders on this machine that the client names.
+
+    MCP has deprecated roots, but VS Code has no other way to tell a server that a user has set up.
+    From protocol 2026-07-28 on, a server cannot send a request. It gives its question as the
+    call's result, and the client repeats the call with the answer.
+    """
+    if not (session.client_capabilities and session.client_capabilities.roots):
+        return []
+    request, listed = types.ListRootsRequest(), (call.input_responses or {}).get("roots")
+    if session.can_send_request:
+        with suppress(MCPError, ValueError):
+            listed = await session.send_request(request, types.ListRootsResult, _WAIT_SECONDS)
+    elif call.input_responses is None:
+        return types.InputRequiredResult(input_requests={"roots": request})
+    roots = listed.roots if isinstance(listed, types.ListRootsResult) else []
+    # VS Code escapes a drive's colon.
+    urls = [urlsplit(str(root.uri).replace("%3A", ":")) for root in roots]
+    return [*filter(os.path.isdir, (url2pathname(url.path) for url in urls if not url.netloc))]

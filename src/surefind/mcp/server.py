@@ -16,7 +16,7 @@ from mcp.server.stdio import stdio_server
 
 from .. import tools
 from ..cancel import CancelToken
-from ..config.settings import LEAST_TEXT_BYTES, Settings
+from ..config import LEAST_TEXT_BYTES, Settings
 from ..config.sources import Table, load_settings
 from ..errors import PathError, SurefindError
 from ..output.escaping import byte_size, clip_line, is_note, quoted
@@ -29,8 +29,7 @@ from ..service.session import version
 from ..service.usage import counted
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
-from .project import Project, access_to
-from .roots import roots_of
+from .project import Project, access_to, roots_of
 
 TOOLS = {tool.name: tool for tool in tools.load().values()}
 INSTRUCTIONS = (

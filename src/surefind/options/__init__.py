@@ -8,33 +8,11 @@ from functools import partial
 from typing import Annotated, Literal
 
 from .. import limits
-from .declaration import Field, ForModel, Option, Options, Texts, as_text, fields
+from .declaration import ForModel, Options
+from .declaration import Option as Option
+from .declaration import Texts as Texts
+from .declaration import fields as fields
 from .globs import as_one_glob, model_globs, split_globs
-
-__all__ = [
-    "OFFERED",
-    "CodeOptions",
-    "DefinitionOptions",
-    "Dialect",
-    "Field",
-    "FileChoiceOptions",
-    "ForModel",
-    "GlobOptions",
-    "GlobOrder",
-    "GrepMode",
-    "GrepOptions",
-    "Option",
-    "Options",
-    "OutlineOptions",
-    "PagedOptions",
-    "ScopedOptions",
-    "SearchKind",
-    "SearchOptions",
-    "Texts",
-    "UseList",
-    "as_text",
-    "fields",
-]
 
 GrepMode = Literal["lines", "files", "counts", "unmatched"]
 GlobOrder = Literal["modified", "newest", "path", "frecency"]
@@ -44,9 +22,7 @@ SearchKind = Literal["files", "dirs", "mixed"]
 Dialect = Literal["python", "protocol", "mcp", "cli", "dsh"]
 
 OFFERED = ForModel()  # to a model, just as it is declared
-_CURSOR = Option(
-    "From the previous page", "--cursor", in_ripgrep=False, model=OFFERED, per_page=True
-)
+_CURSOR = Option("From the previous page", "--cursor", model=OFFERED, per_page=True)
 _DEEP_HINTS = Option("When nothing matches, also look in what was left out", per_page=True)
 _SCOPE = "File or directory; default is the project"
 _CONTEXT_HELP = (
@@ -67,7 +43,6 @@ def _limit(model_default: int) -> Option:
     return Option(
         "Results on a page",
         "--limit",
-        in_ripgrep=False,
         least=1,
         most=limits.MAX_PAGE,
         model=ForModel(model_default, 1000),
@@ -81,25 +56,20 @@ _globs = partial(Option, least=1, most=limits.MAX_GLOB_BYTES, is_pattern=True)
 class ScopedOptions(Options, frozen=True, kw_only=True):
     path: Annotated[Texts, Option(_SCOPE, model=OFFERED)] = ()
     time_budget_ms: Annotated[
-        int | None,
-        Option(
-            "Stop then, with what was found", "--time-budget-ms", in_ripgrep=False, per_page=True
-        ),
+        int | None, Option("Stop then, with what was found", "--time-budget-ms", per_page=True)
     ] = None
 
 
 class PagedOptions(ScopedOptions, frozen=True, kw_only=True):
-    changed_only: Annotated[
-        bool,
-        Option("Only files that git sees as changed", "--changed", in_ripgrep=False, model=OFFERED),
-    ] = False
+    changed_only: Annotated[bool, _switch("Only files that git sees as changed", "--changed")] = (
+        False
+    )
     changed_since: Annotated[
         str | None,
         Option(
             "Only files that differ from the merge base with this git ref",
             "--changed-since",
             "REF",
-            in_ripgrep=False,
             least=1,
             model=OFFERED,
         ),
@@ -123,13 +93,10 @@ _Exclude = Annotated[
         "Globs to leave out, such as docs,*.gen.ts",
         "--exclude",
         "GLOB",
-        in_ripgrep=False,
         model=ForModel(several=model_globs),
     ),
 ]
-_SkipTests = Annotated[
-    bool, Option("Leave out test files", "--skip-tests", in_ripgrep=False, model=OFFERED)
-]
+_SkipTests = Annotated[bool, _switch("Leave out test files", "--skip-tests")]
 
 
 class FileChoiceOptions(ScopedOptions, frozen=True, kw_only=True):
@@ -196,10 +163,7 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
         ),
     ] = "lines"
     definitions_only: Annotated[
-        bool,
-        Option(
-            "Only lines that define something", "--definitions", in_ripgrep=False, model=OFFERED
-        ),
+        bool, _switch("Only lines that define something", "--definitions")
     ] = False
     skip_bad_paths: Annotated[
         bool, Option("Report one bad path among several as unread, and search the others")
@@ -207,10 +171,7 @@ class GrepOptions(PagedOptions, frozen=True, kw_only=True):
     limit: Annotated[int | None, _limit(100)] = 250
     annotate: Annotated[bool, Option("Mark git status and definitions", per_page=True)] = True
     symbols: Annotated[
-        bool,
-        Option(
-            "Name the definition around each match", "--symbols", in_ripgrep=False, per_page=True
-        ),
+        bool, Option("Name the definition around each match", "--symbols", per_page=True)
     ] = False
     auto_context: Annotated[
         bool, Option("Give context when there are three matches or fewer", per_page=True)
@@ -245,7 +206,7 @@ class GlobOptions(PagedOptions, frozen=True, kw_only=True):
     ]
     order: Annotated[
         GlobOrder,
-        Option("modified is oldest first", "--order", in_ripgrep=False, model=ForModel("frecency")),
+        Option("modified is oldest first", "--order", model=ForModel("frecency")),
     ] = "modified"
     annotate: Annotated[bool, Option("Mark git status", per_page=True)] = True
 
@@ -254,10 +215,8 @@ class SearchOptions(PagedOptions, frozen=True, kw_only=True):
     query: Annotated[
         str, Option("Words of the name or path", most=limits.MAX_FUZZY_QUERY_BYTES, model=OFFERED)
     ]
-    path: Annotated[Texts, Option(_SCOPE, "--path", in_ripgrep=False, model=OFFERED)] = ()
-    kind: Annotated[
-        SearchKind, Option("What to find", "--kind", in_ripgrep=False, model=OFFERED)
-    ] = "files"
+    path: Annotated[Texts, Option(_SCOPE, "--path", model=OFFERED)] = ()
+    kind: Annotated[SearchKind, Option("What to find", "--kind", model=OFFERED)] = "files"
     limit: Annotated[int | None, _limit(20)] = 20
 
 
@@ -282,7 +241,6 @@ class DefinitionOptions(ScopedOptions, frozen=True, kw_only=True):
             "all lists every use and import, as for a rename",
             "--uses",
             "WHICH",
-            in_ripgrep=False,
             model=OFFERED,
         ),
     ] = "some"
@@ -304,6 +262,4 @@ class CodeOptions(FileChoiceOptions, frozen=True, kw_only=True):
             model=OFFERED,
         ),
     ]
-    limit: Annotated[
-        int, Option("Hits", "--limit", in_ripgrep=False, least=1, most=100, model=ForModel(6))
-    ] = 10
+    limit: Annotated[int, Option("Hits", "--limit", least=1, most=100, model=ForModel(6))] = 10

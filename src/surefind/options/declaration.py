@@ -30,7 +30,6 @@ class Option(msgspec.Struct, frozen=True):
     # Its names on the command line, or those of each choice that is a flag of its own.
     flags: str | tuple[tuple[str, str, str], ...] = ""
     value_name: str = ""  # in the command's help
-    in_ripgrep: bool = True  # the flags are ripgrep's own
     overrides: str = ""  # another option, which its flag turns off
     least: int = 0  # of a number, or of a text's length without its spaces
     most: int = 1 << 53  # of a number, or of the texts' bytes
@@ -38,6 +37,15 @@ class Option(msgspec.Struct, frozen=True):
     model: ForModel | None = None  # None if a model is not offered it
     protocol_key: str = ""  # if its own name is taken there
     per_page: bool = False  # it can change between the pages of one search
+
+
+class Flag(NamedTuple):
+    names: str
+    help: str
+    # A switch gives the values it sets. A flag with a value gives the name that takes it.
+    sets: dict[str, Any] | str
+    # "N" is a number, "a|b" is a choice, and a name that ends in "..." can be repeated.
+    value: str = ""
 
 
 class Field(NamedTuple):
@@ -51,6 +59,10 @@ class Field(NamedTuple):
     @property
     def choices(self) -> tuple[str, ...]:
         return get_args(self.type) if get_origin(self.type) is Literal else ()
+
+    @property
+    def protocol_key(self) -> str:
+        return self.option.protocol_key or self.key
 
     def checked(self, value: object) -> object:
         if isinstance(value, str) and self.type == Texts:

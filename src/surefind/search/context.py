@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from ..access import OPEN, Access
 from ..cancel import Budget, CancelToken
-from ..config import SearchDefaults
+from ..config import Config
 from ..engine.base import Engine, Hits, Searched
 from ..engine.gated import GatedEngine
 from ..engine.request import Scope
@@ -42,7 +42,7 @@ class SearchContext:
     def __init__(
         self,
         tree: OpenTree,
-        defaults: SearchDefaults,
+        defaults: Config,
         options: ScopedOptions,
         cancel: CancelToken | None,
         dialect: Dialect,

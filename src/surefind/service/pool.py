@@ -10,7 +10,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from ..config import IndexConfig, SearchDefaults, ServiceLimits, Settings
+from ..config import IndexConfig, Settings
 from ..errors import ClosedError, ConfigError
 from ..frecency import Ranker
 from ..results import Status
@@ -90,7 +90,7 @@ class Pool:
     def __init__(self, owner: Callable[[], Settings] | None = None) -> None:
         """`owner` reads the settings that limit a shared pool. A private one follows its caller."""
         self._owner = owner
-        self._limits = Settings().part(ServiceLimits)
+        self._limits = Settings()
         self._entries: dict[_Key, _Slot] = {}
         self._admission = _Admission()
         self._history_writer = Ranker(os.sep)
@@ -101,11 +101,11 @@ class Pool:
         self._reaper = threading.Thread(target=self._reap, name="surefind-pool", daemon=True)
         self._reaper.start()
 
-    def limits(self) -> ServiceLimits:
+    def limits(self) -> Settings:
         """The owner's settings are read each time, so that a change needs no restart."""
         if self._owner:
             with suppress(ConfigError):  # each handshake reports it to its client
-                self._limits = self._owner().part(ServiceLimits)
+                self._limits = self._owner()
         return self._limits
 
     @contextmanager
@@ -126,14 +126,14 @@ class Pool:
             if self._closed:
                 raise ClosedError("the service is stopping")
             if not self._owner:
-                self._limits = settings.part(ServiceLimits)
+                self._limits = settings
             root = target_top or self._index_around(target, config) or (may_be_root and target)
             key = _Key(root or cwd_top or self._index_around(cwd, config) or cwd, config)
             entry = self._entries.get(key) or self._open(key, is_within(target, key.root), settings)
             entry.running += 1
             entry.last_used = time.monotonic()
         try:
-            yield entry.workspace.with_defaults(settings.part(SearchDefaults))
+            yield entry.workspace.with_defaults(settings)
         finally:
             with self._lock:
                 entry.running -= 1
@@ -155,7 +155,7 @@ class Pool:
         if containing:  # which then warns its searches if the history cannot be written
             with suppress(ClosedError):
                 workspace = containing[0].workspace
-                return workspace.with_defaults(Settings().part(SearchDefaults)).record_access(path)
+                return workspace.with_defaults(Settings()).record_access(path)
         return self._history_writer.record(path)
 
     def statuses(self) -> list[tuple[Status, int]]:
@@ -244,7 +244,7 @@ class Pool:
                 log.exception("%s did not close", entry.status.root)
         return wait
 
-    def _evictable(self, limits: ServiceLimits) -> tuple[list[_Key], list[_Key], float | None]:
+    def _evictable(self, limits: Settings) -> tuple[list[_Key], list[_Key], float | None]:
         expired, over_budget, waits, now = [], [], [], time.monotonic()
         # Workspaces with no index are counted apart, so that they push no index out.
         counts = {True: 0, False: 0}

@@ -14,7 +14,7 @@ from pathlib import Path
 
 import msgspec
 
-from ..config.locations import data_dir
+from ..config import data_dir
 
 SHELL = "shell"  # the host of a command that names none
 

@@ -28,3 +28,14 @@ else:
 def errno_of(native_code: int) -> int | None:
     """The errno for a code that another program got from the system."""
     return OSError(0, "", None, native_code).errno if WINDOWS else native_code
+
+
+def copy_owner(model: os.PathLike[str], path: os.PathLike[str]) -> bool:
+    """Give `path` the user and group of `model`. False if this process may not."""
+    if sys.platform != "win32":  # there, a new file inherits its folder's access list
+        owner = os.stat(model)
+        try:
+            os.lchown(path, owner.st_uid, owner.st_gid)
+        except OSError:
+            return False
+    return True

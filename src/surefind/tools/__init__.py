@@ -4,21 +4,21 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from .tool import Tool
 
-# Each tool's command, and the module whose `TOOL` declares it. The modules load only in `load`,
-# since a command that just talks to the service must start quickly.
+# Each tool's command, and its class in the catalog. That loads only in `load`, since a command
+# that just talks to the service must start quickly.
 COMMANDS = {
-    "grep": "grep",
-    "glob": "glob",
-    "search": "search_files",
-    "find": "find_file",
-    "def": "definition",
-    "outline": "outline",
-    "code": "search_code",
+    "grep": "Grep",
+    "glob": "Glob",
+    "search": "SearchFiles",
+    "find": "FindFile",
+    "def": "DefinitionTool",
+    "outline": "OutlineTool",
+    "code": "SearchCode",
 }
 
 
 def load() -> "dict[str, Tool]":
     """Every tool, by its command."""
-    from importlib import import_module
+    from . import catalog
 
-    return {name: import_module(f"{__name__}.{module}").TOOL for name, module in COMMANDS.items()}
+    return {command: getattr(catalog, name)() for command, name in COMMANDS.items()}

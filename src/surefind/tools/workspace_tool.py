@@ -1,17 +1,18 @@
 """The tools that search a workspace. Their params, flags and schemas derive from their options."""
 
 from abc import abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from types import MappingProxyType
-from typing import Any, Generic, NamedTuple, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import Annotated, Any, Generic, NamedTuple, TypeVar
 
 import msgspec
+from msgspec import NODEFAULT, UNSET, Meta, UnsetType
 
 from ..access import OPEN, Access
 from ..cancel import CancelToken
-from ..options import Dialect, ScopedOptions, fields
-from ..options.flags import Flag
-from ..options.shapes import from_model, from_params, model_shape, params_shape, protocol_key
+from ..options import Dialect, ScopedOptions
+from ..options.declaration import Field, Flag, ForModel, Texts, fields
 from ..output.layout import cut, fit
 from ..output.result_paths import format_paths
 from ..output.terminal import Printer
@@ -25,6 +26,8 @@ from .tool import Call, Json, Params, Tool
 Options = TypeVar("Options", bound=ScopedOptions)
 Answer = TypeVar("Answer", bound=Result)
 Page = TypeVar("Page", bound=PagedResult)
+
+_WHERE = Meta(description="The project or worktree to search, if not the server's own")
 
 
 class Caller(NamedTuple):
@@ -48,7 +51,7 @@ class _SearchParams(Params, kw_only=True):
 
 class WorkspaceTool(Tool, Generic[Options, Answer]):
     options: type[Options]
-    model_defaults: Mapping[str, object] = MappingProxyType({})  # options that a model always gets
+    model_switches: Sequence[str] = ()  # options that are always on for a model
     flags: Sequence[Flag] = ()  # of the command, beside its options' own
     examples: Sequence[str] = ()
     offered: tuple[str, ...] = ()  # the arguments that a model may pass, if not all
@@ -86,17 +89,19 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
     def defaults_for_model(self, given: Json) -> Json:
         """Options for a model that has passed these arguments."""
         own = {f.name: f.option.model.default for f in fields(self.options) if f.option.model}
-        return {k: v for k, v in own.items() if v is not None} | dict(self.model_defaults)
+        own |= dict.fromkeys(self.model_switches, True)
+        return {name: value for name, value in own.items() if value is not None}
 
     @property
     def arguments(self) -> type[msgspec.Struct]:
-        return model_shape(self.options, self.offered)
+        return _model_shape(self.options, self.offered)
 
     def read_params(self, params: Json) -> tuple[_SearchParams, Options]:
         if params.get("text") is True and "deep_hints" in self.options.__struct_fields__:
             params = {"deepHints": True} | params
-        envelope = convert(params, params_shape(self.options, _SearchParams))
-        return envelope, from_params(self.options, envelope)
+        envelope = convert(params, _params_shape(self.options))
+        given = {it.name: getattr(envelope, f"option_{it.name}") for it in fields(self.options)}
+        return envelope, self.options.among(given)
 
     def serve(self, call: Call, params: Json) -> object:
         envelope, options = self.read_params(params)
@@ -117,9 +122,9 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
         params: Json = {"dialect": dialect}
         for field in fields(self.options):
             if field.key in arguments:
-                params[protocol_key(field)] = from_model(field, arguments[field.key])
+                params[field.protocol_key] = _from_model(field, arguments[field.key])
             elif field.name in values:
-                params[protocol_key(field)] = values[field.name]
+                params[field.protocol_key] = values[field.name]
         return params
 
 
@@ -140,29 +145,62 @@ class PagedTool(WorkspaceTool[Any, Page]):
         return page
 
     def answer(self, caller: Caller, options: Any, max_bytes: int) -> tuple[Page, str]:
-        def render(page: Page) -> str:
+        """A page that is too long is read again with a lower limit, so that its cursor is true."""
+        results = self.results(caller.within(max_bytes), options)
+        page: Page = format_paths(results.page(options.limit, options.cursor), caller.format_path)
+
+        def text_of(limit: int) -> str:
+            nonlocal page
+            if limit < page.size:
+                page = format_paths(results.page(limit, options.cursor), caller.format_path)
             return self.model_text(page, options, max_bytes)
 
-        return fit_page(
-            self.results(caller.within(max_bytes), options), caller.format_path, render, max_bytes
-        )
+        text = cut(fit(page.size, text_of, max_bytes), max_bytes)
+        return page, text
 
 
-def fit_page(
-    results: ResultSet[Any, Any],
-    format_path: PathFormatter,
-    render: Callable[[Page], str],
-    max_bytes: int,
-) -> tuple[Page, str]:
-    """A page that is too long is read again with a lower limit, so that its cursor is true."""
-    options = results.options
-    page: Page = format_paths(results.page(options.limit, options.cursor), format_path)
+@cache
+def _params_shape(options: type[ScopedOptions]) -> type[Any]:
+    """A struct of the protocol's params, with each option under its protocol key."""
+    members = []
+    for field in fields(options):
+        kind = str | list[str] | None if field.type == Texts else field.type
+        kind = kind | None if field.nullable else kind
+        member = msgspec.field(default=field.default, name=field.protocol_key)
+        members.append((f"option_{field.name}", kind, member))
+    return msgspec.defstruct(options.__name__, members, bases=(_SearchParams,), kw_only=True)
 
-    def text_of(limit: int) -> str:
-        nonlocal page
-        if limit < page.size:
-            page = format_paths(results.page(limit, options.cursor), format_path)
-        return render(page)
 
-    text = cut(fit(page.size, text_of, max_bytes), max_bytes)
-    return page, text
+@cache
+def _model_shape(options: type[ScopedOptions], keys: tuple[str, ...]) -> type[msgspec.Struct]:
+    """What a model may pass: the options with these `keys`, or else all of its own and `cwd`."""
+    offered = [field for field in fields(options) if field.key in keys or not keys]
+    members = [_model_member(f, f.option.model) for f in offered if f.option.model]
+    members += [] if keys else [("cwd", Annotated[str, _WHERE] | UnsetType, UNSET)]
+    return msgspec.defstruct(options.__name__, members, rename="camel", forbid_unknown_fields=True)
+
+
+def _from_model(field: Field, value: Any) -> Any:
+    """The option's value for a model's checked argument."""
+    if not (field.option.model and field.option.model.several):
+        return value
+    if isinstance(value, str):  # which may be a list in JSON, as some models send one
+        with suppress(msgspec.MsgspecError, UnicodeError):
+            value = msgspec.json.decode(value, type=list[str]) or value
+    return field.option.model.several([value] if isinstance(value, str) else value)
+
+
+def _model_member(field: Field, model: ForModel) -> tuple[Any, ...]:
+    """A name, a type and perhaps a default, as msgspec takes them."""
+    option, help = field.option, model.help or field.option.help
+    default = field.default if model.default is None else model.default
+    kind: Any = str if field.type == Texts else field.type
+    if kind is int:
+        meta = Meta(ge=option.least, le=model.most, description=help)
+    else:
+        meta = Meta(min_length=1 if default is NODEFAULT else None, description=help)
+    kind = Annotated[kind, meta]
+    kind = kind | list[str] if model.several else kind
+    if default in (None, ()):
+        return field.name, kind | UnsetType, UNSET
+    return field.name, kind, default

@@ -20,7 +20,8 @@ from ..request import Selection
 
 # A mapped file that is truncated would kill the process.
 _ALWAYS = ("--no-config", "--no-ignore-messages", "--line-buffered", "--no-mmap")
-_PASSED_OTHERWISE = {"pattern", "include", *Selection.__struct_fields__}
+_PASSED_OTHERWISE = {"pattern", "include", "exclude", *Selection.__struct_fields__}
+_OUR_FILTERS = {"changed_only", "changed_since", "definitions_only", "skip_tests"}
 
 # ripgrep has begun its messages with `rg: ` since version 14.
 _BAD_PATTERN = re.compile(
@@ -148,8 +149,12 @@ def _matching_flags(options: GrepOptions) -> Iterator[str]:
     """ripgrep's flags for the options that choose lines. Of two at odds, the earlier wins."""
     for field in reversed(fields(GrepOptions)):
         flags, value = field.option.flags, getattr(options, field.name)
-        is_flag = flags and isinstance(flags, str) and field.option.in_ripgrep
-        if is_flag and value != field.default and field.name not in _PASSED_OTHERWISE:
+        is_flag = flags and isinstance(flags, str) and not field.option.per_page
+        if (
+            is_flag
+            and value != field.default
+            and field.name not in _PASSED_OTHERWISE | _OUR_FILTERS
+        ):
             flag = str(flags).split()[-1]
             yield flag if value is True else f"{flag}={value}"
 
