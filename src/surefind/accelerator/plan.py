@@ -1,6 +1,7 @@
 """Deciding a run: list files, run ripgrep on the files that match, or pass."""
 
 import os
+import re
 from typing import NoReturn
 
 from ..engine.request import Selection
@@ -22,6 +23,7 @@ _SMALL_TREE_FILES = 200
 _SHARE_OF_TREE = 1 / (4 * (os.cpu_count() or 1))
 _LEAST_CANDIDATES, _MOST_CANDIDATES = 100, 4000
 _BYTES_PER_ARGUMENT = 9  # its pointer and its end, or its quotes
+_NOT_UTF8 = re.compile("[\ud800-\udfff]")
 
 
 def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Run | Print:
@@ -40,7 +42,7 @@ def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Run | Print:
         most = _most_candidates(context, command, request)
         found = context.run(lambda: select_files(context, options, command, ripgrep, most))
         names = in_order(context, command, found.files)
-    if not all(name.isprintable() or _is_unicode(name) for name in names):
+    if _NOT_UTF8.search("".join(names)):
         raise PassThrough("a name that cannot be passed on", "it is not UTF-8")
     if command.mode == "files":
         return _listing(command, names)
@@ -133,10 +135,6 @@ def _options(command: Command, request: Request, ripgrep: Ripgrep) -> GrepOption
             "time_budget_ms": None if request.wait else _BUDGET_MS,
         }
     )
-
-
-def _is_unicode(name: str) -> bool:
-    return not any("\ud800" <= character <= "\udfff" for character in name)
 
 
 def _listing(command: Command, names: list[str]) -> Print:

@@ -3,6 +3,7 @@
 import codecs
 import os
 from collections.abc import Callable
+from io import BufferedReader
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -10,8 +11,7 @@ from msgspec.structs import replace
 from ..engine.base import Candidates
 from ..engine.request import Selection
 from ..search.context import SearchContext
-from ..system import READ_FLAGS
-from ..system.paths import openable
+from ..system.reading import open_regular
 from .command import PassThrough
 from .differences import OTHER_RULES, Ripgrep
 
@@ -81,20 +81,17 @@ def ruled_out(
 def text_bytes(path: str, *, known_text: bool = False) -> int | None:
     """How many bytes of text ripgrep finds in a file; None if it is binary."""
     try:
-        fd = os.open(openable(path), READ_FLAGS)
-        try:
-            return _measure(fd, known_text)
-        finally:
-            os.close(fd)
+        with open_regular(path) as file:
+            return _measure(file, known_text)
     except OSError as error:
         raise PassThrough("something unreadable", str(error)) from None
 
 
-def _measure(fd: int, known_text: bool) -> int | None:
-    chunk = os.read(fd, _FIRST_BYTES)
+def _measure(file: BufferedReader, known_text: bool) -> int | None:
+    chunk = file.read1(_FIRST_BYTES)
     size = -len(codecs.BOM_UTF8) if chunk.startswith(codecs.BOM_UTF8) else 0
     if known_text:
-        return size + os.fstat(fd).st_size
+        return size + os.fstat(file.fileno()).st_size
     is_utf16 = chunk.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     decoder = codecs.getincrementaldecoder("utf-16")("replace") if is_utf16 else None
     while True:
@@ -104,4 +101,4 @@ def _measure(fd: int, known_text: bool) -> int | None:
         size += len(text)
         if not chunk:
             return size
-        chunk = os.read(fd, _CHUNK_BYTES)
+        chunk = file.read1(_CHUNK_BYTES)

@@ -13,7 +13,3 @@ def known_version(text: str) -> Version | None:
     found = re.match(r"ripgrep (\d+)\.(\d+)\.\d+(?!\S)", text)
     version = (int(found[1]), int(found[2])) if found else None
     return version if version in _KNOWN else None
-
-
-def is_accelerated(text: str) -> bool:
-    return known_version(text) is not None

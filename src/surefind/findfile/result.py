@@ -2,8 +2,11 @@
 
 from typing import Any, Literal
 
+from msgspec import field
+
 from ..results import Record, Skipped
 
+# Of several, the first is given.
 IncompleteReason = Literal["time-budget", "result-limit", "depth-limit", "permission-denied"]
 
 
@@ -26,17 +29,19 @@ class FindProgress(Record):
 class FindResult(Record, kw_only=True):
     root: str
     pattern: str
-    matches: list[str]  # absolute, in walk order
-    matched_count: int
-    dirs_walked: int  # read to their end
-    symlink_skipped: int
-    symlink_matches: list[str]  # links whose own name matches; at most `max_results`
-    symlink_matched_count: int
-    skipped_count: int
-    skipped: list[Skipped]  # the first 30
-    complete: bool
-    incomplete_reason: IncompleteReason | None
-    elapsed_ms: int
+    matches: list[str] = field(default_factory=list)  # absolute, in walk order
+    matched_count: int = 0
+    dirs_walked: int = 0  # read to their end
+    symlink_skipped: int = 0
+    symlink_matches: list[str] = field(
+        default_factory=list
+    )  # links whose own name matches; at most `max_results`
+    symlink_matched_count: int = 0
+    skipped_count: int = 0
+    skipped: list[Skipped] = field(default_factory=list)  # the first 30
+    complete: bool = False
+    incomplete_reason: IncompleteReason | None = None
+    elapsed_ms: int = 0
     limits: FindLimits
 
     def to_dict(self) -> dict[str, Any]:

@@ -2,8 +2,11 @@
 
 import os
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
 from typing import Any
+
+from msgspec.structs import fields
 
 from ..cancel import CancelToken
 from ..errors import UsageError
@@ -15,18 +18,10 @@ from .walk import Walk
 
 RANGES = {"max_results": (1, 1000), "time_budget_ms": (1000, 600_000), "max_depth": (1, 256)}
 
-_CONFIG_KEYS = {
-    "maxResults": "max_results",
-    "timeBudgetMs": "time_budget_ms",
-    "maxDepth": "max_depth",
-    "includeDirs": "include_dirs",
-}
-_CALL_KEYS = {
-    "root": "root",
-    "pattern": "pattern",
-    **_CONFIG_KEYS,
-    "caseInsensitive": "case_insensitive",
-}
+# Each key of a tool call, and the argument that it stands for.
+_CALL_KEYS = {"root": "root", "pattern": "pattern"}
+_CALL_KEYS |= {field.encode_name: field.name for field in fields(FindLimits)}
+_CONFIG_KEYS = ("maxResults", "timeBudgetMs", "maxDepth", "includeDirs")
 
 
 def find_file(
@@ -60,8 +55,8 @@ def find_file(
     )
     separators = "/\\" if file_system.platform == "win32" else "/"
     wanted = NamePattern(_checked("pattern", pattern), limits.case_insensitive, separators)
-    walk = Walk(_checked_root(root), pattern, wanted, limits, file_system, clock)
-    return walk.run(cancel or CancelToken(), progress)
+    found = FindResult(root=_checked_root(root), pattern=pattern, limits=limits)
+    return Walk(found, wanted, file_system, clock).run(cancel or CancelToken(), progress)
 
 
 def find_file_from_json(
@@ -75,15 +70,12 @@ def find_file_from_json(
     return find_file(**options, cancel=cancel)
 
 
-def _from_json(given: Mapping[str, Any], names: Mapping[str, str]) -> dict[str, Any]:
+def _from_json(given: Mapping[str, Any], keys: Collection[str]) -> dict[str, Any]:
     for key in given:
-        if key not in names:
-            raise UsageError(unknown("key", key, names))
-    return {
-        names[key]: _checked(names[key], value, key)
-        for key, value in given.items()
-        if value is not None
-    }
+        if key not in keys:
+            raise UsageError(unknown("key", key, keys))
+    named = ((_CALL_KEYS[key], value, key) for key, value in given.items() if value is not None)
+    return {name: _checked(name, value, key) for name, value, key in named}
 
 
 def _checked(name: str, value: object, argument_name: str = "") -> Any:
@@ -111,10 +103,7 @@ def _checked_root(root: object) -> str:
     path: str = _checked("root", os.fspath(root) if isinstance(root, os.PathLike) else root)
     if not path:
         raise UsageError("root is empty; give a directory or a file")
-    try:
-        usable = b"\0" not in os.fsencode(path)
-    except UnicodeError:
-        usable = False
-    if not usable:
-        raise UsageError(f"root {path!r:.200} holds a character that no path can")
-    return path
+    with suppress(UnicodeError):
+        if b"\0" not in os.fsencode(path):
+            return path
+    raise UsageError(f"root {path!r:.200} holds a character that no path can")

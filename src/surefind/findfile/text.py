@@ -1,10 +1,10 @@
 """The text that a model reads for `find_file`. Its last line is always the verdict."""
 
 import re
-from itertools import accumulate
 
 from ..config import MAX_TEXT_BYTES
 from ..output.escaping import safe_path
+from ..output.layout import lines_within
 from .result import FindResult
 from .search import RANGES
 
@@ -122,7 +122,5 @@ def _cause_and_advice(result: FindResult) -> tuple[str, str]:
 
 
 def _rows(rows: list[str], total: int, room: int | None) -> list[str]:
-    if room is not None:
-        ends = accumulate(len(row.encode()) + 1 for row in rows)
-        rows = rows[: sum(end <= room for end in ends)]
+    rows = rows if room is None else lines_within(rows, room)
     return rows if len(rows) == total else [*rows, f"  … and {total - len(rows)} more, not shown"]

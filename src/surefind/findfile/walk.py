@@ -11,6 +11,8 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable
+from copy import deepcopy
+from typing import get_args
 
 from ..cancel import CancelToken
 from ..errors import PathError
@@ -18,7 +20,7 @@ from ..results import Skipped
 from ..system.paths import without_prefix
 from .filesystem import DirEntry, FileSystem, leads_elsewhere
 from .names import NamePattern
-from .result import FindLimits, FindProgress, FindResult, IncompleteReason
+from .result import FindProgress, FindResult, IncompleteReason
 
 _MAX_SKIPPED = 30
 _TICK_SECONDS = 0.05
@@ -29,24 +31,14 @@ _ROOT = ""  # stands for the root, whose absolute path is not known until its re
 
 class Walk:
     def __init__(
-        self,
-        root: str,
-        pattern: str,
-        wanted: NamePattern,
-        limits: FindLimits,
-        file_system: FileSystem,
-        clock: Callable[[], float],
+        self, found: FindResult, wanted: NamePattern, files: FileSystem, clock: Callable[[], float]
     ) -> None:
-        self._root = root
-        self._pattern = pattern
-        self._wanted = wanted
-        self._limits = limits
-        self._file_system = file_system
-        self._windows = file_system.platform == "win32"
+        """`found` is empty, and is filled in as the walk goes on."""
+        self._found, self._limits, self._wanted = found, found.limits, wanted
+        self._file_system, self._windows = files, files.platform == "win32"
         self._shown: Callable[[str], str] = without_prefix if self._windows else str
-        self._clock = clock
-        self._started = clock()
-        self._deadline = self._started + limits.time_budget_ms / 1000
+        self._clock, self._started = clock, clock()
+        self._deadline = self._started + found.limits.time_budget_ms / 1000
 
         self._over = threading.Event()
         self._failure: Exception | None = None
@@ -54,12 +46,7 @@ class Walk:
         self._waiting: deque[tuple[str, int]] = deque()  # each directory with its depth
         # When each read began. Stalls are in real time, whatever clock the budget is on.
         self._reading: dict[str, float] = {}
-
-        self._matches: list[str] = []
-        self._link_matches: list[str] = []
-        self._skipped: list[Skipped] = []
-        self._dirs_walked = self._links = self._link_match_count = self._skipped_count = 0
-        self._out_of_time = self._too_many = self._too_deep = False
+        self._reasons: set[IncompleteReason] = set()
 
     def run(
         self, cancel: CancelToken, progress: Callable[[FindProgress], object] | None
@@ -72,18 +59,21 @@ class Walk:
                     if self._needs_a_reader():
                         self._start(self._read_waiting)
                     if progress:
-                        progress(
-                            FindProgress(self._dirs_walked, len(self._matches), self._elapsed_ms())
-                        )
+                        counts = self._found.dirs_walked, self._found.matched_count
+                        progress(FindProgress(*counts, self._elapsed_ms()))
         finally:
             self._over.set()
         if self._failure:
             raise self._failure
-        if self._out_of_time:
+        if "time-budget" in self._reasons:
             for path in self._stalled():
-                self._skip(path or self._root, errno.ETIMEDOUT)
+                self._skip(path or self._found.root, errno.ETIMEDOUT)
         with self._lock:
-            return self._result()
+            result = deepcopy(self._found)  # a reader that is stuck may yet add to it
+            reason = next((it for it in get_args(IncompleteReason) if it in self._reasons), None)
+        result.complete, result.incomplete_reason = reason is None, reason
+        result.elapsed_ms = self._elapsed_ms()
+        return result
 
     def _start(self, work: Callable[[], None]) -> None:
         def reader() -> None:
@@ -108,20 +98,20 @@ class Walk:
             return False
         if self._clock() < self._deadline:
             return True
-        self._out_of_time = True
+        self._reasons.add("time-budget")
         self._over.set()
         return False
 
     def _read_from_root(self) -> None:
         try:
-            self._root = self._file_system.absolute(self._root)
-            is_dir = self._file_system.is_dir(self._root)
+            root = self._found.root = self._file_system.absolute(self._found.root)
+            is_dir = self._file_system.is_dir(root)
         except OSError as error:
             raise self._inaccessible(error) from None
         if is_dir:
-            self._read(self._root, 0)
-        elif self._wanted.matches((ntpath if self._windows else posixpath).basename(self._root)):
-            self._add_match(self._root)
+            self._read(root, 0)
+        elif self._wanted.matches((ntpath if self._windows else posixpath).basename(root)):
+            self._add_match(root)
         self._read_waiting(_ROOT)
 
     def _read_waiting(self, finished: str | None = None) -> None:
@@ -157,7 +147,7 @@ class Walk:
             self._skip(directory, error.errno)
         else:
             with self._lock:
-                self._dirs_walked += 1
+                self._found.dirs_walked += 1
 
     def _visit(self, entry: DirEntry, depth: int) -> bool:
         """Deal with a link or a directory, and say whether the entry is a candidate."""
@@ -176,63 +166,40 @@ class Walk:
         if depth < self._limits.max_depth:
             self._waiting.append((entry.path, depth))
         else:
-            self._too_deep = True
+            self._reasons.add("depth-limit")
         return self._limits.include_dirs
 
     def _add_match(self, path: str) -> None:
         """Keep a match if there is room. Only one too many proves that the list is cut short."""
         with self._lock:
-            if len(self._matches) < self._limits.max_results:
-                self._matches.append(self._shown(path))
+            if len(self._found.matches) < self._limits.max_results:
+                self._found.matches.append(self._shown(path))
+                self._found.matched_count += 1
             else:
-                self._too_many = True
+                self._reasons.add("result-limit")
                 self._over.set()
 
     def _add_link(self, entry: DirEntry) -> None:
         with self._lock:
-            self._links += 1
+            self._found.symlink_skipped += 1
             if self._wanted.matches(entry.name):
-                self._link_match_count += 1
-                if len(self._link_matches) < self._limits.max_results:
-                    self._link_matches.append(self._shown(entry.path))
+                self._found.symlink_matched_count += 1
+                if len(self._found.symlink_matches) < self._limits.max_results:
+                    self._found.symlink_matches.append(self._shown(entry.path))
 
     def _skip(self, path: str, number: int | None) -> None:
         with self._lock:
-            self._skipped_count += 1
-            if len(self._skipped) < _MAX_SKIPPED:
-                self._skipped.append(Skipped(self._shown(path), _code(number)))
+            self._reasons.add("permission-denied")
+            self._found.skipped_count += 1
+            if len(self._found.skipped) < _MAX_SKIPPED:
+                self._found.skipped.append(Skipped(self._shown(path), _code(number)))
 
     def _inaccessible(self, error: OSError) -> PathError:
         cause = f"{error.strerror or error} ({_code(error.errno)})"
-        return PathError(f"cannot search root {self._root!r}: {cause}")
+        return PathError(f"cannot search root {self._found.root!r}: {cause}")
 
     def _elapsed_ms(self) -> int:
         return round((self._clock() - self._started) * 1000)
-
-    def _result(self) -> FindResult:
-        reasons: dict[IncompleteReason, bool] = {
-            "time-budget": self._out_of_time,
-            "result-limit": self._too_many,
-            "depth-limit": self._too_deep,
-            "permission-denied": self._skipped_count > 0,
-        }
-        reason = next((name for name, applies in reasons.items() if applies), None)
-        return FindResult(
-            root=self._root,
-            pattern=self._pattern,
-            matches=self._matches.copy(),
-            matched_count=len(self._matches),
-            dirs_walked=self._dirs_walked,
-            symlink_skipped=self._links,
-            symlink_matches=self._link_matches.copy(),
-            symlink_matched_count=self._link_match_count,
-            skipped_count=self._skipped_count,
-            skipped=self._skipped.copy(),
-            complete=reason is None,
-            incomplete_reason=reason,
-            elapsed_ms=self._elapsed_ms(),
-            limits=self._limits,
-        )
 
 
 def _code(number: int | None) -> str:

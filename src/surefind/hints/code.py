@@ -2,7 +2,7 @@
 
 from ..engine.base import TermCounts
 from ..options import CodeOptions, GrepOptions
-from ..output.escaping import code
+from ..output.escaping import code, some_of
 from ..results import CodeResult, Hint
 from ..search.context import SearchContext
 from ..search.file_kinds import is_test
@@ -33,12 +33,11 @@ def code_hints(
         grep = GrepOptions(pattern=(pattern,), deep_hints=True, **files)
         hints = run(Probe(context.aside(), grep, is_other_tool=True), ENCODINGS)
         missing = [] if any(hint.path for hint in hints) else missing
-    if named := [code(word) for word in joined(missing)]:
-        more = f" and {len(named) - _NAMED_MISSING} more" if named[_NAMED_MISSING:] else ""
+    if named := some_of(joined(missing), code, _NAMED_MISSING):
         is_narrowed = options.path or options.include or options.exclude
         where = "in the files searched" if is_narrowed else "in the tree"
-        message = f"Nowhere {where}: {', '.join(named[:_NAMED_MISSING])}{more}."
-        hints.insert(0, Hint("missing", f"{message} Ignored and hidden files are left out."))
+        message = f"Nowhere {where}: {named}. Ignored and hidden files are left out."
+        hints.insert(0, Hint("missing", message))
     if is_poor and any(word[0] > _LAST_LATIN for word in missing):
         hints.append(Hint("language", "Words are not translated. Try the code's English words."))
     elif result.is_weak:

@@ -5,7 +5,7 @@ from collections.abc import Container, Iterator, Sequence
 from ..engine.base import LeftOut
 from ..git.discovery import empty_submodules
 from ..options import GrepOptions
-from ..output.escaping import code
+from ..output.escaping import code, some_of
 from ..results import Hint
 from ..search.context import SearchContext
 from ..system.paths import real_path, with_slashes
@@ -56,8 +56,7 @@ def submodule_hints(context: SearchContext, folders: Sequence[str] = ()) -> list
     empty = {path for folder in folders for path in empty_submodules(folder, context.access.allows)}
     if not (paths := sorted(shown(context, path) for path in empty)):
         return []
-    named = ", ".join(map(code, paths[:_MOST_PLACES]))
-    named += f" and {len(paths) - _MOST_PLACES} more" if paths[_MOST_PLACES:] else ""
+    named = some_of(paths, code, _MOST_PLACES)
     subject = f"The submodules {named} are" if paths[1:] else f"The submodule {named} is"
     message = f"{subject} not checked out, so that code was not searched."
     return [Hint("submodule", message, count=len(paths), path=paths[0])]

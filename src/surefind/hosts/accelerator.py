@@ -9,7 +9,7 @@ from pathlib import Path
 
 from ..config import editing
 from ..config.editing import Change
-from ..engine.versions import ACCELERATED, is_accelerated
+from ..engine.versions import ACCELERATED, known_version
 from ..errors import PathError
 from .parts import Part
 from .programs import ACCELERATOR, RG, accelerator
@@ -62,7 +62,7 @@ class Accelerator(Part):
         reasons = [self.obstacle] if self.obstacle else []
         if not (ripgrep := self._ripgrep()):
             reasons.append(_NO_RIPGREP)
-        elif not is_accelerated(version := self._version(through or ripgrep)):
+        elif not known_version(version := self._version(through or ripgrep)):
             reasons.append(
                 f"it speeds up only ripgrep {ACCELERATED}, and {ripgrep} is {version!r}; "
                 "name another in SUREFIND_RIPGREP"

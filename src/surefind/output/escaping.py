@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 # What ends a line for some reader, or moves a terminal's cursor.
 BREAKS = re.compile("[\b\n\v\f\r\x1b-\x1e\x85\u2028\u2029\ud800-\udfff]")
@@ -67,9 +67,11 @@ def listed(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
-def some_of(paths: Sequence[str]) -> str:
+def some_of(
+    items: Sequence[str], shown: Callable[[str], str] = quoted, most: int = _NAMED_PATHS
+) -> str:
     """The first few, and how many more there are."""
-    named, more = ", ".join(map(quoted, paths[:_NAMED_PATHS])), len(paths) - _NAMED_PATHS
+    named, more = ", ".join(map(shown, items[:most])), len(items) - most
     return f"{named} and {more:,} more" if more > 0 else named
 
 

@@ -110,7 +110,10 @@ def incomplete_note(coverage: Coverage, format_path: Callable[[str], str] = str)
     return f"({text} There may be more results.)"
 
 
+def lines_within(lines: list[str], room: int) -> list[str]:
+    return lines[: sum(end <= room for end in accumulate(byte_size(line) + 1 for line in lines))]
+
+
 def _first_lines(lines: list[str], room: int) -> list[str]:
     """Those that fit, or else the start of the first."""
-    kept = sum(end <= room for end in accumulate(byte_size(line) + 1 for line in lines))
-    return lines[:kept] or [head(line, room - 4) + "…" for line in lines[:1]]
+    return lines_within(lines, room) or [head(line, room - 4) + "…" for line in lines[:1]]

@@ -1,5 +1,6 @@
 """Results as a person or a pipe reads them, in ripgrep's layout."""
 
+import errno
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -7,7 +8,17 @@ from dataclasses import dataclass
 
 from ..engine.base import RowFormat
 from ..options import GrepMode
-from ..results import ContextLine, GitStatus, GrepResult, Match, Symbol
+from ..results import (
+    ContextLine,
+    DefinitionResult,
+    GitStatus,
+    GrepResult,
+    Match,
+    PagedResult,
+    Result,
+    Symbol,
+)
+from .layout import plural
 
 _PATH, _NUMBER, _MATCH, _MARK = "35", "32", "1;31", "2"
 # What could move the cursor or reorder text, and bytes that are not UTF-8. Tabs are harmless.
@@ -148,3 +159,28 @@ class Printer:
 
     def _paint(self, text: str, style: str) -> str:
         return f"\x1b[{style}m{text}\x1b[0m" if self.color and text else text
+
+
+def notes(result: Result, offers_more: bool) -> Iterator[str]:
+    """What a command says on standard error, beside its results."""
+    coverage = result.coverage
+    for entry in coverage.skipped:
+        number = getattr(errno, entry.code, None)
+        yield f"{entry.path}: {os.strerror(number) if number else 'not judged'} ({entry.code})"
+    if more := coverage.skipped_count - len(coverage.skipped):
+        yield f"{more} more paths were not read"
+    if not coverage.complete:
+        yield f"the search is incomplete ({', '.join(coverage.reasons)}); there may be more results"
+    if "time-budget" in coverage.reasons:
+        yield "to go on, narrow the path or raise --time-budget-ms"
+    if isinstance(result, GrepResult) and result.skipped_tests:
+        yield f"skipped {plural(result.skipped_tests, 'result')} in tests"
+    yield from (f"hint: {hint.message}" for hint in result.hints)
+    yield from (f"warning: {warning}" for warning in result.warnings)
+    if offers_more and isinstance(result, PagedResult) and result.next_cursor:
+        yield f"{result.total} results in all; for more, add --cursor={result.next_cursor}"
+    if offers_more and isinstance(result, DefinitionResult):
+        if result.next_cursor:
+            yield f"for more uses, add --cursor={result.next_cursor}"
+        if result.total > len(result.definitions):
+            yield f"{result.total} definitions in all; for more, raise --limit"
