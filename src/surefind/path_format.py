@@ -3,11 +3,16 @@
 import os
 from collections.abc import Callable, Sequence
 from functools import cache
+from typing import TypeVar
 
+from msgspec.structs import replace
+
+from .results import GlobResult, Result
 from .system import WINDOWS
 from .system.paths import from_directory, real_path
 
 PathFormatter = Callable[[str], str]
+AnyResult = TypeVar("AnyResult", bound=Result)
 
 
 def path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormatter:
@@ -45,3 +50,21 @@ def path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormat
 def _is_plain(path: str) -> bool:
     """Whether it is written as results name it: relative, with no `.`, `..` or extra slash."""
     return {"", ".", ".."}.isdisjoint(path.split("/"))
+
+
+def format_paths(result: AnyResult, format_path: PathFormatter) -> AnyResult:
+    """The result with each listed record's `path` formatted. A hint's is already the caller's."""
+    if format_path is str:
+        return result
+    skipped = [replace(entry, path=format_path(entry.path)) for entry in result.coverage.skipped]
+    changes: dict[str, object] = {
+        name: [replace(record, path=format_path(record.path)) for record in records]
+        for name in result.__struct_fields__
+        if isinstance(records := getattr(result, name), list)
+        and name != "hints"
+        and all(hasattr(record, "path") for record in records[:1])
+    }
+    if isinstance(result, GlobResult):
+        changes["paths"] = list(map(format_path, result.paths))
+        changes["git_status"] = {format_path(p): mark for p, mark in result.git_status.items()}
+    return replace(result, coverage=replace(result.coverage, skipped=skipped), **changes)

@@ -42,8 +42,7 @@ def test_a_definition_comes_with_its_helpers_and_callers(workspace):
         "Uses of upload: 2 certain, 1 possible "
         "(besides 2 of other things, 4 comments or imports)\n"
         "app/cli.py\nIn main 7-11\nLine 10:     upload(1)\nLine 11:     send(2)",
-        "Possible, in strings or data (1):\n"
-        'app/cli.py\nIn main 7-11\nLine 9:     log("upload")',
+        'Possible, in strings or data (1):\napp/cli.py\nIn main 7-11\nLine 9:     log("upload")',
         "(Not shown: 1 test double.)",
     ]
 

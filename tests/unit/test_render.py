@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from surefind.output.escaping import clip_line, safe_path
 from surefind.output.layout import cut
 from surefind.output.model import render_glob, render_grep, render_search
-from surefind.output.result_paths import format_paths
+from surefind.path_format import format_paths
 from surefind.results import (
     ContextLine,
     Coverage,

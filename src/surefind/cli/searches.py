@@ -13,9 +13,8 @@ from ..config.sources import override, parse_flags
 from ..engine.base import RowFormat
 from ..errors import UsageError
 from ..options import GrepOptions, ScopedOptions
-from ..output.result_paths import format_paths
 from ..output.terminal import Printer, escape, notes
-from ..path_format import PathFormatter, path_formatter
+from ..path_format import PathFormatter, format_paths, path_formatter
 from ..results import Hint, Result
 from ..search.grep import GrepResults
 from ..service.call import Call

@@ -13,7 +13,7 @@ from ..options import GlobOptions, GrepOptions
 from ..output.escaping import safe_path
 from ..output.layout import cut, fit, found, incomplete_note
 from ..output.model import render_glob, render_grep
-from ..output.result_paths import format_paths
+from ..path_format import format_paths
 from ..results import GrepResult, Result
 from ..search.grep import GrepResults
 from ..tools.catalog import Glob, Grep

@@ -3,14 +3,17 @@
 Paths are a scope's `display_path` joined with `/` to the part below it, or else start at the root.
 """
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
+from itertools import zip_longest
+from operator import attrgetter
 from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
 from ..cancel import Budget
 from ..options import GrepOptions
-from ..results import EngineName, Match
+from ..results import ContextLine, EngineName, Match
 from ..system.stamps import Stamp
 from .request import FuzzyQuery, Selection, TermQuery
 
@@ -184,3 +187,21 @@ class Engine(Protocol):
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
         """None if it is searched, or if only the scopes, a glob or a type leave it out."""
+
+
+def attach_context(
+    matches: list[Match], context: list[ContextLine], before: int, after: int
+) -> None:
+    """Fill in `before` and `after` of one file's matches. Both lists are in line order.
+
+    A context line goes to the match above it if that reaches it, else to the match below it if
+    that does, else nowhere.
+    """
+    number, end = attrgetter("line_number"), 0
+    for match, following in zip_longest(matches, matches[1:]):
+        line = match.line_number
+        start = max(end, bisect_left(context, line - before, key=number))
+        match.before = tuple(context[start : bisect_left(context, line, key=number)])
+        reach = min(line + after, following.line_number - 1) if following else line + after
+        end = bisect_right(context, reach, key=number)
+        match.after = tuple(context[bisect_right(context, line, key=number) : end])

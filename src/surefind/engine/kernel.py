@@ -30,8 +30,8 @@ from .base import (
     RowFormat,
     TermCounts,
     TermLines,
+    attach_context,
 )
-from .context import attach_context
 from .request import (
     MAX_OCCURRENCES,
     VCS_FOLDERS,

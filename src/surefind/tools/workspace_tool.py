@@ -14,9 +14,8 @@ from ..cancel import CancelToken
 from ..options import Dialect, ScopedOptions
 from ..options.declaration import Field, Flag, ForModel, Texts, fields
 from ..output.layout import cut, fit
-from ..output.result_paths import format_paths
 from ..output.terminal import Printer
-from ..path_format import PathFormatter, path_formatter
+from ..path_format import PathFormatter, format_paths, path_formatter
 from ..results import PagedResult, Result
 from ..search.result_set import ResultSet
 from ..validation import convert

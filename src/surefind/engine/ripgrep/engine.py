@@ -6,18 +6,19 @@ again if its lines are asked for.
 
 import errno
 import os
+import re
 import sys
 from collections.abc import Iterator
 
 from msgspec.structs import replace
 
-from ...cancel import Budget
+from ...cancel import Budget, CancelToken
 from ...errors import EngineError
 from ...options import GrepOptions
+from ...system.paths import relative_to
 from ..base import Candidates, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, Outcome, TermCounts
 from ..request import FuzzyQuery, Scope, Selection, TermQuery
 from . import records
-from .left_out import why_left_out
 from .lines import MatchedFile, Reader, mtime_ns
 from .paths import below, exact_errors, names, selection_flags
 from .process import RipgrepRun, grep_run
@@ -25,6 +26,10 @@ from .terms import count_terms
 
 _HELD_BYTES_PER_LINE = 2048
 _SCAN_REASON = "the kernel is missing or has failed, and ripgrep has no index"
+# In its debug log
+_IGNORING = re.compile(r": ignoring (.*): Ignore\(IgnoreMatch\((\w+)(.*)")
+_RULE = re.compile(r'from: Some\("(.*)"\), original: "(.*)", actual: ')
+_ESCAPE = re.compile(r"\\(.)")
 
 
 class _Search:
@@ -184,7 +189,12 @@ class RipgrepEngine:
         return every - self.list_files(selection, "path", 0, 0, budget).total
 
     def why_left_out(self, absolute_path: str, selection: Selection) -> LeftOut | None:
-        return why_left_out(absolute_path, selection)
+        causes = [
+            _cause(selection, scope, rest)
+            for scope in selection.scopes
+            if (rest := relative_to(scope.canonical_path, absolute_path)) is not None
+        ]
+        return causes[0] if causes and all(causes) else None
 
     def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         raise EngineError(
@@ -200,3 +210,25 @@ def _ordered(files: dict[str, int | None], order: FileOrder) -> list[str]:
     return sorted(
         files, key=lambda path: (files[path] is None, files[path] or 0), reverse=order == "newest"
     )
+
+
+def _cause(selection: Selection, scope: Scope, rest: str) -> LeftOut | None:
+    """Why ripgrep passes over a path below a scope."""
+    parts = rest.split("/") if rest else []
+    flags = ["--files", "--debug", f"--max-depth={len(parts)}", *selection_flags(selection, scope)]
+    run = RipgrepRun(flags, selection.cwd, Budget(None, CancelToken()))
+    run.finish()
+    skipped = {below(scope, path): (kind, text) for path, kind, text in _IGNORING.findall(run.log)}
+    for depth in range(1, len(parts) + 1):
+        way = "/".join(parts[:depth])
+        shown, real = names(scope, way)
+        if not selection.follow and os.path.islink(real):
+            return LeftOut(shown, "link")
+        kind, details = skipped.get(way, ("", ""))
+        if kind == "Gitignore" and (rule := _RULE.search(details)):
+            file, text = (_ESCAPE.sub(r"\1", part) for part in rule.groups())
+            file = os.path.normpath(os.path.join(selection.cwd, file)).replace(os.sep, "/")
+            return LeftOut(shown, "ignored", text, file)
+        if kind:
+            return LeftOut(shown, "hidden") if kind == "Hidden" else None
+    return None

@@ -11,8 +11,7 @@ from msgspec.structs import replace
 from ...cancel import Budget, CancelToken
 from ...options import GrepOptions
 from ...results import ContextLine
-from ..base import Chunk, Hits, LineRange, Lines, Outcome, RowFormat
-from ..context import attach_context
+from ..base import Chunk, Hits, LineRange, Lines, Outcome, RowFormat, attach_context
 from . import records
 from .process import grep_run
 

@@ -50,17 +50,8 @@ class _Begin(msgspec.Struct):
     path: _Text
 
 
-class _Stats(msgspec.Struct):
-    searches: int
-
-
-class _Summary(msgspec.Struct):
-    stats: _Stats
-
-
 _decode_block = msgspec.json.Decoder(_Record[_Block]).decode
 _decode_begin = msgspec.json.Decoder(_Record[_Begin]).decode
-_decode_summary = msgspec.json.Decoder(_Record[_Summary]).decode
 
 
 def read_records(stream: IO[bytes]) -> Iterator[bytes]:
@@ -80,7 +71,7 @@ def path_of(begin: bytes) -> str:
 
 
 def files_searched(summary: bytes) -> int:
-    return _decode_summary(summary).data.stats.searches
+    return int(msgspec.json.decode(summary)["data"]["stats"]["searches"])
 
 
 def line_count(match: bytes) -> int:

@@ -4,8 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
 
-from ...engine.base import Hits, LineRange, Lines
-from ...engine.context import attach_context
+from ...engine.base import Hits, LineRange, Lines, attach_context
 from ...options import GrepOptions
 from ...output.escaping import some_of
 from ...results import ContextLine
