@@ -22,6 +22,7 @@ from . import (
     selectivity,
     service,
     speed,
+    start,
     streams,
     subfolder,
     sweeps,
@@ -34,7 +35,7 @@ from .symbols import costs, lookups
 
 DOCS = Path(__file__).parent.parent / "docs"
 SAMPLED_NAMES = 36
-MAIN_PARTS = ("calls", "linux", "sweep", "dsh", "earlier")
+MAIN_PARTS = ("start", "calls", "linux", "sweep", "dsh", "earlier")
 
 
 def main() -> None:
@@ -63,6 +64,7 @@ def main() -> None:
 
     parts: dict[str, Callable[[], str]] = {
         "calls": lambda: _table(calls.measure(home / "answers", options.verbose)),
+        "start": lambda: _table(start.measure(home, options.seed)),
         "linux": lambda: compare("linux"),
         "small": lambda: compare("small"),
         "annotation": lambda: _table(annotation.measure(linux)),

@@ -26,16 +26,16 @@ def prepare(home: Path) -> None:
         # Debian's last block of rules ignores everything at the top.
         rules = (unpacked / ".gitignore").read_text()
         (unpacked / ".gitignore").write_text(rules[: rules.rindex("\n\n") + 1])
-        _commit(unpacked).rename(linux)
+        commit(unpacked).rename(linux)
     if not small.exists():
         for name in ("net", "fs"):
             shutil.copytree(linux / name, small / name, symlinks=True)
-        _commit(small)
+        commit(small)
     if not fff.exists():
         subprocess.run(["npm", "install", "--silent", "--prefix", fff, FFF_PACKAGE], check=True)
 
 
-def _commit(tree: Path) -> Path:
+def commit(tree: Path) -> Path:
     for command in (["init", "-q"], ["add", "-A"], ["commit", "-qm", "The corpus"]):
         git(tree, *command)
     return tree
