@@ -28,8 +28,10 @@ from . import (
     sweeps,
     trees,
     upkeep,
+    worktrees,
 )
 from .chart import draw, figure
+from .measuring import median_of
 from .relevance import speed as code_speed
 from .symbols import costs, lookups
 
@@ -63,8 +65,10 @@ def main() -> None:
         return _speed_table(result)
 
     parts: dict[str, Callable[[], str]] = {
-        "calls": lambda: _table(calls.measure(home / "answers", options.verbose)),
-        "start": lambda: _table(start.measure(home, options.seed)),
+        "calls": lambda: _table(
+            median_of(lambda _: calls.measure(home / "answers", options.verbose))
+        ),
+        "start": lambda: _table(median_of(lambda run: start.measure(home, options.seed + run))),
         "linux": lambda: compare("linux"),
         "small": lambda: compare("small"),
         "annotation": lambda: _table(annotation.measure(linux)),
@@ -80,6 +84,7 @@ def main() -> None:
         "code": lambda: _table(code_speed.measure(linux)),
         "streams": lambda: _table(streams.measure(linux)),
         "trees": lambda: _table(trees.measure(home / "small")),
+        "worktrees": lambda: _table(worktrees.measure(home / "answers" / "prometheus")),
         "selections": lambda: _table(selectivity.measure(linux, home) | subfolder.measure(linux)),
         "upkeep": lambda: _table(upkeep.measure(home)),
         "accelerator": lambda: _table(accelerator.measure(linux, home / "small")),

@@ -7,32 +7,31 @@ not repeat a call. Only the pipe to dsh is left out, as is dsh's parsing of ripg
 import json
 import multiprocessing
 import sys
-import time
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from itertools import chain, repeat
 from pathlib import Path
 from statistics import geometric_mean, median
-from threading import Lock
+from threading import Barrier, Lock
 from typing import Any
 
 from surefind import CancelToken, __version__
 from surefind.config import Settings
 from surefind.dsh.methods import tool
 from surefind.service.call import Call
+from surefind.service.methods import warm_up
 from surefind.service.pool import Pool
 from surefind.service.wire import to_json
 
 from .answers.questions import GROUPS, HALVES, load
-from .measuring import in_new_process, ripgrep_answer, run_ripgrep, timed
+from .measuring import in_new_process, ripgrep_answer, run_ripgrep, timed, wait_until_parsed
 from .queries import Query
 
 Arguments = dict[str, Any]
 Timings = list[tuple[float, int]]  # each call's milliseconds and matching lines
 
 FILTERS = {"skipTests", "exclude"}  # the built-in has none, so ripgrep finds more
-SETTLE_SECONDS = 30
 RIPGREP_ROUNDS = 3
 DSH_DEFAULTS = {
     "grepMaxMatches": 250,
@@ -52,7 +51,7 @@ def measure(home: Path, verbose: bool = False) -> dict[str, float]:
     theirs = [ms for ms, _ in expected]
     states = {
         "just indexed": [in_new_process(_time_at_once, *each) for each in greps.items()],
-        f"{SETTLE_SECONDS} s after the first search": _time_all_settled(greps),
+        "settled": _time_all_settled(greps),
     }
     ours = {state: [ms for ms, _ in chain(*timings)] for state, timings in states.items()}
     for state, timings in states.items():
@@ -113,19 +112,23 @@ def _time_at_once(root: Path, calls: list[Arguments]) -> Timings:
         return _time_calls(call, root, calls)
 
 
-def _time_settled(root: Path, calls: list[Arguments], turn: Lock) -> Timings:
+def _time_settled(root: Path, calls: list[Arguments], parsed: Barrier, turn: Lock) -> Timings:
     with indexed(root) as call:
-        ask(call, root, {"pattern": "TODO"})
-        time.sleep(SETTLE_SECONDS)
+        warm_up(call, {"cwd": str(root)})
+        wait_until_parsed()
+        parsed.wait()
         with turn:
-            return _time_calls(call, root, calls)
+            timings = _time_calls(call, root, calls)
+        parsed.wait()  # a process that ends takes the processor too
+        return timings
 
 
 def _time_all_settled(greps: dict[Path, list[Arguments]]) -> list[Timings]:
     """Each tree has its own process. They wait together, and are then timed in turn."""
     spawn = multiprocessing.get_context("spawn")
     with spawn.Manager() as manager, ProcessPoolExecutor(len(greps), spawn) as pool:
-        return list(pool.map(_time_settled, greps, greps.values(), repeat(manager.Lock())))
+        shared = repeat(manager.Barrier(len(greps))), repeat(manager.Lock())
+        return list(pool.map(_time_settled, greps, greps.values(), *shared))
 
 
 def _time_ripgrep(root: Path, arguments: Arguments) -> tuple[float, int]:

@@ -1,7 +1,7 @@
 """Inside dsh: three subagents make 100 searches each, with the built-in tools and with the plugin.
 
 Each arm gets the same searches, none of them twice, from a model that answers at once. The plugin
-runs twice: from a cold start, and once its index is ready. Latency is the host's, from
+runs from a cold start, and three times with its index ready. Latency is the host's, from
 `tools/pre-execute` to `tools/result`, spill files included.
 """
 
@@ -19,6 +19,7 @@ import psutil
 
 from tests.support.dsh import Call, Dsh, descendants, installed_home
 
+from .measuring import median_of
 from .queries import sources
 
 AGENTS = 3
@@ -42,18 +43,21 @@ def measure(tree: Path) -> dict[str, float]:
         idle = [("grep", {"pattern": f"name{number}"}) for number in range(len(searches))]
         floor = run_arm(Path(empty), idle, plugin=False)[1]
     figures["built-in, in an empty folder: peak memory / that"] = floor / their_peak
-    for start in ("cold", "index ready"):
+
+    def with_plugin(start: str) -> dict[str, float]:
         ours, our_peak = run_arm(tree, searches, plugin=True, is_warm=start != "cold")
         for our, their in zip(ours, theirs, strict=True):
             if our.is_error or not (their.is_error or our.meta["total"] == their.meta["total"]):
                 raise AssertionError(f"{our.arguments}: {our.text[:200]} but {their.text[:200]}")
         our_median, our_p95 = latency(ours)
-        figures |= {
+        return {
+            "searches over the cap": sum(made.meta["truncated"] for made in ours),
             f"plugin, {start}: median, times lower": their_median / our_median,
             f"plugin, {start}: p95, times lower": their_p95 / our_p95,
             f"plugin, {start}: peak memory / the built-in's": our_peak / their_peak,
         }
-    return figures | {"searches over the cap": sum(made.meta["truncated"] for made in ours)}
+
+    return figures | with_plugin("cold") | median_of(lambda _: with_plugin("index ready"))
 
 
 def sample_searches(tree: Path, count: int) -> list[tuple[str, dict[str, str]]]:

@@ -5,11 +5,13 @@ import multiprocessing
 import re
 import subprocess
 import sys
+import threading
 import time
 from collections.abc import Callable, Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
+from statistics import median
 from typing import Any, TypeVar
 
 from surefind.engine.request import VCS_GLOBS
@@ -19,6 +21,7 @@ from tests.support import RIPGREP
 from .queries import Query
 
 T = TypeVar("T")
+RUNS = 3
 COMMAND = str(Path(sys.executable).with_name("surefind"))
 
 
@@ -27,6 +30,21 @@ def timed(action: Callable[..., T], *arguments: object) -> tuple[float, T]:
     started = time.perf_counter()
     result = action(*arguments)
     return (time.perf_counter() - started) * 1000, result
+
+
+def median_of(run: Callable[[int], dict[str, float]]) -> dict[str, float]:
+    """Each figure's median over `RUNS` runs, which get their numbers."""
+    runs = []
+    for number in range(RUNS):
+        runs.append(run(number))
+        print({label: round(it, 2) for label, it in runs[-1].items()}, file=sys.stderr)
+    return {label: median(each[label] for each in runs) for label in runs[0]}
+
+
+def wait_until_parsed() -> None:
+    for thread in threading.enumerate():
+        if thread.name == "surefind-ahead":
+            thread.join()
 
 
 def memory_mb(field: str = "RssAnon", pid: int | str = "self") -> float:

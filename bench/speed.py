@@ -14,7 +14,7 @@ from typing import Any, NamedTuple
 
 from surefind import GlobResult, GrepResult, SearchResult, Workspace
 
-from .measuring import in_new_process, memory_mb, ripgrep_answer, run_ripgrep, timed
+from .measuring import RUNS, in_new_process, memory_mb, ripgrep_answer, run_ripgrep, timed
 from .queries import Query, class_of, sources
 
 ROUNDS = 3
@@ -51,8 +51,16 @@ def measure(tree: Path, fff_home: Path, queries: Sequence[Query], verbose: bool 
     run_ripgrep(tree, Query("absent", "warm the page cache"))
     ripgrep = [None if query.kind == "fuzzy" else _time_ripgrep(tree, query) for query in queries]
     fff = _time_fff(tree, fff_home, queries)
-    ours = in_new_process(_time_surefind, tree, queries)
+    runs = [
+        _compare(queries, in_new_process(_time_surefind, tree, queries), ripgrep, fff, verbose)
+        for _ in range(RUNS)
+    ]
+    by_class = zip(*(run.rows for run in runs), strict=True)
+    rows = [sorted(own, key=lambda row: row.surefind)[RUNS // 2] for own in by_class]
+    return Speed(rows, median(run.memory_mb for run in runs), fff["memoryMb"])
 
+
+def _compare(queries: Sequence[Query], ours: Any, ripgrep: Any, fff: Any, verbose: bool) -> Speed:
     classes: dict[str, list[tuple[float, float | None, float | None]]] = defaultdict(list)
     for query, mine, theirs, other in zip(
         queries, ours["timings"], ripgrep, fff["timings"], strict=True
