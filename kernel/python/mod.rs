@@ -2,6 +2,7 @@
 
 mod calls;
 mod grep;
+mod lines;
 mod resident;
 mod search;
 mod tally;
@@ -15,6 +16,8 @@ mod _kernel {
     use super::calls::PanicError;
     #[pymodule_export]
     use super::grep::{Files, Pattern, Rows, candidates, grep};
+    #[pymodule_export]
+    use super::lines::line_starts;
     #[pymodule_export]
     use super::resident::{Tree, release_memory};
     #[pymodule_export]

@@ -181,6 +181,9 @@ def fuzzy(
 def count_denied(tree: Tree | None, selection: Selection, limit: _Limit) -> tuple[int, int | None]:
     """With the tree's `names_clock`, if the count holds for as long as that stays the same."""
 
+def line_starts(text: bytes) -> bytes:
+    """Native 32-bit numbers: two zeros, and then where each line ends."""
+
 def release_memory() -> None:
     """Hand freed memory back to the system."""
 

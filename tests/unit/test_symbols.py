@@ -281,6 +281,15 @@ def warmed_up(workspace):
     return [path[len(workspace.root) + 1 :] for path in paths]
 
 
+@pytest.mark.parametrize(
+    ("text", "starts"),
+    [(b"", []), (b"a", [1]), (b"a\n", [2]), (b"\n\r\n\xff\rb", [1, 3, 6])],
+)
+def test_only_a_line_feed_or_the_end_ends_a_line(tmp_path, text, starts):
+    (tmp_path / "a.txt").write_bytes(text)
+    assert list(document.Document("a.txt", str(tmp_path / "a.txt")).starts) == [0, 0, *starts]
+
+
 def test_threads_share_one_store(tmp_path, monkeypatch):
     texts = {tmp_path / f"{n}.c": C.replace("first", f"f{n}") for n in range(20)}
     for path, text in texts.items():

@@ -1,6 +1,7 @@
 """`surefind serve`."""
 
 import argparse
+import gc
 import logging
 import os
 import sys
@@ -24,6 +25,8 @@ ALL_METHODS: Methods = {**METHODS, **ACCELERATOR_METHODS, **DSH_METHODS, "comman
 
 # Lets `printf ... | surefind serve --stdio` have its answers, and no orphan linger.
 _GRACE_SECONDS = 2
+# After each system call, a search can wait this long for another's GIL. Python's own is 5 ms.
+_SWITCH_SECONDS = 0.001
 
 
 def main(argv: list[str]) -> int:
@@ -48,6 +51,8 @@ def main(argv: list[str]) -> int:
     logging.basicConfig(format="%(asctime)s surefind[%(process)d]: %(message)s")
     os.environ.update(variables())
     release_working_directory()
+    sys.setswitchinterval(_SWITCH_SECONDS)
+    gc.freeze()  # a full collection then passes over the modules
     if args.stdio:
         _serve_stdio(flags)
     logging.getLogger("surefind").setLevel(logging.INFO)

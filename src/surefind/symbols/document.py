@@ -16,6 +16,14 @@ from .languages import language_of, needs_first_line
 from .outline import Block, Outline
 from .store import Parsed
 
+try:
+    from .._kernel import line_starts
+except ImportError:
+
+    def line_starts(text: bytes) -> bytes:
+        return array("I", [0, *accumulate(map(len, BytesIO(text)), initial=0)]).tobytes()
+
+
 MAX_PARSED_BYTES = 2 << 20  # of one file
 MAX_READ_BYTES = 32 << 20  # generated C headers this large still define names
 CHANGED = "the file changed during the search"
@@ -84,7 +92,7 @@ class Document:
     def starts(self) -> "array[int]":
         """At index n, where line n starts. Its last item is the end of the text."""
         if self._starts is None:
-            self._starts = array("I", [0, *accumulate(map(len, BytesIO(self.text)), initial=0)])
+            self._starts = array("I", line_starts(self.text))
         return self._starts
 
     @property

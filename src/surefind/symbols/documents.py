@@ -32,7 +32,7 @@ WORKER = ParserWorker(STORE, idle_seconds=300)
 LARGE_WORKER = ParserWorker(STORE, idle_seconds=30)
 
 _LARGE_BYTES = 256 << 10  # about a tenth of a second's parsing
-_BATCH_BYTES = 64 << 10  # between two batches, other threads get their turn at the worker
+_BATCH_BYTES = 16 << 10  # another thread may wait this long for the worker: about 5 ms
 _OVERHEAD_BYTES = 512  # what a file or a section costs beyond its text
 _READ_RATIO = 64  # reading this many bytes costs as much as parsing one
 _BYTES_PER_SECTION = 1024  # a file with more wanted lines than one in this many is parsed whole
