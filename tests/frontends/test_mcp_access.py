@@ -218,7 +218,7 @@ def random_arguments(rng, tool, project):
     return arguments
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(3))
 async def test_no_call_shows_anything_of_a_forbidden_file(project, seed):
     from surefind.mcp.server import TOOLS
 
@@ -234,7 +234,7 @@ async def test_no_call_shows_anything_of_a_forbidden_file(project, seed):
     rng, answered = random.Random(seed), 0
     settings = ["host=cursor", "deniedPaths=.env", f"enabled={seed % 2}", "hintBudgetMs=60000"]
     async with connect(project, *settings) as call:
-        for tool in rng.choices([*TOOLS.values(), TOOLS["grep"], TOOLS["definition"]], k=150):
+        for tool in rng.choices([*TOOLS.values(), TOOLS["grep"], TOOLS["definition"]], k=100):
             arguments = random_arguments(rng, tool, project)
             text, result = await call(tool.name, **arguments)
             assert MARKER not in (text + json.dumps(result)).lower(), (tool.name, arguments, text)
@@ -246,6 +246,34 @@ async def test_no_call_shows_anything_of_a_forbidden_file(project, seed):
                 nowhere, _ = await call(tool.name, **arguments | {key: "onlyinvaulx"})
                 if "cursor" not in there:
                     assert there.replace("invault", "") == nowhere.replace("invaulx", "")
-    assert answered > 60
+    assert answered > 40
     async with connect(project, "allowedPaths=..") as call:  # the files are there to be found
         assert MARKER in (await call("definition", name="vault_helper"))[0]
+
+
+SETTINGS = f"""\
+DB_HOST = "db"
+DB_PASSWORD = "{MARKER}"
+def connect():
+    token = next(TOKENS)
+    return dial(DB_HOST, DB_PASSWORD, token)
+def dial(host, password, token=None): pass
+def reconnect():
+    return dial("spare", password="{MARKER}")
+"""
+
+
+async def test_no_answer_adds_a_secret(project):
+    yaml = f"db:\n  db_host: db\n  password: {MARKER}\n"
+    write(project, {"settings.py": SETTINGS, "application.yml": yaml, ".gitignore": ".env\n"})
+    write(project, {"prod.env": f"DB_HOST=db\nX={MARKER}\n", ".env": f"ONLY_HERE={MARKER}\n"})
+    async with connect(project) as call:
+        answers = [await call(pattern=it) for it in ("(?i)db_host", "connect", "ONLY_HERE")]
+        answers += [await call("search_code", query=it) for it in ("db host", "db password")]
+        for name in ("connect", "dial", "DB_HOST", "DB_PASWORD", "settings.py:1", "/ci/.env:1"):
+            answers.append(await call("definition", name=name))
+        assert [text for text, result in answers if MARKER in text + json.dumps(result)] == []
+        assert "token = next(TOKENS)" in answers[1][0] and "may hold a secret" in answers[1][0]
+        # What is asked for is ripgrep's.
+        assert (await call(pattern="DB_HOST =", context=1))[0].count(MARKER) == 1
+        assert (await call(pattern="password:"))[0].count(MARKER) == 1

@@ -46,11 +46,11 @@ def found(workspace, **options):
     return sorted(match.path for match in result.matches), " ".join(result.warnings)
 
 
-@pytest.mark.parametrize("seed", seeds(2))
+@pytest.mark.parametrize("seed", seeds(3))
 def test_patterns_mean_what_git_takes_them_to(root, gated, seed):
     git(root, "init", "-q")
     rng = random.Random(seed)
-    for _ in range(12):
+    for _ in range(8):
         lines = [rng.choice(["", "", "!"]) + it for it in rng.sample(PATTERNS, rng.randint(1, 4))]
         write(root.parent, {"rules": "\n".join(lines)})
         listed = run_git(root, "ls-files", "-zo", f"--exclude-from={root.parent / 'rules'}").stdout
