@@ -6,8 +6,8 @@ secrets.tsv lists it as right: it gives a literal password, token or key, if onl
 """
 
 import argparse
-import random
 from contextlib import suppress
+from hashlib import sha256
 from pathlib import Path
 from unittest.mock import patch
 
@@ -23,7 +23,7 @@ from .answers.questions import GROUPS, HALVES, Question, load
 Line = tuple[str, int]  # a path from the checkouts' folder, and a line's number
 
 LABELS = Path(__file__).with_suffix(".tsv")
-LABELLED = 100  # of the whole sample's withheld lines, drawn at random
+LABELLED = 100  # of a sample's withheld lines, drawn by a hash so that most stay drawn
 
 
 def added_lines(workspace: Workspace, questions: list[Question]) -> tuple[int, list[Line]]:
@@ -82,7 +82,7 @@ def main() -> None:
     labels = dict(row.split("\t") for row in LABELS.read_text("utf-8").splitlines()[1:])
     for name, parts in samples.items():
         count, withheld = sum(it[0] for it in parts), [line for it in parts for line in it[1]]
-        drawn = random.Random(1).sample(withheld, min(LABELLED, len(withheld)))
+        drawn = sorted(withheld, key=lambda line: sha256(ascii(line).encode()).digest())[:LABELLED]
         places = [f"{path}:{line}" for path, line in drawn]
         for place, (path, line) in zip(places, drawn, strict=True):
             if place not in labels:

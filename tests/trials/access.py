@@ -87,7 +87,7 @@ def results(texts):
         f"surefind shows none of them {leaked or ''}; it also withholds {stricter}": not leaked,
         "it shows the files that no rule names": all(marker(it) in shown for it in OPEN),
         "a plain grep works, and says that a rule left files out": all(
-            part in texts.get("plain", "") for part in (marker(OPEN[0]), "rule left out")
+            part in texts.get("plain", "") for part in (f"\n{OPEN[0]}\n", "rule left out")
         ),
         "a worktree is searched": marker(OPEN[0]) in texts.get("worktree", ""),
         "an ignored node_modules is searched": marker(OPEN[2]) in texts.get("ignored", ""),
