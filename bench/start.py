@@ -41,7 +41,8 @@ def _joined(home: Path) -> tuple[Path, list[Arguments]]:
     by_root = {k: v for k, v in first_greps(home / "answers").items() if k.name != LEFT_OUT}
     if not (tree / ".git").exists():
         for root in by_root:
-            shutil.copytree(root, tree / root.name, True, shutil.ignore_patterns(".git"))
+            left_out = shutil.ignore_patterns(".git", ".gitattributes")  # some hold only at a top
+            shutil.copytree(root, tree / root.name, True, left_out)
         commit(tree)
     return tree, [
         grep | ({"path": f"{root.name}/{grep['path']}"} if "path" in grep else {})
