@@ -1,13 +1,15 @@
 """Turning decoded JSON or TOML into typed values, with errors that a person can act on."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from os import PathLike
 from typing import Literal, TypeVar, get_args, get_origin
 
 import msgspec
 
-from .errors import UsageError
+from .errors import ConfigError, UsageError
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
@@ -27,6 +29,17 @@ def unknown(what: str, name: str, valid: Iterable[str]) -> str:
     nearest = get_close_matches(name.lower(), folded, n=1, cutoff=0)
     advice = f"; the nearest is {folded[nearest[0]]!r}" if nearest else ""
     return f"unknown {what} {name!r}{advice}"
+
+
+@contextmanager
+def naming(path: PathLike[str]) -> Iterator[None]:
+    """Say which file could not be understood."""
+    try:
+        yield
+    except UnicodeError:
+        raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
+    except ValueError as error:
+        raise ConfigError(f"{path}: {error}") from None
 
 
 def _check_keys(value: object, shape: object, prefix: str) -> None:

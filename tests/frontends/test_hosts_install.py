@@ -26,7 +26,7 @@ from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
 from surefind.service.call import LocalService
-from surefind.service.methods import METHODS
+from surefind.tools.methods import METHODS
 
 LAUNCH = programs.launch()
 SERVE = [*LAUNCH, "mcp", "--text-only"]

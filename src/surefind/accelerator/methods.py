@@ -7,8 +7,9 @@ from typing import Any, cast
 
 from ..engine.versions import known_version
 from ..errors import SurefindError
-from ..service import methods, usage
+from ..service import usage
 from ..service.call import Call, Methods
+from ..tools import methods
 from ..validation import convert
 from .command import PassThrough
 from .differences import Ripgrep

@@ -12,12 +12,12 @@ from ..config.sources import Table, parse_flags
 from ..dsh.methods import DSH_METHODS
 from ..service.call import Methods
 from ..service.client import UnavailableError, connect
-from ..service.methods import METHODS
 from ..service.pool import Pool
 from ..service.session import Session
 from ..service.transport.address import variables
 from ..service.transport.daemon import Daemon
 from ..system.processes import release_working_directory
+from ..tools.methods import METHODS
 from .searches import command
 
 # Front ends add their own methods here.

@@ -15,7 +15,7 @@ from glob import escape
 from pathlib import Path
 from typing import NamedTuple
 
-from ..errors import ConfigError, PathError
+from ..errors import PathError
 from ..system import WINDOWS, copy_owner, ipc
 
 _ATTEMPTS = 3
@@ -65,17 +65,6 @@ def read(path: Path) -> bytes | None:
 def is_linked(path: Path) -> bool:
     """Whether the file has another name too, which removing this one would cut it off from."""
     return path.is_symlink() or path.stat().st_nlink > 1
-
-
-@contextmanager
-def naming(path: Path) -> Iterator[None]:
-    """Say which file could not be understood."""
-    try:
-        yield
-    except UnicodeError:
-        raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except ValueError as error:
-        raise ConfigError(f"{path}: {error}") from None
 
 
 def backups(path: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from typing import Any
 import msgspec
 
 from ..errors import ConfigError, UsageError
-from ..validation import convert, unknown
+from ..validation import convert, naming, unknown
 from . import FindFileSettings, Settings
 
 Table = dict[str, Any]
@@ -84,13 +84,10 @@ def _merge(under: Table, over: Table) -> Table:
 
 def _read_file(path: Path) -> Table:
     try:
-        return tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        with naming(path):
+            return tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
         raise ConfigError(f"{path}: {error.strerror}") from None
-    except UnicodeError:
-        raise ConfigError(f"{path}: not UTF-8 text; save it as UTF-8") from None
-    except ValueError as error:
-        raise ConfigError(f"{path}: {error}") from None
 
 
 def _parse(key: str, text: str) -> Table:

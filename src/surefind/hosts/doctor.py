@@ -10,13 +10,12 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
-from ..config.editing import naming
 from ..dsh.manifest import PLUGIN
 from ..errors import ConfigError, PathError, SurefindError
 from ..service import PROTOCOL
 from ..service.usage import describe_use
 from ..service.wire import frame
-from ..validation import unknown
+from ..validation import naming, unknown
 from .catalog import HOSTS
 from .dsh import BUNDLE, Profile, dsh_home, profiles
 from .host import Host

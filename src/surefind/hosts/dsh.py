@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..config.editing import Change, naming, read, write
+from ..config.editing import Change, read, write
 from ..dsh.manifest import plugin_files
 from ..errors import PathError, UsageError
 from ..system import WINDOWS
+from ..validation import naming
 from . import migrations
 from .host import Host
 from .parts import Part, Settings

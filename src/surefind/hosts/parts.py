@@ -11,7 +11,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..config import editing
-from ..config.editing import Change, backups, naming, read
+from ..config.editing import Change, backups, read
+from ..validation import naming
 from . import migrations
 from .document import Document
 from .entries import Entry

@@ -23,10 +23,10 @@ from ..output.escaping import byte_size, clip_line, is_note, quoted
 from ..output.layout import cut
 from ..service.call import LocalService
 from ..service.client import UnavailableError, request
-from ..service.methods import METHODS
 from ..service.roots import is_wide
 from ..service.session import version
 from ..service.usage import counted
+from ..tools.methods import METHODS
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
 from .project import Project, access_to, roots_of

@@ -34,9 +34,10 @@ from ..results import (
     OutlineResult,
     SearchResult,
 )
+from ..service.call import Call
 from ..system.paths import native, working_directory
 from ..validation import convert
-from .tool import Call, Json, Params, Tool
+from .tool import Json, Params, Tool
 from .workspace_tool import Caller, PagedTool, WorkspaceTool
 
 _CASE_SENSITIVE = {"ignore_case": False, "smart_case": False}

@@ -3,37 +3,20 @@
 import os
 import re
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from contextlib import AbstractContextManager
-from typing import Any, Literal, Protocol
+from typing import Any, Literal
 
 import msgspec
 
-from ..access import Access
-from ..cancel import CancelToken
 from ..config import Settings
 from ..errors import UsageError
 from ..options import Dialect
+from ..service.call import Call
 from ..validation import convert
-from ..workspace import Workspace
 
 Json = dict[str, Any]
 
 # How an answer writes a file name's byte that is not UTF-8.
 _ESCAPED_BYTE = re.compile(r"\\u(dc[89a-f][0-9a-f])")
-
-
-class Call(Protocol):
-    """What the service lends a tool for one request."""
-
-    @property
-    def settings(self) -> Settings: ...
-    @property
-    def cancel(self) -> CancelToken: ...
-    def workspace(
-        self, cwd: str, paths: Sequence[str], access: Access
-    ) -> AbstractContextManager[Workspace]: ...
-    def report_access(self, cwd: str, paths: Sequence[str]) -> None: ...
 
 
 class Params(msgspec.Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):

@@ -18,9 +18,10 @@ from ..output.terminal import Printer
 from ..path_format import PathFormatter, format_paths, path_formatter
 from ..results import PagedResult, Result
 from ..search.result_set import ResultSet
+from ..service.call import Call
 from ..validation import convert
 from ..workspace import Workspace
-from .tool import Call, Json, Params, Tool
+from .tool import Json, Params, Tool
 
 Options = TypeVar("Options", bound=ScopedOptions)
 Answer = TypeVar("Answer", bound=Result)

@@ -1,20 +1,18 @@
-"""The methods that every transport serves."""
+"""The protocol's methods that every transport serves: each tool's, and three more."""
 
 import os
-from typing import Any
 
 import msgspec
 
-from .. import tools
 from ..access import OPEN, Access
+from ..service.call import Call, Methods
+from ..service.roots import is_wide
+from ..service.session import version
 from ..system.paths import working_directory
 from ..system.processes import resident_bytes
 from ..validation import convert
-from .call import Call, Methods
-from .roots import is_wide
-from .session import version
-
-Params = dict[str, Any]
+from . import load
+from .tool import Json
 
 
 class _Params(msgspec.Struct, kw_only=True, rename="camel", forbid_unknown_fields=True):
@@ -26,7 +24,7 @@ class _RecordParams(_Params, kw_only=True):
     paths: list[str]
 
 
-def record(call: Call, params: Params) -> None:
+def record(call: Call, params: Json) -> None:
     query = convert(params, _RecordParams)
     cwd = working_directory(query.cwd)
     for path in query.paths if call.settings.frecency else ():
@@ -38,14 +36,14 @@ class _WarmUpParams(_Params, kw_only=True):
     access: Access = OPEN
 
 
-def warm_up(call: Call, params: Params) -> None:
+def warm_up(call: Call, params: Json) -> None:
     query = convert(params, _WarmUpParams)
     if call.settings.warm_up and not is_wide(working_directory(query.cwd)):
         with call.workspace(query.cwd, access=query.access) as workspace:
             workspace.warm_up()
 
 
-def status(call: Call, params: Params) -> object:
+def status(call: Call, params: Json) -> object:
     convert(params, _Params)
     workspaces = [each.to_dict() | {"searches": running} for each, running in call.pool.statuses()]
     return {
@@ -57,7 +55,7 @@ def status(call: Call, params: Params) -> object:
 
 
 METHODS: Methods = {
-    **{tool.method: tool.serve for tool in tools.load().values()},
+    **{tool.method: tool.serve for tool in load().values()},
     "record": record,
     "status": status,
     "warmUp": warm_up,
