@@ -20,9 +20,9 @@ from surefind import CancelToken, __version__
 from surefind.config import Settings
 from surefind.dsh.methods import tool
 from surefind.service.call import Call
-from surefind.service.methods import warm_up
 from surefind.service.pool import Pool
 from surefind.service.wire import to_json
+from surefind.tools.methods import warm_up
 
 from .answers.questions import GROUPS, HALVES, load
 from .measuring import in_new_process, ripgrep_answer, run_ripgrep, timed, wait_until_parsed
