@@ -11,11 +11,11 @@ import surefind
 from .peer import codegraph_uses
 from .truth import Place, Truth
 
-# For each language, the repository that was tuned on, and the one that was held out.
+# For each language, the repository that was tuned on, and those that were held out.
 REPOSITORIES = {
     "go": ("gin", "bbolt"),
     "typescript": ("hono", "core"),
-    "python": ("httpx", "rich"),
+    "python": ("httpx", "rich", "werkzeug"),
     "java": ("gson", "jsoup"),
 }
 SAMPLE = 300
@@ -73,23 +73,23 @@ def summary(counts: Counter[str]) -> str:
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench.uses", description=__doc__)
-    parser.add_argument("home", type=Path, help="the folder that fetch.sh filled")
+    parser.add_argument("home", type=Path, help="holds the checkouts and the tools")
     parser.add_argument("--half", choices=("tuning", "held-out"), default="held-out")
     parser.add_argument("--language", choices=REPOSITORIES, action="append")
     parser.add_argument("--explain", default="", help="sets to print, such as 'missed false'")
     parser.add_argument("--codegraph", type=Path, help="a folder of copies that it has indexed")
     options = parser.parse_args()
     for language in options.language or REPOSITORIES:
-        repository = REPOSITORIES[language][options.half == "held-out"]
-        truth = Truth(options.home.resolve(), repository, language)
-        with surefind.Workspace(
-            options.home / repository, surefind.Config(frecency=False)
-        ) as workspace:
-            counts = score(truth, partial(our_uses, workspace), options.explain)
+        tuned, *held_out = REPOSITORIES[language]
+        for repository in [tuned] if options.half == "tuning" else held_out:
+            truth = Truth(options.home.resolve(), repository, language)
+            config = surefind.Config(frecency=False)
+            with surefind.Workspace(options.home / repository, config) as workspace:
+                counts = score(truth, partial(our_uses, workspace), options.explain)
             print(f"{repository}: {summary(counts)}", flush=True)
-        if options.codegraph:
-            counts = score(truth, partial(codegraph_uses, options.codegraph / repository))
-            print(f"codegraph on {repository}: {summary(counts)}", flush=True)
+            if options.codegraph:
+                counts = score(truth, partial(codegraph_uses, options.codegraph / repository))
+                print(f"codegraph on {repository}: {summary(counts)}", flush=True)
 
 
 if __name__ == "__main__":

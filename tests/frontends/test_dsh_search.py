@@ -307,7 +307,9 @@ def test_a_model_calls_definition_and_outline(plugin, tmp_path):
     code = "LIMIT = 3\n\n\ndef load():\n    return LIMIT\n\n\ndef main():\n    load()\n"
     move = call("working_directory", cd=str(write(tmp_path, {"m.py": code})))
     inner, outline = call("definition", name="m.py:9"), call("outline", path="m.py")
-    found = answered(plugin, move, plugin.subagent(inner), outline, call("definition", name="load"))
+    every = call("definition", name="load", uses="all")
+    calls = move, plugin.subagent(inner), outline, every, call("definition", name="load")
+    found = answered(plugin, *calls)
     assert found.text == (
         "Found 1 definition\n\nm.py:4-5 (function load)\n4- def load():\n5-     return LIMIT\n\n"
         "Used above:\nm.py\n1- LIMIT = 3\n\n"
@@ -315,6 +317,7 @@ def test_a_model_calls_definition_and_outline(plugin, tmp_path):
     )
     assert outline.text.endswith("1-1 constant LIMIT\n4-5 function load\n8-9 function main")
     assert "m.py:8-9 (function main)" in inner.text
+    assert "Line 9:     load()" in every.text
     refused = plugin.ask("definition", symbol="load")
     assert refused.is_error and "'name'" in refused.text
 

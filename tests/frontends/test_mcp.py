@@ -218,6 +218,18 @@ async def test_every_tool_keeps_within_max_text_bytes(tmp_path):
             assert 100 < len(text.encode()) <= 2000, tool
 
 
+async def test_all_uses_come_in_pages_here_and_in_the_command(tmp_path):
+    write(tmp_path, {"a.py": "def tick(): ...\n" + "tick()\n" * 251})
+    async with connect(tmp_path) as client:
+        _, first = await call(client, "definition", name="tick", uses="all")
+        more = {"uses": "all", "cursor": first["nextCursor"]}
+        text, _ = await call(client, "definition", name="tick", **more)
+    assert len(first["uses"]) == 250 and first["uses"][0]["certainty"] == "certain"
+    assert "251 certain, 0 possible\na.py\nLine 252: tick()" in text
+    done = surefind("def", "tick", "--uses", "all", f"--cursor={more['cursor']}", cwd=tmp_path)
+    assert done.stdout.endswith("0 possible\na.py:252:certain:tick()\n")
+
+
 async def test_a_path_can_start_at_the_home_directory(tmp_path):
     home = write(Path.home(), {"notes/a.txt": "needle\n"})
     async with connect(tmp_path, "--set", "allowedPaths=~/notes") as client:

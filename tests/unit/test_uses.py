@@ -15,6 +15,7 @@ PY_STORE = "class Store:\n    def save(self):\n        pass\n"
 TS_STORE = "export class Store {\n  save() {}\n}\n"
 GO_STORE = "package db\n\ntype Store struct{}\n\nfunc (s *Store) Save() {}\n"
 JAVA_STORE = "package db;\npublic class Store {\n  public void save() {}\n}\n"
+STARS = "".join(f"from m{n} import *\n" for n in range(25))
 
 # For each case, the name that is asked for and the files. No unmarked line may be listed.
 CASES = {
@@ -59,6 +60,14 @@ unknown.tick()  # possible
             ".github/scripts/ci.py": "from pkg.clock import tick\ntick()  # certain\n",
             "settings.yml": "job: pkg.clock:tick # possible\n",
             "README.md": "Call tick.\n",
+        },
+    ),
+    "many modules that import all of one another": (
+        "tick",
+        {
+            "a.py": "def tick(): ...\n",
+            **{f"m{n}.py": STARS for n in range(25)},
+            "run.py": STARS + "from a import *\ntick()  # certain\n",
         },
     ),
     "python receivers": (
@@ -272,6 +281,7 @@ class App : Store {
     opened.Save(); // certain
     other.Save();
     any.Save(); // possible
+    @class.Save(); // possible
   }
 }
 }
@@ -313,6 +323,14 @@ fn run(other: &Other) {
         {
             "Db.kt": "open class Db {\n    fun inTransaction(work: () -> Unit) {}\n}\n",
             "Notes.kt": "fun save() {\n    inTransaction { // possible\n    }\n}\n",
+        },
+    ),
+    "through a stub": (
+        "lib.rs:3",
+        {
+            "lib.rs": "struct Tree;\nimpl Tree {\n    fn count(&self) {}\n}\n",
+            "native.pyi": "class Tree:\n    def count(self): ...\n",
+            "a.py": "from native import Tree\nTree().count()  # possible\n",
         },
     ),
     "no parser": ("tick", {"a.py": "def tick(): ...\n", "b.hy": "(tick) # possible\n"}),
@@ -442,6 +460,12 @@ def test_files_that_there_is_no_time_for_are_possible(tmp_path, open_workspace, 
     workspace = open_workspace(write(tmp_path, files | {"a.py": "def tick(): ...\n"}))
     (count,) = workspace.definition("tick", related=True).use_counts
     assert (count.certain, count.reasons) == (31, {"in files that were not parsed": 18})
+
+
+def test_a_method_that_only_a_library_may_call_says_so(tmp_path, open_workspace):
+    code = "import threading\nclass Job(threading.Thread):\n    def run(self): ...\n"
+    result = open_workspace(write(tmp_path, {"a.py": code})).definition("Job.run", related=True)
+    assert not result.uses and "may override a library's method" in result.warnings[0]
 
 
 def test_a_use_beside_a_secret_is_listed_without_its_text(tmp_path, open_workspace):

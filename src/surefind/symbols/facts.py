@@ -38,7 +38,7 @@ NEEDS_RECEIVER = frozenset({"python", "javascript", "go", "rust", "c", "lua", "p
 
 # The steps of a term. Any other step is a name.
 HERE = "."  # the term's scope itself
-MODULE = "@"  # followed by an import's path
+MODULE = " "  # followed by an import's path
 CALL = "("  # followed by the number of arguments, if that is known
 INSTANCE = ":"
 LIST_OF, MAP_OF = "{", "}"

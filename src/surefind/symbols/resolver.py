@@ -83,7 +83,8 @@ class Resolver:
 
     def __init__(self) -> None:
         self._values: dict[tuple[Declared, str | None], set[Thing]] = {}
-        self._waiting: set[Declared] = set()
+        self._inherited: dict[tuple[Space, str, str], set[Thing]] = {}
+        self._waiting: set[Declared] = set()  # their values are being worked out
 
     def module(self, file: File, path: str) -> set[Thing]:
         """What an import's path names."""
@@ -121,14 +122,14 @@ class Resolver:
                         found.update(self._bound(part, name, then))
         if found:
             return {it for each in found for it in self._followed(each, then)}
-        for base in self._bound(space, step.INHERITED, ""):
-            holders = self._held(base)
-            self._waiting.add(base)  # so that a circle of bases ends
-            found.update(it for holder in holders for it in self._member(holder, name, then))
-            self._waiting.discard(base)
-        known = {it for it in found if isinstance(it, Declared | Space)}
-        abstract = {it for it in known if isinstance(it, Declared) and is_abstract(it)}
-        return set(known - abstract or abstract)
+        key = space, name, then
+        if key not in self._inherited:
+            self._inherited[key] = set()  # so that a circle of bases ends
+            found = {it for base in self.bases(space) for it in self._member(base, name, then)}
+            known: set[Thing] = {it for it in found if isinstance(it, Declared | Space)}
+            abstract = {it for it in known if isinstance(it, Declared) and is_abstract(it)}
+            self._inherited[key] = known - abstract or known
+        return self._inherited[key]
 
     def _bound(self, space: Space, name: str, then: str) -> list[Declared]:
         """A binding is hidden from its own value, so `date: date` means the outer one."""
@@ -153,6 +154,7 @@ class Resolver:
         return self._values[declared, then]
 
     def _run(self, file: File, term: Term, then: str) -> set[Thing]:
+        """Takes a term's steps. `then` is what follows it, which tells a field from a method."""
         (first, *rest), space = term.steps, Space(file, term.scope)
         things: set[Thing]
         if first == step.MODULE + "super" and (outer := _around_module(space)):
@@ -180,12 +182,13 @@ class Resolver:
                 if more := self.members(space, name, then):
                     return found | more
             elif space == start and file.family == "python":
-                found = self.members(space, name, then)  # only if it is bound by then
+                found = self.members(space, name, then)  # the outer name holds until then
             if not scope:
                 return found or self.unbound(space, name, is_bare=True)
             scope = file.facts.parents[scope]
 
     def _step(self, file: File, thing: Thing, each: str, then: str) -> set[Thing]:
+        """What calling, indexing or naming a member of one thing gives."""
         match each[0], thing:
             case step.CALL, Space(is_instance=False, kind=ScopeKind.FUNCTION):
                 return self.values(self._bound(thing, step.RETURNED, "")) or {None}
@@ -240,6 +243,7 @@ def is_abstract(declared: Declared) -> bool:
 
 
 def _fits(takes: int | None, then: str) -> bool:
+    """Whether a binding can be what is meant, given how the name is called, or that it is not."""
     if takes is None or then[:1] != step.CALL:
         return takes in (None, step.NO_CALL)
     return takes == step.ANY_CALL or (takes >= 0 and then[1:] in ("", str(takes)))

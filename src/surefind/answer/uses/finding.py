@@ -86,6 +86,7 @@ class Finding:
             target.spaces |= {Space(file, 0) for file in project.files([definitions[0].path])}
         while self._queue:
             most_files -= self._search(self._queue.popleft(), max(most_files, _FILES_AT_ONCE))
+        self.is_complete &= not self._context.budget.is_spent()  # an import may have been misread
 
     def sorted_as(self, *sorts: str, only_in: str = "") -> Iterator[Line]:
         """The lines of these sorts, or of any. The nearest files come first."""
@@ -138,7 +139,7 @@ class Finding:
         if not word.only_in:
             options = GrepOptions(pattern=(word.pattern,), whole_word=not word.exporter)
             hits = context.engine.grep(options, self._project.selection, 0, context.budget)
-            self.is_complete &= context.coverage(hits).complete
+            self.is_complete &= context.aside().coverage(hits).complete
             counts = dict(zip(hits.paths, hits.counts, strict=True))
         home = self._definitions[0].path.split("/")
         paths = sorted(counts, key=lambda it: (-shared_start(it.split("/"), home), it))

@@ -97,6 +97,8 @@ def _count(
             is_complete=finding.is_complete,
         )
     )
+    if not reasons and finding.target.has_outside_base():
+        context.warn([f"{name} may override a library's method, and be called from there"])
     result.test_files += [TestFile(path, size, name) for path, size in (+tests).most_common()]
     callers = result.caller_counts.setdefault(finding.target.name, Count(0))
     callers.total += reasons.total()

@@ -26,6 +26,7 @@ _BUILT_IN = {
     "rust": {"std", "core", "alloc", "Box", "String", "Vec"},
 }
 _SCRIPT_ENDING = re.compile(r"(\.(d|ios|android|native|web))?\.([cm]?[jt]sx?|vue|svelte)$")
+_CRATE_ROOTS = ("lib.rs", "main.rs")
 _TSCONFIG = re.compile(r"(^|/)[jt]sconfig[^/]*\.json$")
 
 
@@ -61,9 +62,8 @@ class Project(Resolver):
             case Package(folder, "python"):
                 found = self._python_at(posixpath.join(folder, name))
             case Package(folder, "go"):
-                found = self._top(
-                    (it for it in self._holding(folder, name) if not _is_test(it)), name
-                )
+                files = self._holding(folder, name, ".go")
+                found = self._top((it for it in files if not it.path.endswith("_test.go")), name)
             case Package(package, family):
                 found = self._class(package, name) or {Package(f"{package}.{name}", family)}
             case Space(File(family="go") as file):
@@ -90,46 +90,43 @@ class Project(Resolver):
         return found or {LIBRARY if is_bare and is_built_in else None}
 
     def extending(self, file: File, name: str) -> Iterable[File]:
-        near = self._holding(posixpath.dirname(file.path), name, file.path[-3:])
-        if file.family == "rust":
-            near += filter(None, self._files.values())
-        return {
-            it for it in near if (it.family, it.facts.package) == (file.family, file.facts.package)
-        }
+        near = self._holding(posixpath.dirname(file.path), name, posixpath.splitext(file.path)[1])
+        if file.family == "rust":  # an `impl` can be anywhere
+            near += (it for it in self._files.values() if it and it.family == "rust")
+        return {it for it in near if it.facts.package == file.facts.package}
 
     @cached_property
-    def by_folder(self) -> dict[str, list[str]]:
-        context, folders = self.context, defaultdict(list)
-        for path in context.engine.list_files(
-            self.selection, "path", 0, None, context.budget
-        ).paths:
+    def _by_folder(self) -> dict[str, list[str]]:
+        folders, budget = defaultdict(list), self.context.budget
+        for path in self.context.engine.list_files(self.selection, "path", 0, None, budget).paths:
             folders[path.rpartition("/")[0]].append(path)
         return dict(folders)
 
     @cached_property
-    def by_stem(self) -> dict[str, list[str]]:
+    def _by_stem(self) -> dict[str, list[str]]:
         stems = defaultdict(list)
-        for folder, paths in self.by_folder.items():
+        for folder, paths in self._by_folder.items():
             start = len(folder) + bool(folder)
             for path in paths:
                 stems[path[start:].partition(".")[0]].append(path)
         return stems
 
     def _exists(self, path: str) -> bool:
-        return path in self.by_folder.get(path.rpartition("/")[0], ())
+        return path in self._by_folder.get(path.rpartition("/")[0], ())
 
     def _folders_named(self, name: str) -> list[str]:
         name = "/" + name.replace("-", "_")
-        return [it for it in self.by_folder if f"/{it}".replace("-", "_").endswith(name)]
+        return [it for it in self._by_folder if f"/{it}".replace("-", "_").endswith(name)]
 
     def _spaces(self, paths: Iterable[str]) -> set[Thing]:
+        """The modules of those that exist, and None if one could not be read."""
         found = list(filter(self._exists, paths))
         spaces: set[Thing] = {Space(file, 0) for file in self.files(found)}
         return spaces if len(spaces) == len(found) else spaces | {None}
 
-    def _holding(self, folder: str, name: str, suffix: str = ".go") -> list[File]:
+    def _holding(self, folder: str, name: str, suffix: str) -> list[File]:
         word, documents = name.encode(), self.context.documents
-        paths = (path for path in self.by_folder.get(folder, ()) if path.endswith(suffix))
+        paths = (path for path in self._by_folder.get(folder, ()) if path.endswith(suffix))
         return self.files(path for path in paths if word in documents[path].text)
 
     def _top(self, files: Iterable[File], name: str) -> set[Thing]:
@@ -138,31 +135,27 @@ class Project(Resolver):
 
     def _class(self, package: str, name: str) -> set[Thing]:
         """In Java and C#, a class is looked for in the files of its name."""
-        files = self.files(it for it in self.by_stem[name] if it.endswith((".java", ".cs")))
+        files = self.files(it for it in self._by_stem[name] if it.endswith((".java", ".cs")))
         return self._top((file for file in files if file.facts.package == package), name)
 
     def _python_at(self, place: str) -> set[Thing]:
-        found = self._spaces(place + ending for ending in (".py", ".pyi", "/__init__.py"))
-        return found or ({Package(place, "python")} if place in self.by_folder else set())
+        found = self._spaces([f"{place}.py", f"{place}.pyi", _joined(place, "__init__.py")])
+        return found or ({Package(place, "python")} if place in self._by_folder else set())
 
     def _python_module(self, importer: str, path: str) -> set[Thing]:
-        inner = path.lstrip(".").replace(".", "/")
+        """From a folder above the importer that is no package, or else any package of that name."""
+        inner, top = path.lstrip(".").replace(".", "/"), path.partition(".")[0]
         if dots := len(path) - len(path.lstrip(".")):
-            return self._python_at(_joined(importer, *[".."] * dots, inner) or ".") or (
-                set() if inner else self._spaces(["__init__.py"]) or {Package("", "python")}
+            return self._python_at(_joined(importer, *[".."] * dots, inner))
+        beside = [it.rpartition("/")[0] for it in self._folders_named(top)]
+        for roots in (*([it] for it in _folders_above(importer)), beside):
+            places = (
+                _joined(it, inner) for it in roots if not self._exists(_joined(it, "__init__.py"))
             )
-        for root in _folders_above(importer):
-            if not self._exists(_joined(root, "__init__.py")):
-                found = self._python_at(_joined(root, inner))
-                if any(isinstance(it, Space) for it in found):
-                    return found
-        top = path.partition(".")[0]
-        if top in sys.stdlib_module_names:
-            return {LIBRARY}
-        packages = (
-            it for it in self._folders_named(top) if not self._exists(_joined(it, "../__init__.py"))
-        )
-        return {it for each in packages for it in self._python_at(_joined(each, "..", inner))}
+            found = {it for place in places for it in self._python_at(place)}
+            if any(isinstance(it, Space) for it in found):
+                return found
+        return {LIBRARY} if top in sys.stdlib_module_names else found
 
     def _javascript_module(self, importer: str, path: str) -> set[Thing]:
         if path.startswith("node:"):
@@ -170,7 +163,7 @@ class Project(Resolver):
         places = [_joined(importer, "..", path)] if path[0] == "." else self._mapped(importer, path)
         for place in places:
             for stem in (_SCRIPT_ENDING.sub("", place), _joined(place, "index")):
-                near = self.by_folder.get(stem.rpartition("/")[0], ())
+                near = self._by_folder.get(stem.rpartition("/")[0], ())
                 named = (it for it in near if it.startswith(stem))
                 if found := self._spaces(it for it in named if _SCRIPT_ENDING.match(it, len(stem))):
                     return found
@@ -179,17 +172,15 @@ class Project(Resolver):
     def _mapped(self, importer: str, path: str) -> Iterator[str]:
         """Where a tsconfig above the importer puts a path, or else a package of the tree."""
         for folder in _folders_above(importer):
-            for config in filter(_TSCONFIG.search, self.by_folder.get(folder, ())):
+            for config in filter(_TSCONFIG.search, self._by_folder.get(folder, ())):
                 with suppress(AttributeError, TypeError):  # it is not as TypeScript wants it
                     options = self._json(config).get("compilerOptions", {})
                     base = _joined(folder, options.get("baseUrl", ""))
-                    patterns = options.get("paths", {})
-                    for pattern in sorted(patterns, key=lambda it: -(it + path).find("*") % 999):
+                    paths = options.get("paths", {})
+                    for pattern in sorted(paths, key=lambda it: ("*" in it, -it.find("*"))):
                         if found := re.fullmatch(re.escape(pattern).replace(r"\*", "(.*)"), path):
-                            rest = "".join(found.groups())
-                            yield from (
-                                _joined(base, it.replace("*", rest)) for it in patterns[pattern]
-                            )
+                            for place in paths[pattern]:
+                                yield _joined(base, place.replace("*", "".join(found.groups())))
                     if "baseUrl" in options:
                         yield _joined(base, path)
         parts = path.split("/")
@@ -207,39 +198,29 @@ class Project(Resolver):
         return self._settings[path]
 
     def _go_module(self, importer: str, path: str) -> set[Thing]:
-        manifests = [it for it in self.by_stem["go"] if it.endswith("go.mod")]
+        manifests = [it for it in self._by_stem["go"] if it.endswith("go.mod")]
         above = list(_folders_above(importer))
         for manifest in sorted(manifests, key=lambda it: it.rpartition("/")[0] not in above):
             named = re.search(rb'(?m)^module\s+"?([^\s"]+)', self.context.documents[manifest].text)
             module = named[1].decode(errors="replace") if named else ""
-            inner = (
-                f".{path[len(module) :]}"
-                if f"{path}/".startswith(f"{module}/")
-                else f"vendor/{path}"
-            )
-            if (folder := _joined(manifest, "..", inner)) in self.by_folder:
+            is_inside = f"{path}/".startswith(f"{module}/")
+            inner = "." + path.removeprefix(module) if is_inside else f"vendor/{path}"
+            if (folder := _joined(manifest, "..", inner)) in self._by_folder:
                 return {Package(folder, "go")}
         return {LIBRARY if manifests or "." not in path.partition("/")[0] else None}
 
     def _rust_module(self, importer: str, path: str) -> set[Thing]:
         folder, _, name = importer.rpartition("/")
-        own = folder if name in ("mod.rs", "lib.rs", "main.rs") else importer.removesuffix(".rs")
+        own = folder if name in ("mod.rs", *_CRATE_ROOTS) else importer.removesuffix(".rs")
         if path == "crate":
-            roots = (
-                [_joined(it, "lib.rs"), _joined(it, "main.rs")] for it in _folders_above(importer)
-            )
-            nearest = next((it for it in roots if any(map(self._exists, it))), [])
-            return self._spaces([importer] if importer in nearest else nearest[:1]) or self._spaces(
-                nearest
+            roots = (_joined(it, root) for it in _folders_above(importer) for root in _CRATE_ROOTS)
+            return self._spaces(
+                [importer if name in _CRATE_ROOTS else next(filter(self._exists, roots), "")]
             )
         if path == "self":
             return self._spaces([importer])
         place = _joined(own, ".." if path == "super" else path)
         return self._spaces([f"{place}.rs", *(_joined(place, it) for it in ("mod.rs", "lib.rs"))])
-
-
-def _is_test(file: File) -> bool:
-    return file.path.endswith("_test.go")
 
 
 def _joined(*parts: str) -> str:

@@ -57,6 +57,9 @@ class Target:
     def is_it(self, thing: Thing) -> bool:
         return isinstance(thing, Declared) and thing.place in self.places
 
+    def has_outside_base(self) -> bool:
+        return any(not isinstance(it, Space) for owner in self.owners for it in self._above(owner))
+
     def relation(self, member: Declared) -> Literal["implementation", "base"] | None:
         """What another class's member of the same name is to this one."""
         if member.owner.kind >= ScopeKind.CLASS and any(
@@ -81,9 +84,12 @@ class Target:
         return is_loose and other.file.family in self._families
 
     def _may_be(self, thing: Thing, file: File, is_bare: bool) -> bool:
+        """Whether this may be meant, though the resolver found something else, or nothing."""
         if isinstance(thing, Declared):  # another file may define it again, or overload it
             is_global = not thing.binding.scope or thing.owner.kind >= ScopeKind.CLASS
-            return is_global and not (self.places and thing.file.family in step.WITH_IMPORTS)
+            is_stub = thing.file.path.endswith((".pyi", ".d.ts"))  # of code in any language
+            is_settled = self.places and thing.file.family in step.WITH_IMPORTS and not is_stub
+            return is_global and not is_settled
         if isinstance(thing, Space):
             return False
         if not isinstance(thing, Outside):
@@ -93,11 +99,13 @@ class Target:
         # What a library has may be an instance of this class, or be extended by it.
         is_extension = self.is_abstract or any(it.kind == ScopeKind.EXTENSION for it in self.owners)
         is_value = thing.sort == step.CALL or (file.family == "rust" and is_extension)
-        outside = (not isinstance(it, Space) for o in self.owners for it in self._above(o))
-        is_open = any(outside) or self.is_abstract or self.name.lower() in _OF_EVERY_OBJECT
+        is_open = (
+            self.has_outside_base() or self.is_abstract or self.name.lower() in _OF_EVERY_OBJECT
+        )
         return (is_value and is_open) or (file.family == "c_sharp" and thing.sort != "library")
 
     def _above(self, space: Space) -> set[Thing]:
+        """Its bases, and theirs."""
         if space not in self._ancestors:
             self._ancestors[space] = found = set()
             for base in self._project.bases(space):
@@ -105,6 +113,7 @@ class Target:
         return self._ancestors[space]
 
     def _derives(self, heir: Space, base: Space) -> bool:
+        """In Go, a type also derives from an interface all of whose methods it has."""
         if base in self._above(heir):
             return True
         if (heir.file.family, heir.kind, base.kind) != (

@@ -49,6 +49,7 @@ _VALUES = {
 }
 _ANY_NUMBER = re.compile(r"\.\.\.|=|\b(?:params|this)\b")  # of arguments
 _BEFORE_STATEMENT = re.compile(rb"\n\r?\n(?=[a-z@]|/[*/])")
+_ENDS_IN_NAME = re.compile(r"[\w$ ]")  # a last step that is a name or a module
 _IMPORTED_NAME = re.compile(r"([^/]+?)(?:[./]v\d+)?$")  # Go names a package by its path
 
 
@@ -102,7 +103,7 @@ class _Reader:
         )
         self._names: dict[str, Occurrences] = defaultdict(Occurrences)
         self._class_names: dict[int, str] = {}
-        self._aliases: dict[int, tuple[str, bool]] = {}  # by the offset of the original name
+        self._aliases: dict[int, tuple[str, bool]] = {}  # by the end of the original name
         self._heirs: dict[int, int] = {}  # by the end of a base's name
 
     def facts(self, family: str) -> Facts:
@@ -116,6 +117,7 @@ class _Reader:
         return facts
 
     def _nest_scopes(self) -> None:
+        """Numbers the scopes in the order of the text, and finds each one's parent."""
         spans = [
             (node.start_byte, node.end_byte, kind, node.id)
             for capture, kind in _SCOPES.items()
@@ -153,9 +155,12 @@ class _Reader:
         return scope if self._kinds[scope] >= ScopeKind.CLASS else 0
 
     def _text(self, node: Node) -> str:
-        return self._source[node.start_byte : node.end_byte].decode(errors="replace")
+        """A name that the parser made up to mend an error has none."""
+        text = self._source[node.start_byte : node.end_byte]
+        return text.decode(errors="replace") or step.UNKNOWN
 
     def _ranges(self, capture: str) -> list[int]:
+        """Starts and ends in turn, so an offset is inside if an odd number are before it."""
         edges: list[int] = []
         for start, end in sorted(node.byte_range for node in self._nodes[capture].values()):
             if edges and start <= edges[-1] + 1:
@@ -212,61 +217,67 @@ class _Reader:
         outer = {(self._text(it), self._scope_at(it)) for it in self._nodes["outer"].values()}
         typed: set[tuple[str, int]] = set()
         for (name, node_id, _), binders in found.items():
-            binding = self._binding(name, binders)
+            capture, match = max(binders, key=_precedence)
+            binding = self._binding(name, capture, match)
             if (name, binding.scope) in outer or binding.scope < 0:
-                self._nodes["assign"][node_id] = binders[0][1][binders[0][0]]
+                self._nodes["assign"][node_id] = match[capture]  # it is only a reference
                 continue
-            if any("type" in match for _, match in binders):
+            if "type" in match:
                 typed.add((name, binding.scope))
             elif (name, binding.scope) in typed and binding.body is None and not binding.is_alias:
                 binding = Binding(binding.offset, binding.scope)  # the declared type holds
             self._names[name].bindings.append(binding)
 
-    def _binding(self, name: str, binders: list[tuple[str, Match]]) -> Binding:
-        """Its scope is -1 if it assigns to a name that the file does not bind."""
-        capture, match = max(binders, key=_precedence)
-        node, how = match[capture], next((it for it in _VALUES if it in match), "")
+    def _binding(self, name: str, capture: str, match: Match) -> Binding:
+        how = next((it for it in _VALUES if it in match), "")
         key = [self._text(match["key"])] if "key" in match else []
         terms = self._terms_of(match[how], *_VALUES[how], *key) if how else [_UNKNOWN]
-        scope = self._scope_at(node)
-        if holder := match.get("in") or match.get("rest"):
-            scope = self._scope_of.get(holder.id, scope)
-        elif capture == "field":
-            scope = self._class_at(node) or -1
-        elif capture == "return":
-            scope = self._scope_at(node, self._functions)
-        elif capture in ("export", "default"):
-            scope = 0
-        elif capture == "assign":
-            scopes = {binding.scope for binding in self._names[name].bindings}
-            while scope > 0 and scope not in scopes:
-                scope = self._parents[scope]
-            scope = scope if scope in scopes else -1
-        elif how and self._scope_of.get(match[how].id) == scope:
-            scope = self._parents[scope]  # a function's name is outside it
+        scope = self._home(name, capture, match)
         is_imported = all(it.steps[0][0] == step.MODULE for it in terms)
-        is_alias = bool(terms) and (is_imported or capture in ("import", "export", "default"))
-        is_alias = is_alias and all(it.steps[-1][0] not in "(.:{}[~<'?" for it in terms)
-        takes = step.NO_CALL if capture == "data" else None
-        if capture == "method":
-            count = _count(match.get("parameters"))
-            is_fixed = count and not _ANY_NUMBER.search(self._text(match["parameters"]))
-            takes = int(count) if is_fixed else step.ANY_CALL
+        is_alias = (is_imported and capture != "base") or capture in ("import", "export", "default")
+        is_alias = is_alias and bool(terms) and all(_ENDS_IN_NAME.match(t.steps[-1]) for t in terms)
         binding = Binding(
-            node.start_byte, scope, tuple(terms), is_alias and capture != "base", takes
+            match[capture].start_byte, scope, tuple(terms), is_alias, self._takes(match)
         )
-        if (body := binding.body) and self._kinds[body] >= ScopeKind.CLASS and name[0].isalpha():
-            self._class_names.setdefault(body, name)
+
+        # What the references inside this binding need to know of it.
         original = match.get("key") or match.get(how)
         if capture == "base" and original:
             self._heirs[_name_end(original)] = scope
             if terms and self._kinds[scope] == ScopeKind.EXTENSION:
                 self._class_names.setdefault(scope, terms[0].steps[-1])
-        elif binding.is_alias and original:
+        elif is_alias and original:
             self._aliases[original.end_byte] = name, capture in ("export", "default")
+        elif capture == "name" and (body := binding.body) and self._kinds[body] >= ScopeKind.CLASS:
+            self._class_names.setdefault(body, name)
         if key and terms and how:
             self._terms[match["key"].id] = terms
         return binding
+
+    def _home(self, name: str, capture: str, match: Match) -> int:
+        """The scope that a match binds in, or -1 if it assigns to what the file does not bind."""
+        node, scope = match[capture], self._scope_at(match[capture])
+        if holder := match.get("in") or match.get("rest"):
+            return self._scope_of.get(holder.id, scope)
+        if capture == "field":
+            return self._class_at(node) or -1
+        if capture == "return":
+            return self._scope_at(node, self._functions)
+        if capture in ("export", "default"):
+            return 0
+        if capture == "assign":
+            scopes = {binding.scope for binding in self._names[name].bindings}
+            return scope if (scope := self._scope_at(node, scopes)) in scopes else -1
+        value = match.get("value") or match.get("property")
+        is_own_name = value and self._scope_of.get(value.id) == scope
+        return self._parents[scope] if is_own_name else scope
+
+    def _takes(self, match: Match) -> int | None:
+        if "method" not in match:
+            return step.NO_CALL if "data" in match else None
+        parameters = match.get("parameters")
+        is_fixed = parameters and not _ANY_NUMBER.search(self._text(parameters))
+        return int(_count(parameters)) if is_fixed else step.ANY_CALL
 
     def _add_references(self) -> None:
         nodes, then = self._nodes, {}
@@ -291,6 +302,7 @@ class _Reader:
             alias, is_exported = self._aliases.get(end, ("", False))
             if end in self._heirs:
                 following, alias = step.BASES, self._class_names.get(self._heirs[end], "")
+            # A key with parts is a module's path, and stands for what that exports by default.
             name = "default" if node.named_child_count else self._text(node)
             reference = Reference(start, tuple(terms), following, alias, is_exported)
             self._names[name].references.append(reference)
