@@ -73,7 +73,7 @@ async def test_the_tools_answer_from_the_shared_service(tmp_path, mode):
         searched = f"\n\n(Searched from {tmp_path}.)"
         assert text == native(
             "Found 1 match\nDefined at src/loader.py:1-2 (function load)\n\nsrc/loader.py\n"
-            f"In load 1-2\nLine 1 [def]: def load():\n2-     pass{searched}"
+            f"In 1-2\nLine 1 [def]: def load():\n2-     pass{searched}"
         )
         assert result["matches"][0]["isDefinition"] and result["coverage"]["complete"]
         write(tmp_path, {"src/new.py": ""})
