@@ -85,6 +85,7 @@ class Heir(Store):
         self.last.save()  # certain
         cache.save()
         b":".save()
+        many.save()  # possible
         for each in many:
             each.save()  # certain
     @property

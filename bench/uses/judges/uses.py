@@ -7,7 +7,7 @@ from pathlib import Path
 import jedi
 
 ROOT = Path.cwd()
-PROJECT = jedi.Project(ROOT)
+PROJECT = jedi.Project(ROOT, added_sys_path=[ROOT / "src"])
 
 
 def declared(body, owner=""):

@@ -5,10 +5,11 @@ from typing import Literal, NamedTuple
 
 from ...symbols import facts as step
 from ...symbols.facts import Reference, ScopeKind
-from ...symbols.resolver import Declared, File, Outside, Space, Thing, is_abstract
+from ...symbols.resolver import LIBRARY, Declared, File, Outside, Space, Thing, is_abstract
 from .project import Project
 
 _OF_EVERY_OBJECT = {"equals", "hashcode", "tostring", "gethashcode"}
+_OF_CONTAINERS = {*dir(list), *dir(dict), *dir(set)}
 _DATA = ("field", "property", "constant", "variable", "enumerator")
 
 
@@ -96,13 +97,19 @@ class Target:
             return not (is_bare and self._is_member and file.family in step.NEEDS_RECEIVER)
         if not self.places:
             return not is_bare
-        # What a library has may be an instance of this class, or be extended by it.
-        is_extension = self.is_abstract or any(it.kind == ScopeKind.EXTENSION for it in self.owners)
-        is_value = thing.sort == step.CALL or (file.family == "rust" and is_extension)
-        is_open = (
-            self.has_outside_base() or self.is_abstract or self.name.lower() in _OF_EVERY_OBJECT
-        )
-        return (is_value and is_open) or (file.family == "c_sharp" and thing.sort != "library")
+        return self._may_extend(thing, file.family)
+
+    def _may_extend(self, member: Outside, family: str) -> bool:
+        """Whether what seems to be a member of a library's type may be this one."""
+        if family == "c_sharp":  # it has extension methods
+            return member != LIBRARY
+        if family == "rust" and (self.is_abstract or self.has_outside_base()):
+            return True
+        if member.sort != step.CALL:  # of a literal or a module
+            return False
+        if family == "python" and self.name not in _OF_CONTAINERS:  # `Iterable` can be any class
+            return True
+        return self.is_abstract or self.has_outside_base() or self.name.lower() in _OF_EVERY_OBJECT
 
     def _above(self, space: Space) -> set[Thing]:
         """Its bases, and theirs."""
