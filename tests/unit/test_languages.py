@@ -246,6 +246,11 @@ def test_names(name, text, expected):
     assert [entry.qualified_name for entry in entries(name, text + "\n")] == expected.split()
 
 
+def test_a_file_in_latin_1():
+    text = "GREETING = 'Grüß dich'\nfunction f() end\n".encode("latin-1")
+    assert [entry.name for entry in parse("a.lua", text).entries] == ["GREETING", "f"]
+
+
 def test_the_languages_load_no_grammar():
     program = "import sys, surefind.symbols.documents; assert 'tree_sitter' not in sys.modules"
     subprocess.run([sys.executable, "-c", program], check=True)

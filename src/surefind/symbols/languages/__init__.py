@@ -60,8 +60,15 @@ LANGUAGES = (
     Language("SQL", ".sql .ddl .pgsql .psql", rules.SQL, "sql", reader="sql"),
     Language("Swift", ".swift", rules.SWIFT, "swift", "swift"),
     Language("TOML", ".toml Pipfile", _NO_RULES, "toml"),
-    TSX := Language("TSX", ".tsx", rules.TYPESCRIPT, "typescript:language_tsx"),
-    Language("TypeScript", ".ts .mts .cts", rules.TYPESCRIPT, _TYPESCRIPT, "deno bun tsx ts-node"),
+    TSX := Language("TSX", ".tsx", rules.TYPESCRIPT, "typescript:language_tsx", "", "javascript"),
+    Language(
+        "TypeScript",
+        ".ts .mts .cts",
+        rules.TYPESCRIPT,
+        _TYPESCRIPT,
+        "deno bun tsx ts-node",
+        "javascript",
+    ),
     Language("Vue and Svelte", ".vue .svelte", rules.TYPESCRIPT, _TYPESCRIPT, reader="components"),
     Language("YAML", ".yaml .yml", _NO_RULES, "yaml"),
 )

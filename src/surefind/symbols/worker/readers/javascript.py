@@ -122,16 +122,16 @@ def _statements(text: bytes) -> list[bytes]:
 
 
 def read(language: Language, text: bytes, _: str) -> Reading:
-    """JavaScript may have Flow's types, most of which TypeScript's grammar can read."""
+    """After an error, each statement is read alone, so that the error spoils no other."""
     tree = Tree(language, text).repaired()
     if not tree.root.has_error:
         return tree.reading()
-    # Statement by statement, so that what neither grammar can read spoils nothing else.
     reading = Reading()
     line = 0
     for statement in _statements(tree.text):
         tree = Tree(language, statement)
-        if tree.root.has_error:
+        # JavaScript may have Flow's types, most of which TypeScript's grammar can read.
+        if tree.root.has_error and language.grammar == "javascript":
             typed = Tree(TSX, re.sub(_ONLY_IN_FLOW, b"", statement))
             tree = min(tree, typed, key=lambda each: each.error_bytes)
         reading.add(tree.reading(), line)
