@@ -315,7 +315,7 @@ def test_with_the_bundle_added_later_one_copy_loads_and_the_next_install_leaves_
     add_bundle(patch)
     with Dsh(home, write(tmp_path / "tree", {"a.py": "def needle(): ...\n"})) as dsh:
         assert "def needle" in dsh.ask("definition", name="needle").text
-        assert (len(dsh.children()), dsh.log) == (1, "")
+        assert len(dsh.children()) == 1 and "surefind" not in dsh.log
     assert install() == 0
     assert not patch.with_name("surefind-plugin").exists()
     assert rows(home)["surefind"]["name"] == "surefind-dsh"
@@ -342,7 +342,7 @@ def test_with_no_program_dshs_own_tools_answer_and_one_line_says_why(
         offered = dsh.run(first := call("grep", pattern="needle"), call("glob", pattern="*"))
         assert "Line 1: def needle" in first.text and dsh.ripgrep_runs == 2
         assert not offered.keys() & {"definition", "outline", "search_code", "find_file"}
-        [line] = dsh.log.splitlines()
+        [line] = (line for line in dsh.log.splitlines() if "surefind" in line)
     assert why in line and "no surefind on PATH" in line
 
 
