@@ -6,7 +6,6 @@ import os
 import re
 import shutil
 import subprocess
-import sys
 import tarfile
 from pathlib import Path
 
@@ -32,6 +31,13 @@ import surefind
 
 EARLIER = "0.0.1"
 FILES = {"app/upload.py": "def retry_upload(data):\n    return data\n", "notes.txt": "hay\n"}
+LANGUAGES = {
+    "a.rs": "fn port() {}\n",
+    "a.ts": "function port() {}\n",
+    "a.toml": "[port]\n",
+    "a.yml": "port: 1\n",
+    "a.json": '{"port": 1}\n',
+}
 
 pytestmark = pytest.mark.timeout(900)
 
@@ -154,10 +160,8 @@ def test_a_global_install_is_the_whole_product_and_hosts_outlast_its_upgrade(
         assert command("-n", "hay", ".", name="surefind-rg").endswith("notes.txt:1:hay\n")
         assert log.read_text().splitlines()[-1].startswith("narrowed")
         assert "VERDICT" in command("find", ".", "notes.txt")
-        for name in ("kernel/lib.rs", "README.md", "Cargo.toml", ".github/workflows/ci.yml"):
-            outline = ["outline", "--no-service", PROJECT / name]
-            wheels = [sys.executable, "-m", "surefind", *outline]
-            assert command(*outline) == run(*wheels, cwd=tree)
+        write(tree, LANGUAGES)
+        assert all(command("outline", name).endswith(" port\n") for name in LANGUAGES)
         command("uninstall")
         assert not (private_state / ".cursor/mcp.json").exists()
     finally:
