@@ -7,27 +7,26 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from .cancel import CancelToken
 from .config import Config
+from .results import Status
 from .workspace import PathLike, Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _in_thread(
-    function: Callable[Concatenate[Workspace, P], T], is_search: bool = False
+def _cancellable(
+    search: Callable[Concatenate[Workspace, P], T],
 ) -> Callable[Concatenate["AsyncWorkspace", P], Coroutine[Any, Any, T]]:
     async def method(self: "AsyncWorkspace", /, *args: P.args, **kwargs: P.kwargs) -> T:
         given = kwargs.get("cancel")
-        cancel = given if isinstance(given, CancelToken) else CancelToken()
-        if is_search:
-            kwargs["cancel"] = cancel
+        kwargs["cancel"] = cancel = given if isinstance(given, CancelToken) else CancelToken()
         try:
-            return await asyncio.to_thread(function, self.workspace, *args, **kwargs)
+            return await asyncio.to_thread(search, self.workspace, *args, **kwargs)
         except asyncio.CancelledError:
             cancel.cancel()
             raise
 
-    method.__doc__ = function.__doc__
+    method.__doc__ = search.__doc__
     return method
 
 
@@ -39,17 +38,27 @@ class AsyncWorkspace:
     ) -> None:
         self.workspace = Workspace(root, config, clock)
 
-    grep = _in_thread(Workspace.grep, is_search=True)
-    glob = _in_thread(Workspace.glob, is_search=True)
-    search = _in_thread(Workspace.search, is_search=True)
-    search_code = _in_thread(Workspace.search_code, is_search=True)
-    definition = _in_thread(Workspace.definition, is_search=True)
-    outline = _in_thread(Workspace.outline, is_search=True)
-    record_access = _in_thread(Workspace.record_access)
-    wait_ready = _in_thread(Workspace.wait_ready)
-    rescan = _in_thread(Workspace.rescan)
-    status = _in_thread(Workspace.status)
-    close = _in_thread(Workspace.close)
+    grep = _cancellable(Workspace.grep)
+    glob = _cancellable(Workspace.glob)
+    search = _cancellable(Workspace.search)
+    search_code = _cancellable(Workspace.search_code)
+    definition = _cancellable(Workspace.definition)
+    outline = _cancellable(Workspace.outline)
+
+    async def record_access(self, path: PathLike) -> None:
+        await asyncio.to_thread(self.workspace.record_access, path)
+
+    async def wait_ready(self, timeout: float | None = None) -> bool:
+        return await asyncio.to_thread(self.workspace.wait_ready, timeout)
+
+    async def rescan(self) -> None:
+        await asyncio.to_thread(self.workspace.rescan)
+
+    async def status(self) -> Status:
+        return await asyncio.to_thread(self.workspace.status)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self.workspace.close)
 
     async def __aenter__(self) -> Self:
         return self

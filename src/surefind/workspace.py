@@ -255,12 +255,12 @@ class Workspace:
             raise UsageError("the files with no match have no lines to keep the definitions of")
         return GrepAnswers(context, options, start)
 
-    def with_defaults(self, config: Config) -> Self:
+    def with_defaults(self, defaults: Config) -> Self:
         """The same index, for a caller with other preferences. Closing either closes both."""
-        if config == self.config:
+        if defaults == self.config:
             return self
         other = copy(self)
-        other.config = config
+        other.config = defaults
         return other
 
     def with_access(self, access: Access) -> Self:

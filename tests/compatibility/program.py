@@ -19,7 +19,7 @@ from mcp import Client, StdioServerParameters
 
 import surefind
 from surefind import findfile, frecency
-from surefind.dsh.manifest import PLUGIN
+from surefind.dsh.profile import PLUGIN
 from surefind.service import client
 
 FILES = {

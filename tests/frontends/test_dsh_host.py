@@ -17,7 +17,7 @@ from support.dsh import Dsh, call, installed_home, is_running, plugin_row
 
 import surefind
 from surefind.cli import main
-from surefind.dsh.manifest import PLUGIN
+from surefind.dsh.profile import PLUGIN
 
 FOUND = "Found 1 match\nDefined at a.py:1-1 (function needle)\n\na.py\nLine 1 [def]: def needle():"
 FOUND_BY_BUILTIN = "Found 1 match\n\na.py\nLine 1: def needle():"

@@ -16,7 +16,7 @@ from support.hosts import path_without
 from support.service import stops_its_service, surefind  # noqa: F401
 
 from surefind.cli import main
-from surefind.dsh.manifest import PLUGIN
+from surefind.dsh.profile import PLUGIN
 from surefind.hosts.doctor import check_dsh as check
 from surefind.hosts.patch import add_row, remove_row
 from surefind.hosts.programs import launch

@@ -13,7 +13,8 @@ from support.dsh import Dsh, installed_home
 from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  # noqa: F401
 
 import surefind as package
-from surefind.dsh.manifest import PLUGIN, manifest
+from surefind.dsh.manifest import manifest
+from surefind.dsh.profile import PLUGIN
 
 SOURCE = Path(package.__file__).parent
 TOY = """

@@ -1,6 +1,6 @@
-"""The plugin's files, with `tools.json`, from which it offers the tools before Python has started.
+"""The plugin's `tools.json`, from which it offers the tools before Python has started.
 
-Run this module to write the copy of that which the bundle ships.
+Run this module to write the copy that the bundle ships.
 """
 
 import json
@@ -22,8 +22,6 @@ _DESCRIPTIONS = {
     f"Past the cap it gives an overview with the most relevant matches. {_NOTES}",
     "glob": f"[modified] and the like after a path give its git status. {_NOTES}",
 }
-
-PLUGIN = Path(__file__).with_name("plugin")
 
 
 def manifest() -> bytes:
@@ -50,10 +48,5 @@ def _parameters(tool: Tool) -> Json:
     return {"type": "object", "properties": properties, "required": schema["required"]}
 
 
-def plugin_files() -> dict[str, bytes]:
-    files = {file.name: file.read_bytes() for file in sorted(PLUGIN.iterdir()) if file.is_file()}
-    return files | {"tools.json": manifest()}
-
-
 if __name__ == "__main__":
-    (PLUGIN / "tools.json").write_bytes(manifest())
+    Path(__file__).with_name("plugin").joinpath("tools.json").write_bytes(manifest())

@@ -10,7 +10,7 @@ from pathlib import Path
 from subprocess import PIPE
 from typing import Any
 
-from ..dsh.manifest import PLUGIN
+from ..dsh.profile import PLUGIN
 from ..errors import ConfigError, PathError, SurefindError
 from ..service import PROTOCOL
 from ..service.usage import describe_use

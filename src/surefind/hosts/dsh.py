@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from ..config.editing import Change, read, write
-from ..dsh.manifest import plugin_files
+from ..dsh.profile import plugin_files
 from ..errors import PathError, UsageError
 from ..system import WINDOWS
 from ..validation import naming
