@@ -112,7 +112,9 @@ class _Answer:
             offers: list[Offer] = []
             for each in best:
                 offers += helper_offers(context, each.document, asked[each], 1.0, self._project)
-            plan.choose(offers, context.defaults.max_excerpt_bytes // 2)
+            plan.choose(
+                offers, int(context.defaults.max_excerpt_bytes * weights.DEFINITION_HELPERS)
+            )
             result.helpers = [it for _, place, _ in offers for it in plan.excerpts(place)]
         plan.report()
         return result

@@ -11,15 +11,15 @@ from ..symbols.resolver import sole
 from .plan import Offer, Place, heading_bytes
 from .uses.project import Project
 from .uses.renamed import located
+from .weights import HELPER_HALVING_LINES
 
 _LONGEST_LINES = 25
 _COMMENT_LINES = 4  # a longer comment is left out
-_PARSED_BYTES = 100_000  # a larger file gives helpers only if the store has its parse
+_PARSED_BYTES = 512 << 10  # a larger file gives helpers only if the store has its parse
 _MOST_IMPORTED = 12
 _FUNCTIONS = ("function", "method")
 _VALUES = ("constant", "variable", "macro", "enumerator")
 _ROLES = (Role.DEFINITION, Role.VALUE, Role.MEMBER)
-_LATER_HELPER = 0.9  # of each, against the one before
 
 
 def helper_offers(
@@ -40,8 +40,14 @@ def helper_offers(
         place = Place(home, symbol, title_bytes=heading_bytes(home, symbol))
         is_brief = symbol.start_line - symbol.first_line <= _COMMENT_LINES
         first = symbol.first_line if is_brief else symbol.start_line
-        offers.append((priority, place, range(first, symbol.end_line + 1)))
-        priority *= _LATER_HELPER
+        lines = range(first, symbol.end_line + 1)
+        offers.append(
+            (
+                priority / (1 + (symbol.end_line - symbol.start_line) / HELPER_HALVING_LINES),
+                place,
+                lines,
+            )
+        )
     return offers
 
 

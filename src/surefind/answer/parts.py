@@ -30,9 +30,9 @@ def share_out(
     top = places[0].worth
     for place in places:
         place.worth = (place.worth / top) ** weights.contrast if top else 1.0
-    total = sum(map(_WORTH, places))
-    least, offers = weights.least_part * total, []
-    for rank, place in enumerate(places[: weights.most_widened]):
+    widened, offers = places[: weights.most_widened], []
+    least = weights.least_part * sum(map(_WORTH, widened))
+    for rank, place in enumerate(widened):
         if place.worth * weights.whole >= least:
             offers += surroundings(place, weights)
         priority, symbol = place.worth * weights.helper, place.symbol
@@ -44,26 +44,24 @@ def share_out(
     offers = [offer for offer in offers if offer[0] >= least]
     for place in places[: weights.most_places]:
         if not place.bounds:
-            offers[:0] = lead_ins(place, weights)  # ahead of an equal priority
+            offers += lead_ins(place, weights)
 
-    crowd = (total + weights.lesser_place * (len(places) - total)) / weights.halving_places
-    budget = context.defaults.max_excerpt_bytes / (1 + crowd**2)
-    best = places[0]
-    is_head = best.symbol and best.anchors[0] <= best.symbol.start_line
-    widening = weights.widening_from_a_head if is_head else weights.widening
+    budget = context.defaults.max_excerpt_bytes / (1 + (len(places) / weights.halving_places) ** 2)
     room = plan.room
-    served = plan.choose([offer for offer in offers if offer[0] >= 1], int(budget * weights.room))
-    served += plan.choose(offers, int(budget * widening) - (room - plan.room))
+    served = plan.choose([offer for offer in offers if offer[0] >= 1], int(budget))
+    lesser = [offer for offer in offers if offer[0] < 1]
+    served += plan.choose(lesser, int(budget * weights.widening) - (room - plan.room))
     return list(dict.fromkeys(served))
 
 
 def lead_ins(place: Place, weights: Weights) -> list[Offer]:
-    """What each match leads into: the rest of its statement, and the branch that follows."""
+    """What each match leads into: the rest of its statement, and a short branch that it is in or
+    that follows.
+    """
     document, most = place.document, weights.lead_in_lines
     blocks, kinds = document.blocks, document.outline.line_kinds
     head = range(place.symbol.first_line, place.symbol.start_line + 1) if place.symbol else ()
-    # It comes before all that did not match.
-    priority = max(place.worth, weights.helper, weights.outside)
+    priority = 1 + place.worth / 10  # it may take all the room, ahead of any window or helper
     offers: list[Offer] = []
     for anchor in place.anchors:
         first = last = anchor
@@ -79,6 +77,8 @@ def lead_ins(place: Place, weights: Weights) -> list[Offer]:
             is_opened = block.first <= line <= block.head_last
             if is_opened and block.head_last - block.first < most:
                 first, last = min(first, block.first), max(last, block.head_last)
+            if block.first < line <= block.last < block.first + most:
+                first, last = min(first, block.first), max(last, block.last)
             if (is_opened or block.first == last + 1) and block.last - line < most:
                 last = max(last, block.last)
         if last == line > anchor:

@@ -45,7 +45,7 @@ class Plan:
         self._context = context
         self._shown: dict[Document, set[int]] = {}
         self._listed: dict[Document, set[int]] = {}
-        self._line_bytes: dict[Document, list[int]] = {}
+        self._offsets: dict[Document, tuple[Sequence[int], Sequence[int]]] = {}
         self._withheld: list[str] = []
 
     def has_listed(self, document: Document, lines: Sequence[int]) -> None:
@@ -66,14 +66,16 @@ class Plan:
         for _, place, lines in sorted(offers, key=itemgetter(0), reverse=True):
             if self.room <= floor:
                 break
-            sizes = self._line_bytes.get(place.document) or self._open(place)
-            first, stop = max(lines.start, 1), min(lines.stop, len(sizes))
+            starts, ends = self._offsets.get(place.document) or self._open(place)
+            first, stop = max(lines.start, 1), min(lines.stop, len(ends))
             own, shown = place.lines, self._shown.setdefault(place.document, set())
             if above := own.intersection(range(first - _SMALL_GAP - 1, first)):
                 first = max(above) + 1
+            if (stop - first - len(shown)) * _ROW_BYTES > self.room - floor:
+                continue
             new = set(range(first, stop)) - shown
-            widths = repeat(place.asked_width or _ADDED_LINE_BYTES)
-            cost = sum(map(min, map(sizes.__getitem__, new), widths))
+            sizes = map(sub, map(ends.__getitem__, new), map(starts.__getitem__, new))
+            cost = sum(map(min, sizes, repeat(place.asked_width or _ADDED_LINE_BYTES)))
             cost += (_ROW_BYTES + len(str(stop))) * len(new)
             if place.asked_width:  # some hosts also limit the lines of a text
                 cost = max(cost, LEAST_BYTES_PER_LINE * len(new))
@@ -117,21 +119,20 @@ class Plan:
         """Say what was left out as a secret, and what could not be shown as it is."""
         if withheld := list(dict.fromkeys(self._withheld)):
             self._context.warn([f"left out source that may hold a secret: {some_of(withheld)}"])
-        if garbled := [document.path for document in self._line_bytes if document.is_garbled]:
+        if garbled := [document.path for document in self._offsets if document.is_garbled]:
             self._context.warn(
                 [f"\ufffd stands for bytes that are not UTF-8 in {some_of(garbled)}"]
             )
 
-    def _open(self, place: Place) -> list[int]:
-        """At index n, the bytes of line n. A file that must not be shown has no lines."""
-        document, sizes = place.document, [0]
+    def _open(self, place: Place) -> tuple[Sequence[int], Sequence[int]]:
+        """Where each line starts and ends. A file that must not be shown has no lines."""
+        document = place.document
+        starts: Sequence[int] = ()
         if not place.asked_width and is_credentials_file(document.path):
             self._withheld.append(document.path)
         elif document.is_read or not self._context.budget.is_spent():
             starts = document.starts
-            sizes = list(map(sub, starts[1:], starts))
-        self._line_bytes[document] = sizes
-        return sizes
+        return self._offsets.setdefault(document, (starts, starts[1:]))
 
 
 def heading_bytes(document: Document, symbol: Symbol | None) -> int:

@@ -11,28 +11,24 @@ class Weights(msgspec.Struct, frozen=True):
     # The parts of a place. A window inside its definition weighs 1.
     whole: float = 1.6
     block: float = 1.2
-    helper: float = 0.45
-    outside: float = 0.55  # a window that passes the ends of its definition
-    halving_lines: float = 200  # a part this long is worth half as much as one line
+    helper: float = 0.95
+    outside: float = 0.4  # a window that passes the ends of its definition
+    halving_lines: float = 300  # a part this long is worth half as much as one line
     windows: tuple[int, ...] = (6, 12, 20, 28, 36, 45, 54, 64, 75)  # lines after a match
-    lines_before: float = 0.3  # for each line after
-    later_anchor: float = 0.75  # of each further match in one place, against the one before
-    lead_in_lines: int = 12
+    lines_before: float = 0.2  # for each line after
+    later_anchor: float = 0.25  # of each further match in one place, against the one before
+    lead_in_lines: int = 15
 
     # The places.
-    contrast: float = 0.65  # the power to which their scores are raised
-    least_part: float = 0.12  # of the worth of all of them; a part with less is left out
-    halving_places: float = 22  # this many halve the room
-    lesser_place: float = 0.15  # what one of no worth counts for among those
+    contrast: float = 0.42  # the power to which their scores are raised
+    least_part: float = 0.22  # of the worth of those widened; a part with less is left out
+    halving_places: float = 14  # this many halve the room
     most_places: int = 30
     most_widened: int = 6
     most_anchors: int = 4
     most_with_helpers: int = 2
 
-    # The room, as shares of `maxExcerptBytes`. Parts with a priority under 1 only widen an answer.
-    room: float = 1.0
-    widening: float = 0.5
-    widening_from_a_head: float = 0.7  # a definition that is looked for is often read on from
+    widening: float = 0.8  # the share of the room that parts with a priority under 1 may fill
 
 
 GREP = Weights()
@@ -40,16 +36,16 @@ BY_WORDS = Weights(
     whole=2.0,
     block=0.6,
     helper=2.0,
-    halving_lines=40,
+    halving_lines=80,
     contrast=1.0,
-    least_part=0.1,
+    least_part=0.17,
     halving_places=1000,
     most_widened=7,
     most_with_helpers=6,
-    room=0.9,
-    widening=0.9,
-    widening_from_a_head=0.9,
+    widening=1.0,
 )
 
 NAMESAKE = 0.3  # of each further definition of one name in a grep, such as another platform's
 FILE_SCORE_SCALE = 5.0  # a file that scores this much lower by its words is worth a third as much
+HELPER_HALVING_LINES = 10  # a constant says much in one line, so a helper loses by its length soon
+DEFINITION_HELPERS = 0.25  # the share of `maxExcerptBytes` that those of a definition may take
