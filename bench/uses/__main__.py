@@ -17,6 +17,7 @@ REPOSITORIES = {
     "typescript": ("hono", "core"),
     "python": ("httpx", "rich", "werkzeug"),
     "java": ("gson", "jsoup"),
+    "c#": ("serilog", "FluentValidation"),
 }
 SAMPLE = 300
 

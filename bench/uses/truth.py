@@ -18,7 +18,7 @@ from pathlib import Path
 
 JUDGES = Path(__file__).parent.resolve() / "judges"
 # Not the product's own rule, so that a change to that leaves the sample as it is.
-_NOT_SAMPLED = re.compile(r"(^|/)_*tests?_*/|[._](test|spec)[.-]|\.d\.ts#|#(init|main|_)$")
+_NOT_SAMPLED = re.compile(r"(^|/)_*tests?_*/|\.Tests/|[._](test|spec)[.-]|\.d\.ts#|#(init|main|_)$")
 
 Place = tuple[str, int]
 
@@ -64,9 +64,11 @@ def _judged(root: Path, language: str, tools: Path) -> str:
         "typescript": (["*.ts", "*.tsx"], ["node", JUDGES / "uses.cjs"]),
         "python": (["*.py"], [sys.executable, JUDGES / "uses.py"]),
         "java": (["*.java", ":!*module-info.java"], ["java", JUDGES / "Uses.java", jars]),
+        "c#": (["*.cs"], [tools / "dotnet/dotnet", tools / "Uses.dll"]),
     }[language]
     paths = subprocess.check_output(["git", "ls-files", *globs], cwd=root, text=True)
     found_in = {"NODE_PATH": str(tools / "node_modules"), "PYTHONPATH": str(tools / "py")}
+    found_in["DOTNET_SYSTEM_GLOBALIZATION_INVARIANT"] = "1"
     return subprocess.check_output(
         command, input=paths, cwd=root, env=os.environ | found_in, text=True
     )

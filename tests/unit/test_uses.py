@@ -268,6 +268,8 @@ class App extends Store {
         "Store.Save",
         {
             "Db/Store.cs": "namespace Shop.Db;\npublic class Store {\n  public void Save() {}\n}\n",
+            "Web/GlobalUsings.cs": "global using Shop.Db;\n",
+            "Web/Page.cs": "class Page {\n  void Run(Store it) => it.Save(); // certain\n}\n",
             "App.cs": """using Shop.Db;
 namespace Shop {
 class Other { public void Save() {} }
@@ -287,6 +289,14 @@ class App : Store {
 }
 }
 """,
+        },
+    ),
+    "c# extension method": (
+        "More.Save",
+        {
+            "A.cs": "class A {\n  public void Save(int n) {}\n"
+            '  void Run(A a) => a.Save("x"); // possible\n}\n',
+            "More.cs": "static class More {\n  static void Save(this A a, string s) {}\n}\n",
         },
     ),
     "rust": (

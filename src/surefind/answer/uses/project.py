@@ -70,8 +70,11 @@ class Project(Resolver):
                 found = self._top(self.extending(file, name), name)
             case Space(File(family="java" | "c_sharp") as file):
                 parts = file.facts.package.split(".")
-                outer = (".".join(parts[:count]) for count in range(len(parts), 0, -1))
+                least = 0 if file.family == "c_sharp" else len(parts)  # it sees outer namespaces
+                outer = (".".join(parts[:count]) for count in range(len(parts), least - 1, -1))
                 found = next(filter(None, (self._class(it, name) for it in outer)), set())
+                for shared in [] if found else self._global_usings(file):
+                    found |= self.members(Space(shared, 0), name)
                 if not found and name not in _BUILT_IN[file.family]:
                     found = {Package(name, file.family)}
             case Space(File(family="rust")) if is_bare:
@@ -137,6 +140,12 @@ class Project(Resolver):
         """In Java and C#, a class is looked for in the files of its name."""
         files = self.files(it for it in self._by_stem[name] if it.endswith((".java", ".cs")))
         return self._top((file for file in files if file.facts.package == package), name)
+
+    def _global_usings(self, file: File) -> list[File]:
+        """The files that by C#'s convention hold the imports of a whole project."""
+        paths = self._by_stem["GlobalUsings"] + self._by_stem["Usings"]
+        above = (it for it in paths if file.path.startswith(it[: it.rfind("/") + 1]))
+        return [] if file.path in paths else self.files(above)
 
     def _python_at(self, place: str) -> set[Thing]:
         found = self._spaces([f"{place}.py", f"{place}.pyi", _joined(place, "__init__.py")])

@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from ...symbols import facts as step
 from ...symbols.facts import Reference, ScopeKind
-from ...symbols.resolver import LIBRARY, Declared, File, Outside, Space, Thing, is_abstract
+from ...symbols.resolver import Declared, File, Outside, Space, Thing, is_abstract
 from .project import Project
 
 _OF_EVERY_OBJECT = {"equals", "hashcode", "tostring", "gethashcode"}
@@ -34,6 +34,10 @@ class Target:
         self.owners = {it.owner for it in declared if it.owner.kind >= ScopeKind.CLASS}
         self._is_member = bool(declared) and all(it.owner in self.owners for it in declared)
         self.is_abstract = any(map(is_abstract, declared))
+        # An extension method of C# can be called on anything. It takes no fixed count of arguments.
+        self._may_be_on_any = any(
+            (it.file.family, it.binding.takes) == ("c_sharp", step.ANY_CALL) for it in declared
+        )
         self._ancestors: dict[Space, set[Thing]] = {}
 
     def verdict(self, file: File, reference: Reference) -> Verdict:
@@ -50,7 +54,8 @@ class Target:
         if through := min((_label(it) for it in members if self._may_stand_in(it)), default=""):
             return Verdict("possible", f"through {through}")
         is_bare = len(reference.terms[0].steps) == 1
-        if hits or any(self._may_be(it, file, is_bare) for it in things):
+        is_open = self._may_be_on_any and file.family == "c_sharp" and not is_bare
+        if hits or is_open or any(self._may_be(it, file, is_bare) for it in things):
             receiver = _receiver(reference.terms[0].steps[:-1])
             return Verdict("possible", "by name alone" if is_bare else f"on {receiver}")
         return OTHER
@@ -101,8 +106,6 @@ class Target:
 
     def _may_extend(self, member: Outside, family: str) -> bool:
         """Whether what seems to be a member of a library's type may be this one."""
-        if family == "c_sharp":  # it has extension methods
-            return member != LIBRARY
         if family == "rust" and (self.is_abstract or self.has_outside_base()):
             return True
         if member.sort != step.CALL:  # of a literal or a module
