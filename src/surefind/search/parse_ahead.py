@@ -26,7 +26,7 @@ from .scope import resolve_scopes
 
 # Of a larger tree, the cache could hold too small a share to be worth its memory.
 _MAX_FILES = 20_000
-_MAX_PARSED_BYTES = 192 << 20  # in all the passes over one tree: about a minute of CPU time
+_MAX_PARSED_BYTES = 192 << 20  # in all the passes over one tree: one to two minutes of CPU time
 _MAX_OUTLINE_BYTES = 32 << 20
 _STORE_BYTES = 40 << 20  # once a tree is parsed ahead
 _BATCH_FILES = 32
