@@ -155,6 +155,7 @@ def test_a_global_install_is_the_whole_product_and_hosts_outlast_its_upgrade(
 
         servers = json.loads((private_state / ".cursor/mcp.json").read_bytes())["mcpServers"]
         assert "return data" in asyncio.run(definition_over_mcp(servers["surefind"], tree))
+        command("serve", "--detach")  # on Windows, the MCP client ends all that its server started
         assert json.loads(command("status", "--json"))["pid"] != earlier_service
         assert command("doctor").count("the server answers") == 2
         assert command("-n", "hay", ".", name="surefind-rg").endswith("notes.txt:1:hay\n")
