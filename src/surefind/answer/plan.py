@@ -1,5 +1,6 @@
 """The planner: which lines an answer shows, within one budget of bytes."""
 
+import re
 import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +17,8 @@ from ..symbols.document import Document
 _ADDED_LINE_BYTES = 300  # a longer line that was not asked for is data, and is clipped
 # What the text has beside a line, a gap's rows, and a heading's name and path.
 _ROW_BYTES, _GAP_BYTES, _HEADING_BYTES = 2, 20, 24
-_SECRET_REACH = 3  # lines: a secret can follow the line that names it
+# Lines: a secret can follow the line that names it, and in YAML as a whole block.
+_SECRET_REACH, _YAML_SECRET_REACH = 3, 500
 _SMALL_GAP = 2  # lines, which are no longer than the row that would count them
 
 
@@ -93,8 +95,9 @@ class Plan:
         document, symbol, excerpts = place.document, place.symbol, []
         inside = range(symbol.first_line, symbol.end_line + 1) if symbol else range(0)
         texts: dict[int, str] = {}
+        reach = _YAML_SECRET_REACH if re.search(r"(?i)\.ya?ml\b", document.path) else _SECRET_REACH
         for run in _runs(place.lines, range(0)):
-            first = max(run.start - _SECRET_REACH, 1)
+            first = max(run.start - reach, 1)
             lines = document.lines(first, run[-1])
             own = dict(enumerate(lines[run.start - first :], run.start))
             for line in sorted(secret_lines(document.path, "\n".join(lines))):
