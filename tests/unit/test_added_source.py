@@ -174,3 +174,29 @@ def test_source_in_a_legacy_encoding_comes_with_a_note(answer, tool, arguments):
     code = "def refund():\n    send()\n    return '退款申请'\n"
     assert "not UTF-8 in a.py" in answer({"a.py": code.encode("gbk")}, tool, **arguments)
     assert "not UTF-8" not in answer({"a.py": code.replace("退", "\ufffd")}, tool, **arguments)
+
+
+def test_a_window_that_starts_inside_a_secret_block_leaves_it_out(answer):
+    block = f"  {SECRET}\n" * 40
+    text = answer({"a.yml": f"password: |\n{block}hosts:\n  - pantry\n"}, "grep", pattern="pantry")
+    assert "42- hosts:" in text and SECRET not in text
+
+
+@pytest.mark.parametrize("length", [90, 300])
+def test_each_line_that_is_asked_for_is_shown_with_its_neighbours(answer, length):
+    code = "def run():\n" + steps(length, "    step_{} = work(with_some, arguments)\n")
+    files = {"a.py": code, "b.py": code}
+    text = answer(files, "definition", 2000, name="a.py:50|a.py:80|b.py:65")
+    assert {50, 51, 80, 81, 65, 66} <= set(numbers(text))
+
+
+def test_names_that_are_missing_do_not_crowd_out_one_that_is_found(answer):
+    names = [f"absent{n}" for n in range(50)]
+    text = answer({"a.py": "def run():\n    go()\n"}, "definition", 2000, name=[*names, "run"])
+    assert "2-     go()" in text and all(name in text for name in names)
+
+
+def test_a_definition_inside_one_above_says_where_its_source_is(answer):
+    code = "class Box:\n    def shut(self):\n        pass\n"
+    text = answer({"a.py": code}, "definition", name="Box|shut")
+    assert "a.py:2-3 (method Box.shut)\n(Its source is above.)" in text

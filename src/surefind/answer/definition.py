@@ -2,6 +2,8 @@
 
 import sys
 from bisect import bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import product
 
 from msgspec.structs import replace
 
@@ -37,7 +39,8 @@ _CLASS_HEAD_LINES = 30
 _AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short definition
 _CALLABLE = ("function", "method", "macro")
 # What is served first when the text is short of room.
-_BEST, _OTHERS = 2, 1
+_ASKED_LINE, _BEST, _OTHERS = 3, 2, 1
+_NEXT_TO_ASKED = 3  # lines on each side, which are served with it
 
 
 class _Answer:
@@ -46,7 +49,8 @@ class _Answer:
         self.result = DefinitionResult(definitions=[], warnings=context.warnings)
         self._found: dict[tuple[str, int, str], Located] = {}  # in the order of the answer
         self._best: list[Located] = []  # of each name
-        self._asked_lines: dict[Located, int] = {}
+        self._asked_lines: dict[Located, list[int]] = {}
+        self._missing: dict[bool, list[str]] = {}  # names, by whether the time had run out
         self._namesakes: list[list[Located]] = []  # the definitions of each name
         self._project = Project(context, Allowance(EFFORT[options.uses][1]))
         self._lines: list[Place] = []  # asked for by number, and in no short definition
@@ -61,12 +65,13 @@ class _Answer:
         entry = entry_around(context, document, line)
         if entry:
             self._add([found := Located(document, entry)], 1)
-            self._asked_lines[found] = line
+            self._asked_lines.setdefault(self._found[_key(found)], []).append(line)
         else:
             message = f"Line {line} is in no definition; the code around it is given."
             self.result.hints.append(Hint("no-symbol", message))
         if not entry or entry.end_line - entry.start_line >= WHOLE_LINES:
-            self._lines.append(Place(document, entry.symbol() if entry else None, [line]))
+            symbol, title = entry.symbol() if entry else None, heading_bytes(document, None)
+            self._lines.append(Place(document, symbol, [line], title_bytes=title))
 
     def add_name(self, name: str, is_one_of_several: bool) -> None:
         context, options = self._context, self._options
@@ -82,22 +87,24 @@ class _Answer:
         self.result.hints += [hint for hint in hints if hint not in self.result.hints]
         self.result.coverage = merged(self.result.coverage, coverage)
         if not found and is_one_of_several:
-            is_late = "time-budget" in coverage.reasons
-            outcome = "before the time ran out" if is_late else ""
-            context.warn([f"no definition of {name} was found {outcome}".rstrip()])
+            self._missing.setdefault("time-budget" in coverage.reasons, []).append(name)
         if not found and options.related:
             self._add_nearest(hints)
 
     def finish(self) -> DefinitionResult:
         context, result, most = self._context, self.result, self._context.max_text_bytes
+        for is_late, names in self._missing.items():
+            outcome = " before the time ran out" if is_late else ""
+            context.warn([f"no definition of {' or '.join(names)} was found{outcome}"])
         room = most - byte_size(render_definitions(result, most)) if most else sys.maxsize
         plan = Plan(context, room - LATER_NOTES_BYTES)
         width = line_width(most) if most else _MOST_BYTES
+        plan.choose(it for place in self._lines for it in _at_lines(place, place.anchors))
+        for place in self._lines:
+            plan.has_listed(place.document, place.anchors)
+            place.lines.update(place.anchors)
         asked = self._plan_definitions(plan, width)
         for place in self._lines:
-            line = place.anchors[0]
-            plan.has_listed(place.document, [line])
-            place.lines.add(line)
             plan.choose(surroundings(place, weights.GREP), _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
         for each in self._nearest:
@@ -120,8 +127,7 @@ class _Answer:
         return result
 
     def _add(self, found: list[Located], total: int) -> None:
-        keys = [(each.path, each.entry.name_line, each.entry.qualified_name) for each in found]
-        new = {key: each for key, each in zip(keys, found, strict=True) if key not in self._found}
+        new = {_key(each): each for each in found if _key(each) not in self._found}
         self._found |= new
         self._best += list(new.values())[:1]
         if new and found[0].entry.role is not Role.LABEL and found[0].entry.kind != "key":
@@ -163,6 +169,8 @@ class _Answer:
             offers += from_the_top(place, lines, priority)
             if self._options.related:
                 offers.append((priority, comment, range(symbol.first_line, symbol.start_line)))
+                if (each.document, symbol) not in in_part:
+                    offers += _at_lines(place, self._asked_lines.get(each, ()))
             planned.append((each, definition, place, comment))
         plan.choose(offers, plan.room // (3 if self._options.uses == "all" else 1))
 
@@ -176,9 +184,9 @@ class _Answer:
             text = "\n".join(each.document.lines(first, shown[each][-1]))
             definition.text, rest = text[:_MOST_BYTES], []
             # What lies around a line, or under a key, was not asked for by itself.
-            line = self._asked_lines.get(each, each.entry.kind == "key" and each.entry.name_line)
-            if line and self._options.related:
-                plan.has_listed(each.document, [line])
+            asked = self._asked_lines.get(each, [each.entry.name_line] * (each.entry.kind == "key"))
+            if asked and self._options.related:
+                plan.has_listed(each.document, asked)
                 rest = plan.excerpts(place)
                 definition.text = rest.pop(0).text if rest and rest[0].start_line == first else ""
             is_whole = each.has_end and definition.symbol.end_line in place.lines
@@ -239,6 +247,19 @@ def _without_doubles(found: list[Located], options: DefinitionOptions) -> list[L
     """A model is not shown what tests define, if there is a real definition."""
     real = [each for each in found if not is_test(each.path)] if options.related else found
     return real if any(each.is_real for each in real) else found
+
+
+def _key(each: Located) -> tuple[str, int, str]:
+    return each.path, each.entry.name_line, each.entry.qualified_name
+
+
+def _at_lines(place: Place, lines: Iterable[int]) -> Iterator[Offer]:
+    """Lines that were asked for by number, and then their neighbours in the definition."""
+    symbol = place.symbol
+    low, high = (symbol.start_line, symbol.end_line) if symbol else (1, sys.maxsize)
+    for line, reach in product(lines, (0, _NEXT_TO_ASKED)):
+        if near := range(max(line - reach, low), min(line + reach, high) + 1):
+            yield _ASKED_LINE + (not reach), place, near
 
 
 def _span(each: Located, most_lines: int) -> range:

@@ -73,6 +73,8 @@ def _source(writer: Rows, definition: Definition, parts: list[Excerpt]) -> list[
     if definition.members:
         rows.append(f"Its {plural(len(definition.members), 'member')}:")
         rows += symbol_rows(definition.members, within=symbol)
+    elif definition.text and not rows:
+        rows.append("(Its source is above.)")
     elif definition.truncated and (
         not rows or (definition.text and body.end_line >= symbol.end_line)
     ):
