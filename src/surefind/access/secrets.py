@@ -69,6 +69,11 @@ _PRIVATE_KEY = re.compile(
     | ^{_KEY_LINE}(?=\n.{{0,44}}-----END[ ][A-Z ]{{0,20}}PRIVATE)""",
     re.VERBOSE | re.MULTILINE,
 )
+# The rest of a literal: up to the triple quote that ends it, or the literals joined on below it.
+_UP_TO_TRIPLE_QUOTE = re.compile(r"""(?s).{0,4000}?(?=\s?(?:"{3}|'{3}|\Z))""")
+_JOINED_LITERALS = re.compile(
+    r"""(?m).{0,200}(?:(?<![,;])\n[ \t+]*+["'][^\s"']*+["'][ \t+\\,;)]*+$)*"""
+)
 _YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
 
 
@@ -114,7 +119,14 @@ def _secret_in(found: re.Match[str], is_settings: bool) -> tuple[int, int] | Non
         line = text[max(start - 60, 0) : start].rpartition("\n")[2]
         is_set = "set" in name or (found["call"] == "," and re.search(r"(env|get|define)", line))
         is_secret_name &= bool(is_set or (found["sign"] and found["word"] != "token"))
-    return found.span(kind) if is_secret_name or _RANDOM.match(value) else None
+    if not (is_secret_name or _RANDOM.match(value)):
+        return None
+    if kind == "quoted" and found["sign"]:
+        is_triple = found["quote"] * 3 in found[0]
+        rest = _UP_TO_TRIPLE_QUOTE if is_triple else _JOINED_LITERALS
+        if whole := rest.match(text, found.start(kind)):
+            return whole.span()
+    return found.span(kind)
 
 
 def _lines_of(text: str, spans: list[tuple[int, int]]) -> set[int]:

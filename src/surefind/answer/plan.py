@@ -17,8 +17,8 @@ from ..symbols.document import Document
 _ADDED_LINE_BYTES = 300  # a longer line that was not asked for is data, and is clipped
 # What the text has beside a line, a gap's rows, and a heading's name and path.
 _ROW_BYTES, _GAP_BYTES, _HEADING_BYTES = 2, 20, 24
-# Lines: a secret can follow the line that names it, and in YAML as a whole block.
-_SECRET_REACH, _YAML_SECRET_REACH = 3, 500
+# Lines: a secret can go on under the line that names it. A YAML block can hold a whole file.
+_SECRET_REACH, _YAML_SECRET_REACH = 12, 500
 _SMALL_GAP = 2  # lines, which are no longer than the row that would count them
 
 
