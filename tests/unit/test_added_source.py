@@ -200,3 +200,25 @@ def test_a_definition_inside_one_above_says_where_its_source_is(answer):
     code = "class Box:\n    def shut(self):\n        pass\n"
     text = answer({"a.py": code}, "definition", name="Box|shut")
     assert "a.py:2-3 (method Box.shut)\n(Its source is above.)" in text
+
+
+@pytest.mark.parametrize(
+    "literal",
+    ['"""\n{0}\n{0}\n{0}\n"""', '(\n    "{0}"\n    "{0}"\n    "{0}"\n)', '"{0}" +\n    "{0}";'],
+)
+def test_a_secret_of_several_lines_is_left_out_whole(answer, literal):
+    code = f"API_TOKEN = {literal.format(SECRET)}\nPORT = 80\nconnect(pantry)\n"
+    text = answer({"a.py": code}, "grep", pattern="pantry")
+    assert SECRET not in text and "PORT = 80" in text and "may hold a secret" in text
+
+
+def test_a_range_as_a_title_gives_it_is_a_place(answer):
+    text = answer({"a.py": "def run():\n    go()\n"}, "definition", name="a.py:1-2")
+    assert text.startswith("Found 1 definition\n\na.py:1-2 (function run)")
+
+
+def test_the_hints_of_many_names_leave_room_for_source(answer):
+    names = [f"outside_{n}" for n in range(20)]
+    files = {"a.py": "def run():\n" + steps(20, "    outside_{}()\n")}
+    text = answer(files, "definition", 2000, name=[*names, "run"])
+    assert "21-     outside_19()" in text and "(Hint: `outside_0`" in text

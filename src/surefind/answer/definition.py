@@ -37,6 +37,7 @@ from .uses.renamed import stood_for
 _BEST_LINES, _OTHER_LINES, _MOST_BYTES = 150, 40, 12_000
 _CLASS_HEAD_LINES = 30
 _AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short definition
+_HINTS_SHARE = 0.15  # of the text; past it, later names get no hints
 _CALLABLE = ("function", "method", "macro")
 # What is served first when the text is short of room.
 _ASKED_LINE, _BEST, _OTHERS = 3, 2, 1
@@ -68,7 +69,7 @@ class _Answer:
             self._asked_lines.setdefault(self._found[_key(found)], []).append(line)
         else:
             message = f"Line {line} is in no definition; the code around it is given."
-            self.result.hints.append(Hint("no-symbol", message))
+            self._add_hints([Hint("no-symbol", message)])
         if not entry or entry.end_line - entry.start_line >= WHOLE_LINES:
             symbol, title = entry.symbol() if entry else None, heading_bytes(document, None)
             self._lines.append(Place(document, symbol, [line], title_bytes=title))
@@ -81,10 +82,13 @@ class _Answer:
             if original != name:
                 context.warn([f"{name} is {original}, imported under another name"])
         coverage = context.coverage(*finder.searches.values())
-        hints = definition_hints(context, options, name, finder, found)
+        # The hints of many names must leave room for their source.
+        said = sum(len(hint.message) for hint in self.result.hints)
+        has_room = said < (context.max_text_bytes or sys.maxsize) * _HINTS_SHARE
+        hints = definition_hints(context, options, name, finder, found) if has_room else []
         self._add(best, len(found))
         self.result.test_doubles += len(found) - len(_without_doubles(found, options))
-        self.result.hints += [hint for hint in hints if hint not in self.result.hints]
+        self._add_hints(hints)
         self.result.coverage = merged(self.result.coverage, coverage)
         if not found and is_one_of_several:
             self._missing.setdefault("time-budget" in coverage.reasons, []).append(name)
@@ -136,6 +140,9 @@ class _Answer:
                 [it for it, sort in zip(found, sorts, strict=True) if sort == sorts[0]]
             )
         self.result.total += total - (len(found) - len(new))
+
+    def _add_hints(self, hints: list[Hint]) -> None:
+        self.result.hints += [hint for hint in hints if hint not in self.result.hints]
 
     def _add_nearest(self, hints: list[Hint]) -> None:
         """A hint that offers another name comes with its source, which spares the next call."""

@@ -15,7 +15,7 @@ from ..symbols.documents import WHOLE, Allowance
 from ..symbols.entries import Entry
 from ..system.paths import from_directory, openable, shared_start
 
-PLACE = re.compile(r'(?:file://)?(.*[./\\].*?):(\d{1,9})(?::\d+)?|File "(.+)", line (\d{1,9}).*')
+PLACE = re.compile(r'(?:file://)?(.*[./\\].*?):(\d{1,9})(?:[:-]\d+)?|File "(.+)", line (\d{1,9}).*')
 WHOLE_LINES = 100  # a longer function or class is shown in part
 
 _HOLDERS = ("class", "interface", "struct", "trait", "impl", "module", "object", "enum")

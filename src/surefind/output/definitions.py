@@ -78,5 +78,5 @@ def _source(writer: Rows, definition: Definition, parts: list[Excerpt]) -> list[
     elif definition.truncated and (
         not rows or (definition.text and body.end_line >= symbol.end_line)
     ):
-        rows.append("(Cut short: the rest of its source could not be told.)")
+        rows.append("(Cut short: the rest of its source is not shown.)")
     return rows
