@@ -186,7 +186,7 @@ def test_a_name_that_there_was_no_time_for_is_not_called_undefined(tmp_path, ope
     workspace = open_workspace(write(tmp_path, {"a.py": "def a(): pass\ndef b(): pass\n"}))
     result = workspace.definition("a|b", time_budget_ms=0)
     assert result.coverage.reasons == ["time-budget"]
-    assert "no definition of a was found before the time ran out" in result.warnings
+    assert "no definition of a or b was found before the time ran out" in result.warnings
 
 
 def test_a_large_parse_is_kept_and_holds_no_small_one_up(tmp_path):
