@@ -17,7 +17,7 @@ REPOSITORIES = {
     "typescript": ("hono", "core"),
     "python": ("httpx", "rich", "werkzeug"),
     "java": ("gson", "jsoup"),
-    "c#": ("serilog", "FluentValidation"),
+    "c#": ("serilog", "FluentValidation", "GuardClauses"),
 }
 SAMPLE = 300
 

@@ -299,6 +299,54 @@ class App : Store {
             "More.cs": "static class More {\n  static void Save(this A a, string s) {}\n}\n",
         },
     ),
+    "c# extension methods by receiver and namespace": (
+        "More.Save",
+        {
+            "Shop/Types.cs": """namespace Shop;
+interface IStore {}
+class Disk : IStore { public Disk Open() => this; }
+class Cart {}
+class Page : Controller, IStore {}
+""",
+            "More.cs": """namespace Shop.Saving;
+static class More {
+  public static IStore Save(this IStore store) => store;
+}
+static class Carts { public static void Save(this Cart cart) {} }
+""",
+            "Rival.cs": "namespace Far;\nstatic class R { static void Save(this object o) {} }\n",
+            "App.cs": """using Shop.Saving;
+namespace Shop.Web;
+class App {
+  void Run(Disk disk, Cart cart, Page page) {
+    disk.Open().Save() // certain
+      .Save(); // certain
+    cart.Save(); // possible
+    page.Save(); // possible
+    Each(it => it.Save()); // possible
+  }
+}
+""",
+            "Blind.cs": "class B {\n  void F(Shop.Disk d) => d.Save(); // possible\n}\n",
+        },
+    ),
+    "python property": (
+        "Text.plain",
+        {
+            "a.py": """class Text:
+    @property
+    def plain(self): ...
+    @plain.setter  # certain
+    def plain(self, new): ...
+    def trim(self):
+        self.plain = ""  # certain
+        return self.plain  # certain
+def show(text: Text):
+    text.plain = "x"  # certain
+    return text.plain  # certain
+""",
+        },
+    ),
     "rust": (
         "Store.save",
         {

@@ -50,6 +50,7 @@ LITERAL, UNKNOWN = "'", "?"
 # Names that no program can bind.
 INHERITED = "*"  # a class's base, or a module whose names are all imported
 RETURNED = "->"
+EXTENDED = "<this>"  # the type that a C# extension method is called on
 CONSTRUCTOR = "<new>"
 
 # What a binding takes, where that is not a number of arguments.

@@ -84,6 +84,7 @@ class Resolver:
     def __init__(self) -> None:
         self._values: dict[tuple[Declared, str | None], set[Thing]] = {}
         self._inherited: dict[tuple[Space, str, str], set[Thing]] = {}
+        self._ancestors: dict[Space, set[Thing]] = {}
         self._waiting: set[Declared] = set()  # their values are being worked out
 
     def module(self, file: File, path: str) -> set[Thing]:
@@ -111,6 +112,14 @@ class Resolver:
 
     def bases(self, space: Space) -> set[Thing]:
         return self.values(self._bound(space, step.INHERITED, ""))
+
+    def ancestors(self, space: Space) -> set[Thing]:
+        """Its bases, and theirs."""
+        if space not in self._ancestors:
+            self._ancestors[space] = found = set()
+            for base in self.bases(space):
+                found |= {base, *(self.ancestors(base) if isinstance(base, Space) else ())}
+        return self._ancestors[space]
 
     def members(self, space: Space, name: str, then: str = "") -> set[Thing]:
         """Its own, or else those that it inherits. Empty if none is known."""

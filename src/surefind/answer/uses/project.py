@@ -7,13 +7,15 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any
 
 from ...config import jsonc
 from ...engine.request import Selection
+from ...options import GrepOptions
 from ...search.context import SearchContext
 from ...search.scope import resolve_scopes
+from ...symbols import facts as step
 from ...symbols.documents import Allowance
 from ...symbols.resolver import LIBRARY, Declared, File, Package, Resolver, Space, Thing
 
@@ -26,6 +28,8 @@ _BUILT_IN = {
     "rust": {"std", "core", "alloc", "Box", "String", "Vec"},
 }
 _SCRIPT_ENDING = re.compile(r"(\.(d|ios|android|native|web))?\.([cm]?[jt]sx?|vue|svelte)$")
+# Methods of C#'s objects and lists, which an extension method of the same name may only overload.
+_OF_DOTNET = re.compile(r"Equals|ToString|(Add|Insert|Remove)(Range)?|Contains|Find|Sort|CopyTo")
 _CRATE_ROOTS = ("lib.rs", "main.rs")
 _TSCONFIG = re.compile(r"(^|/)[jt]sconfig[^/]*\.json$")
 
@@ -40,7 +44,8 @@ class Project(Resolver):
         self.selection = Selection(cwd=context.cwd, scopes=scopes, hidden=True, skip_vcs=True)
         self._files: dict[str, File | None] = {}
         self._modules: dict[tuple[str, str], set[Thing]] = {}
-        self._settings: dict[str, dict[str, Any]] = {}
+        self._matching = cache(self._grep_c_sharp)
+        self._class, self._json = cache(self._find_class), cache(self._read_json)
 
     def files(self, paths: Iterable[str]) -> list[File]:
         """Those whose facts can be had."""
@@ -65,16 +70,18 @@ class Project(Resolver):
                 files = self._holding(folder, name, ".go")
                 found = self._top((it for it in files if not it.path.endswith("_test.go")), name)
             case Package(package, family):
-                found = self._class(package, name) or {Package(f"{package}.{name}", family)}
+                found = self._class(package, name, family) or {Package(f"{package}.{name}", family)}
             case Space(File(family="go") as file):
                 found = self._top(self.extending(file, name), name)
             case Space(File(family="java" | "c_sharp") as file):
                 parts = file.facts.package.split(".")
                 least = 0 if file.family == "c_sharp" else len(parts)  # it sees outer namespaces
                 outer = (".".join(parts[:count]) for count in range(len(parts), least - 1, -1))
-                found = next(filter(None, (self._class(it, name) for it in outer)), set())
+                found = next(
+                    filter(None, (self._class(it, name, file.family) for it in outer)), set()
+                )
                 for shared in [] if found else self._global_usings(file):
-                    found |= self.members(Space(shared, 0), name)
+                    found = found | self.members(Space(shared, 0), name)
                 if not found and name not in _BUILT_IN[file.family]:
                     found = {Package(name, file.family)}
             case Space(File(family="rust")) if is_bare:
@@ -97,6 +104,29 @@ class Project(Resolver):
         if file.family == "rust":  # an `impl` can be anywhere
             near += (it for it in self._files.values() if it and it.family == "rust")
         return {it for it in near if it.facts.package == file.facts.package}
+
+    def _step(self, file: File, thing: Thing, each: str, then: str) -> set[Thing]:
+        """In C#, a call of a member that a type lacks is one of the extension methods in sight."""
+        found = super()._step(file, thing, each, then)
+        is_lacking = (file.family, then[:1], found) == ("c_sharp", step.CALL, {None})
+        if not (is_lacking and isinstance(thing, Space)) or _OF_DOTNET.fullmatch(each):
+            return found
+        types, methods = {Space(*thing[:2]), *self.ancestors(thing)}, set[Thing]()
+        used = {it for f in (file, *self._global_usings(file)) for it in self.bases(Space(f, 0))}
+        for home in self._matching(rf"\bstatic\b.*\b{re.escape(each)}\s*[<(]"):
+            is_around = f"{file.facts.package}.".startswith(f"{home.facts.package}.".lstrip("."))
+            is_visible = is_around or Package(home.facts.package, file.family) in used
+            for binding in home[each].bindings if is_visible else ():
+                on = self.values(self.members(Space(home, binding.body or 0), step.EXTENDED))
+                if on & {*types, None}:  # a type parameter is unknown, and fits any type
+                    methods.add(Declared(home, each, binding))
+        has_library_base = any(isinstance(it, Package | None) for it in types)
+        return methods | found if has_library_base or not methods else methods
+
+    def _grep_c_sharp(self, pattern: str) -> list[File]:
+        options, budget = GrepOptions(pattern=(pattern,)), self.context.budget
+        paths = self.context.engine.grep(options, self.selection, 0, budget).paths
+        return self.files(it for it in paths if it.endswith(".cs"))
 
     @cached_property
     def _by_folder(self) -> dict[str, list[str]]:
@@ -136,9 +166,13 @@ class Project(Resolver):
         own = ((file, binding) for file in files for binding in file[name].bindings)
         return {Declared(file, name, it) for file, it in own if not (it.scope or it.is_alias)}
 
-    def _class(self, package: str, name: str) -> set[Thing]:
-        """In Java and C#, a class is looked for in the files of its name."""
+    def _find_class(self, package: str, name: str, family: str) -> set[Thing]:
+        """In the files of its name, or else, in C#, in the folders named as its namespace."""
         files = self.files(it for it in self._by_stem[name] if it.endswith((".java", ".cs")))
+        if not files and family == "c_sharp":
+            heads = [f"{kind} {name}" for kind in ("class", "interface", "struct", "record")]
+            for folder in self._folders_named(package.rpartition(".")[2]):
+                files += (it for head in heads for it in self._holding(folder, head, ".cs"))
         return self._top((file for file in files if file.facts.package == package), name)
 
     def _global_usings(self, file: File) -> list[File]:
@@ -198,13 +232,10 @@ class Project(Resolver):
             if self._json(f"{folder}/package.json").get("name") == "/".join(parts[:count]):
                 yield from (_joined(folder, inner, *parts[count:]) for inner in ("src", ""))
 
-    def _json(self, path: str) -> dict[str, Any]:
-        if path not in self._settings:
-            self._settings[path] = {}
-            with suppress(ValueError):
-                text = self.context.documents[path].text
-                self._settings[path] = jsonc.load(text.decode())
-        return self._settings[path]
+    def _read_json(self, path: str) -> dict[str, Any]:
+        with suppress(ValueError):
+            return jsonc.load(self.context.documents[path].text.decode())
+        return {}
 
     def _go_module(self, importer: str, path: str) -> set[Thing]:
         manifests = [it for it in self._by_stem["go"] if it.endswith("go.mod")]

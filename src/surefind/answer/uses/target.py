@@ -34,11 +34,8 @@ class Target:
         self.owners = {it.owner for it in declared if it.owner.kind >= ScopeKind.CLASS}
         self._is_member = bool(declared) and all(it.owner in self.owners for it in declared)
         self.is_abstract = any(map(is_abstract, declared))
-        # An extension method of C# can be called on anything. It takes no fixed count of arguments.
-        self._may_be_on_any = any(
-            (it.file.family, it.binding.takes) == ("c_sharp", step.ANY_CALL) for it in declared
-        )
-        self._ancestors: dict[Space, set[Thing]] = {}
+        # An extension method of C# can be called on anything.
+        self._may_be_on_any = any(project.members(it, step.EXTENDED) for it in self.spaces)
 
     def verdict(self, file: File, reference: Reference) -> Verdict:
         if not reference.terms:
@@ -64,7 +61,8 @@ class Target:
         return isinstance(thing, Declared) and thing.place in self.places
 
     def has_outside_base(self) -> bool:
-        return any(not isinstance(it, Space) for owner in self.owners for it in self._above(owner))
+        above = (it for owner in self.owners for it in self._project.ancestors(owner))
+        return any(not isinstance(it, Space) for it in above)
 
     def relation(self, member: Declared) -> Literal["implementation", "base"] | None:
         """What another class's member of the same name is to this one."""
@@ -114,25 +112,14 @@ class Target:
             return True
         return self.is_abstract or self.has_outside_base() or self.name.lower() in _OF_EVERY_OBJECT
 
-    def _above(self, space: Space) -> set[Thing]:
-        """Its bases, and theirs."""
-        if space not in self._ancestors:
-            self._ancestors[space] = found = set()
-            for base in self._project.bases(space):
-                found |= {base, *(self._above(base) if isinstance(base, Space) else ())}
-        return self._ancestors[space]
-
     def _derives(self, heir: Space, base: Space) -> bool:
         """In Go, a type also derives from an interface all of whose methods it has."""
-        if base in self._above(heir):
+        if base in self._project.ancestors(heir):
             return True
-        if (heir.file.family, heir.kind, base.kind) != (
-            "go",
-            ScopeKind.EXTENSION,
-            ScopeKind.INTERFACE,
-        ):
+        is_go_type = heir.file.family == "go" and heir.kind == ScopeKind.EXTENSION
+        if not is_go_type or base.kind != ScopeKind.INTERFACE:
             return False
-        parts = {base, *(it for it in self._above(base) if isinstance(it, Space))}
+        parts = {base, *(it for it in self._project.ancestors(base) if isinstance(it, Space))}
         wanted = {
             name
             for file, scope, _ in parts

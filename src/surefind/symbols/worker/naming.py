@@ -34,6 +34,7 @@ _EXPRESSIONS = {*_STEPS, "member", "call", "same", "module", "this", "super", "l
 _BINDERS = dict.fromkeys(("name", "data", "method", "field", "import", "export", "assign"), "") | {
     "base": step.INHERITED,
     "return": step.RETURNED,
+    "extended": step.EXTENDED,
     "constructor": step.CONSTRUCTOR,
     "default": "default",
 }
