@@ -91,7 +91,7 @@ class Workspace:
         types: str | Sequence[str] | None = None,
         hidden: bool = False,
         no_ignore: bool = False,
-        context: int | None = None,
+        context: int = 0,
         before: int | None = None,
         after: int | None = None,
         max_count: int | None = None,
@@ -118,7 +118,7 @@ class Workspace:
         short_page: bool = False,
     ) -> GrepResult:
         """The lines that ripgrep finds, with the files in use first. `limit=None` gives all."""
-        options = GrepOptions.among(locals())
+        options = GrepOptions.among(locals() | {"context": context or None})
         return self.results(options, cwd, cancel).page(options.limit, options.cursor)
 
     def glob(

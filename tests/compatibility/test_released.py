@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -21,6 +22,8 @@ from surefind.frecency import list_history, record_paths
 HERE = Path(__file__).parent
 RELEASES = sorted(path.parent for path in HERE.glob("*/observed.json"))
 STORED_AT = 1_790_000_000
+# The changes for which CHANGELOG.md has a step.
+ANNOUNCED = re.compile(r".*/grep/.*context/default: 0 became 'missing'")
 
 each_release = pytest.mark.parametrize("release", RELEASES, ids=lambda path: path.name)
 
@@ -44,7 +47,7 @@ def test_a_program_written_against_it_sees_the_same(release):
     program = (HERE if release.name == "a8efc89" else release) / "program.py"
     now = json.loads(subprocess.check_output([sys.executable, program]))
     then = json.loads((release / "observed.json").read_bytes())
-    assert list(differences(then, now)) == []
+    assert [each for each in differences(then, now) if not ANNOUNCED.fullmatch(each)] == []
 
 
 @each_release

@@ -222,3 +222,11 @@ def test_the_hints_of_many_names_leave_room_for_source(answer):
     files = {"a.py": "def run():\n" + steps(20, "    outside_{}()\n")}
     text = answer(files, "definition", 2000, name=[*names, "run"])
     assert "21-     outside_19()" in text and "(Hint: `outside_0`" in text
+
+
+@pytest.mark.parametrize("name", BESIDE_A_SECRET)
+def test_automatic_context_has_no_secret(tmp_path, open_workspace, name):
+    workspace = open_workspace(write(tmp_path, {name: BESIDE_A_SECRET[name]}))
+    result = workspace.grep("DB_HOST", auto_context=True)
+    assert SECRET not in str(result.to_dict()) and "may hold a secret" in result.warnings[0]
+    assert name.endswith(".env") or len(result.matches[0].after) == 1

@@ -122,10 +122,12 @@ class _Answer:
         if self._options.related and not self._options.cursor:
             offers: list[Offer] = []
             for each in best:
-                offers += helper_offers(context, each.document, asked[each], 1.0, self._project)
-            plan.choose(
-                offers, int(context.defaults.max_excerpt_bytes * weights.DEFINITION_HELPERS)
-            )
+                offers += helper_offers(context, each.document, asked[each], 1.0, (), self._project)
+            own, budget = {each.document for each in best}, context.defaults.max_excerpt_bytes
+            for are_own, share in ((True, weights.OWN_HELPERS), (False, weights.IMPORTED_HELPERS)):
+                plan.choose(
+                    [it for it in offers if (it[1].document in own) == are_own], int(share * budget)
+                )
             result.helpers = [it for _, place, _ in offers for it in plan.excerpts(place)]
         plan.report()
         return result

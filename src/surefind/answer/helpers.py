@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Sequence
 
 from ..search.context import SearchContext
 from ..symbols.document import Document
@@ -15,7 +16,9 @@ from .weights import HELPER_HALVING_LINES
 
 _LONGEST_LINES = 25
 _COMMENT_LINES = 4  # a longer comment is left out
-_PARSED_BYTES = 512 << 10  # a larger file gives helpers only if the store has its parse
+# A larger file gives helpers only if the store has its parse. The second limit is for languages
+# such as C, whose large trees are not parsed ahead.
+_PARSED_BYTES, _PARSED_BYTES_WITHOUT_IMPORTS = 512 << 10, 100 << 10
 _MOST_IMPORTED = 12
 _FUNCTIONS = ("function", "method")
 _VALUES = ("constant", "variable", "macro", "enumerator")
@@ -27,6 +30,7 @@ def helper_offers(
     document: Document,
     lines: range,
     priority: float,
+    anchors: Sequence[int] = (),
     project: Project | None = None,
 ) -> list[Offer]:
     """Each helper as a place of its own, at most at `priority`. A project adds other files'."""
@@ -34,20 +38,18 @@ def helper_offers(
     if project:
         found += _imported(project, document, lines)[:_MOST_IMPORTED]
         found.sort(key=lambda it: it[1].kind in _FUNCTIONS)
+    # One that a matched line itself uses loses nothing by its length.
+    on_anchors = "\n".join(map(document.line, anchors)) if found else ""
     offers: list[Offer] = []
     for home, entry in found:
         symbol = entry.symbol()
-        place = Place(home, symbol, title_bytes=heading_bytes(home, symbol))
+        title = heading_bytes(home, symbol) - (len(home.path) if home is document else 0)
+        place = Place(home, symbol, title_bytes=title)
         is_brief = symbol.start_line - symbol.first_line <= _COMMENT_LINES
         first = symbol.first_line if is_brief else symbol.start_line
         lines = range(first, symbol.end_line + 1)
-        offers.append(
-            (
-                priority / (1 + (symbol.end_line - symbol.start_line) / HELPER_HALVING_LINES),
-                place,
-                lines,
-            )
-        )
+        length = 0 if entry.name in on_anchors else symbol.end_line - symbol.start_line
+        offers.append((priority / (1 + length / HELPER_HALVING_LINES), place, lines))
     return offers
 
 
@@ -56,10 +58,11 @@ def _own_helpers(
 ) -> list[tuple[Document, Entry]]:
     """Constants first, and then each function with its own constants."""
     documents, budget = context.documents, context.budget
-    documents.read_facts([document], budget, Allowance(_PARSED_BYTES, _PARSED_BYTES))
+    most = _PARSED_BYTES if document.has_imports else _PARSED_BYTES_WITHOUT_IMPORTS
+    documents.read_facts([document], budget, Allowance(most, most))
     if not (document.facts and (links := document.facts.links)):
         return []
-    documents.parse([(document, WHOLE)], budget, Allowance(_PARSED_BYTES, _PARSED_BYTES))
+    documents.parse([(document, WHOLE)], budget, Allowance(most, most))
     small = {
         (it.name_line, it.name): it
         for it in document.outline.entries

@@ -31,7 +31,7 @@ def share_out(
     for place in places:
         place.worth = (place.worth / top) ** weights.contrast if top else 1.0
     widened, offers = places[: weights.most_widened], []
-    least = weights.least_part * sum(map(_WORTH, widened))
+    least = weights.least_part * (sum(map(_WORTH, widened)) - weights.spared)
     for rank, place in enumerate(widened):
         if place.worth * weights.whole >= least:
             offers += surroundings(place, weights)
@@ -40,7 +40,8 @@ def share_out(
             first = max(symbol.start_line, min(place.anchors) - _HELPER_REACH)
             last = min(symbol.end_line, max(place.anchors) + _HELPER_REACH)
             if first <= last:
-                offers += helper_offers(context, place.document, range(first, last + 1), priority)
+                near, anchors = range(first, last + 1), place.anchors[: weights.most_anchors]
+                offers += helper_offers(context, place.document, near, priority, anchors)
     offers = [offer for offer in offers if offer[0] >= least]
     for place in places[: weights.most_places]:
         if not place.bounds:

@@ -148,6 +148,8 @@ class SearchServer:
         note = _tree_note(cwd, is_in_doubt=is_misplaced)
         params["timeBudgetMs"] = settings.time_budget_ms or _TIME_BUDGET_MS
         params["maxTextBytes"] = settings.max_text_bytes - byte_size(note) - 2
+        if "auto_context" in tool.options.__struct_fields__:
+            params["autoContext"] = not self._text_only  # programs read it in the structure
         try:
             result = self._request(tool.method, params, cancel)
         except SurefindError as error:

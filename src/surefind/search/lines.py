@@ -6,9 +6,12 @@ from itertools import islice
 
 from msgspec.structs import replace
 
+from ..access.secrets import secret_lines
 from ..engine.base import Hits, LineRange, Lines
 from ..engine.request import Scope, Selection
 from ..options import GrepMode, GrepOptions
+from ..output.escaping import quoted
+from ..results import ContextLine
 from .context import SearchContext
 
 PageLines = list[tuple[int, Lines]]  # each file's index among the hits, and its lines
@@ -62,7 +65,17 @@ def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: 
             twins = {(match.line_number, match.line): match for match in read.matches}
             for match in lines.matches:
                 if twin := twins.get((match.line_number, match.line)):
-                    match.before, match.after = twin.before, twin.after
+                    match.before = _without_secrets(context, match.path, twin.before)
+                    match.after = _without_secrets(context, match.path, twin.after)
+
+
+def _without_secrets(
+    context: SearchContext, path: str, lines: tuple[ContextLine, ...]
+) -> tuple[ContextLine, ...]:
+    """Of some consecutive lines, which nobody asked for."""
+    secrets = secret_lines(path, "\n".join(each.line for each in lines)) if lines else ()
+    context.warn([f"left out context that may hold a secret in {quoted(path)}"] if secrets else ())
+    return tuple(each for at, each in enumerate(lines) if at not in secrets)
 
 
 def _plan_ranges(hits: Hits, files: Iterator[int], after_line: int, room: int) -> list[LineRange]:
