@@ -100,7 +100,7 @@ def test_files_without_a_match_are_not_worded_as_matches(workspace):
 def test_no_line_stands_under_the_heading_of_a_definition_that_it_is_outside(workspace):
     rows = render_grep(workspace.grep(r"helper\(", symbols=True, before=1)).split("\n")[4:]
     assert rows == [
-        *("3-", "In helper 4-5", "Line 4 [def]: def helper():"),
+        *("3-", "In 4-5", "Line 4 [def]: def helper():"),
         *("6-", "In no named definition", "Line 7: print(helper(), helper())"),
     ]
 

@@ -492,6 +492,18 @@ def test_pages_give_every_use_once_within_the_limit_of_text(busy, max_bytes):
     assert places == [*(("app.py", n, False) for n in range(3, 334)), ("tests/test_db.py", 2, True)]
 
 
+def test_no_cursor_passes_over_uses_that_did_not_fit(tmp_path, open_workspace):
+    names = [f"step_{number}" for number in range(20)]
+    files = {
+        "a.py": "".join(f"def {name}(): ...\n" for name in names),
+        "b.py": "import a\n" + "".join(f"a.{name}()\n" for name in names),
+    }
+    workspace = open_workspace(write(tmp_path, files))
+    result, text = ask(workspace, "definition", 2000, name=names, uses="all")
+    assert "ask for fewer names" in text and "Cut to fit" not in text
+    assert result.next_cursor is None
+
+
 def test_a_cursor_of_another_name_is_refused(busy):
     cursor = busy.definition("Store.save", uses="all").next_cursor
     with pytest.raises(CursorError, match="another search"):

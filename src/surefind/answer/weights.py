@@ -53,4 +53,4 @@ NAMESAKE = 0.3  # of each further definition of one name in a grep, such as anot
 FILE_SCORE_SCALE = 5.0  # a file that scores this much lower by its words is worth a third as much
 HELPER_HALVING_LINES = 10  # a constant says much in one line, so a helper loses by its length soon
 # The shares of `maxExcerptBytes` for a definition's helpers, from its own file and from others.
-OWN_HELPERS, IMPORTED_HELPERS = 0.6, 0.1
+OWN_HELPERS, IMPORTED_HELPERS = 0.7, 0.1

@@ -86,11 +86,6 @@ class LineRules:
         """Finds comments and literals."""
         return compile_regex("|".join([*(b.regex for b in self.blocks), *self.inline]) or _NEVER)
 
-    @cached_property
-    def has_symmetric_blocks(self) -> bool:
-        """Whether some delimiter both opens and closes, so that only counting tells which."""
-        return any(block.opener == block.closer for block in self.blocks)
-
 
 def name_and_kind(line: str, head: str, kind: str = "") -> tuple[str, str] | None:
     """Of a line whose `head` fits a line rule, which may give the `kind`.

@@ -37,7 +37,7 @@ def add_uses(
 ) -> None:
     """`asked` has the definitions of each name."""
     context, is_all = project.context, options.uses == "all"
-    if not is_all and len(asked) * _LEAST_BYTES > plan.room:
+    if (asked[1:] or not is_all) and len(asked) * _LEAST_BYTES > plan.room:
         context.warn(["the uses did not fit in the text; ask for fewer names"])
         return
     findings = [Finding(project, each, EFFORT[options.uses][0]) for each in asked]
