@@ -33,7 +33,7 @@ _GIVEN = re.compile(
         (?P<sign>[=!]==?|:=|=>|<-|\?=|[=:]|\|\||\?\?|\bor\b)
       | ["']?(?P<call>[(,]|[ \t]value=|\r?\n[ \t]{{1,40}}value:|[ \t]{{1,40}}+(?=["']))
       | >(?P<element>[^<\n]{{1,200}})</ )
-    [ \t]{{0,40}}+(?:[(\\]?\r?\n[ \t]{{0,40}}+(?=["']))?
+    [ \t]{{0,40}}+(?:[(\\]?\r?\n\s{{0,80}}+(?=["']))?
     (?:{_QUOTED}|(?=(?P<bare>.{{0,200}})))""",
     re.VERBOSE,
 )
@@ -72,7 +72,7 @@ _PRIVATE_KEY = re.compile(
 # The rest of a literal: up to the triple quote that ends it, or the literals joined on below it.
 _UP_TO_TRIPLE_QUOTE = re.compile(r"""(?s).{0,4000}?(?=\s?(?:"{3}|'{3}|\Z))""")
 _JOINED_LITERALS = re.compile(
-    r"""(?m).{0,200}(?:(?<![,;])\n[ \t+]*+["'][^\s"']*+["'][ \t+\\,;)]*+$)*"""
+    r"""(?m).{0,200}(?:(?<![,;])\n[ \t+]*+["'][^\n"']*+["'][ \t+\\,;)]*+$)*"""
 )
 _YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
 
