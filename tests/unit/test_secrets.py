@@ -109,6 +109,7 @@ def test_ordinary_code(path, line):
         ("a.py", 'API_TOKEN = (\n\n    "opensesame"\n)', {2}),
         ("a.py", 'PASSWORD = (\n    "correct horse "\n    "battery staple"\n)\nx = 1', {1, 2}),
         ("a.py", 'API_TOKEN = """\nopensesame\n"""\nx = 1', {1}),
+        ("a.py", 'class AccessToken:\n    """Lets one in."""', set()),
         ("a.yml", "password: |\n  open\n  sesame\nhost: db", {1, 2}),
         ("a.yml", "- name: DB_PASSWORD\n  value: swordfish\n- name: HOST\n  value: db", {1}),
         ("a.yml", "password:\n  minimum: 8", set()),

@@ -74,6 +74,7 @@ _UP_TO_TRIPLE_QUOTE = re.compile(r"""(?s).{0,4000}?(?=\s?(?:"{3}|'{3}|\Z))""")
 _JOINED_LITERALS = re.compile(
     r"""(?m).{0,200}(?:(?<![,;])\n[ \t+]*+["'][^\n"']*+["'][ \t+\\,;)]*+$)*"""
 )
+_DOCSTRING = re.compile(r':\r?\n\s*"""')  # as below `class Token:`
 _YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
 
 
@@ -112,7 +113,7 @@ def _secret_in(found: re.Match[str], is_settings: bool) -> tuple[int, int] | Non
         block = _YAML_BLOCK.match(text, found.end())
         return block.span("body") if block else None
     is_label = " " in value and found["word"] in value  # such as "Enter your password"
-    if is_label or _NO_SECRET.match(value):
+    if is_label or _NO_SECRET.match(value) or _DOCSTRING.match(text, found.end("ending")):
         return None
     if found["call"] in ("(", ",") or found["sign"] in ("==", "===", "!=", "!=="):
         # Lists of names and lexers' tests of a token have these forms too.
