@@ -330,6 +330,20 @@ class App {
             "Blind.cs": "class B {\n  void F(Shop.Disk d) => d.Save(); // possible\n}\n",
         },
     ),
+    "c# member and extension method that both fit": (
+        "Store.Save",
+        {
+            "Store.cs": """class Store { public void Save(int n) {} public void Save() {} }
+static class More { public static void Save(this Store store, string name) {} }
+class App {
+  void Run(Store store) {
+    store.Save(); // certain
+    store.Save("a"); // possible
+  }
+}
+""",
+        },
+    ),
     "python property": (
         "Text.plain",
         {

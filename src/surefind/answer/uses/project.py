@@ -106,10 +106,10 @@ class Project(Resolver):
         return {it for it in near if it.facts.package == file.facts.package}
 
     def _step(self, file: File, thing: Thing, each: str, then: str) -> set[Thing]:
-        """In C#, a call of a member that a type lacks is one of the extension methods in sight."""
+        """In C#, a call may be of an extension method in sight, even where a member fits."""
         found = super()._step(file, thing, each, then)
-        is_lacking = (file.family, then[:1], found) == ("c_sharp", step.CALL, {None})
-        if not (is_lacking and isinstance(thing, Space)) or _OF_DOTNET.fullmatch(each):
+        is_call = (file.family, then[:1]) == ("c_sharp", step.CALL) and each.isidentifier()
+        if not (is_call and isinstance(thing, Space)) or _OF_DOTNET.fullmatch(each):
             return found
         types, methods = {Space(*thing[:2]), *self.ancestors(thing)}, set[Thing]()
         used = {it for f in (file, *self._global_usings(file)) for it in self.bases(Space(f, 0))}
@@ -117,11 +117,11 @@ class Project(Resolver):
             is_around = f"{file.facts.package}.".startswith(f"{home.facts.package}.".lstrip("."))
             is_visible = is_around or Package(home.facts.package, file.family) in used
             for binding in home[each].bindings if is_visible else ():
-                on = self.values(self.members(Space(home, binding.body or 0), step.EXTENDED))
+                on = self.values(self.members(Space(home, binding.body or 0), step.EXTENDED, then))
                 if on & {*types, None}:  # a type parameter is unknown, and fits any type
                     methods.add(Declared(home, each, binding))
         has_library_base = any(isinstance(it, Package | None) for it in types)
-        return methods | found if has_library_base or not methods else methods
+        return methods | (found if has_library_base or not methods else found - {None})
 
     def _grep_c_sharp(self, pattern: str) -> list[File]:
         options, budget = GrepOptions(pattern=(pattern,)), self.context.budget

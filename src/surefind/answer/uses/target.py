@@ -35,7 +35,9 @@ class Target:
         self._is_member = bool(declared) and all(it.owner in self.owners for it in declared)
         self.is_abstract = any(map(is_abstract, declared))
         # An extension method of C# can be called on anything.
-        self._may_be_on_any = any(project.members(it, step.EXTENDED) for it in self.spaces)
+        self._may_be_on_any = any(
+            project.members(it, step.EXTENDED, step.CALL) for it in self.spaces
+        )
 
     def verdict(self, file: File, reference: Reference) -> Verdict:
         if not reference.terms:

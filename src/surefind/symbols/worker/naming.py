@@ -274,11 +274,12 @@ class _Reader:
         return self._parents[scope] if is_own_name else scope
 
     def _takes(self, match: Match) -> int | None:
-        if "method" not in match:
+        if not ((on_receiver := "extended" in match) or "method" in match):
             return step.NO_CALL if "data" in match else None
         parameters = match.get("parameters")
-        is_fixed = parameters and not _ANY_NUMBER.search(self._text(parameters))
-        return int(_count(parameters)) if is_fixed else step.ANY_CALL
+        # A C# extension method takes one argument fewer when it is called on its receiver.
+        is_fixed = parameters and len(_ANY_NUMBER.findall(self._text(parameters))) == on_receiver
+        return int(_count(parameters)) - on_receiver if is_fixed else step.ANY_CALL
 
     def _add_references(self) -> None:
         nodes, then = self._nodes, {}

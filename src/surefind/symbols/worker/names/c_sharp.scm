@@ -15,7 +15,8 @@
 ; Bindings
 (base_list [(identifier) (generic_name) (qualified_name)] @base @value)
 (type_parameter name: (_) @name)
-(parameter (modifier) @_this type: (_) @extended @value (#eq? @_this "this"))
+(parameter_list
+  (parameter (modifier) @_this type: (_) @extended @value (#eq? @_this "this"))) @parameters
 [(method_declaration returns: (_) @return @type) (local_function_statement type: (_) @return @type)]
 (variable_declaration type: (implicit_type) (variable_declarator name: (_) @name (_) @value))
 (variable_declaration type: (_) @type (variable_declarator name: (_) @name) (#not-eq? @type "var"))
