@@ -9,7 +9,7 @@ import pytest
 from support import write
 from support.oracle import check_glob, check_grep
 
-from surefind.index.changes.sweep import SweepSource
+from surefind.index.changes.source import ChangeSource
 from surefind.index.resident import ResidentTree
 from surefind.index.sweeps import Sweep
 
@@ -98,7 +98,7 @@ def test_searches_that_wait_share_the_next_sweep_but_not_the_one_under_way(
 ):
     sweeps, arrived = [], threading.Semaphore(0)
     has_swept, may_finish = threading.Event(), threading.Event()
-    to_sweep, wake, catch_up = SweepSource.to_sweep, SweepSource.wake, ResidentTree.catch_up
+    to_sweep, wake, catch_up = ChangeSource.to_sweep, ChangeSource.wake, ResidentTree.catch_up
 
     def hold_the_first(source):
         if sweeps and not has_swept.is_set():
@@ -106,8 +106,8 @@ def test_searches_that_wait_share_the_next_sweep_but_not_the_one_under_way(
             assert may_finish.wait(60)
         wake(source)
 
-    monkeypatch.setattr(SweepSource, "to_sweep", lambda *its: sweeps.append(1) or to_sweep(*its))
-    monkeypatch.setattr(SweepSource, "wake", hold_the_first)
+    monkeypatch.setattr(ChangeSource, "to_sweep", lambda *its: sweeps.append(1) or to_sweep(*its))
+    monkeypatch.setattr(ChangeSource, "wake", hold_the_first)
     monkeypatch.setattr(ResidentTree, "catch_up", lambda *its: arrived.release() or catch_up(*its))
     with ThreadPoolExecutor(4) as pool:
         first = pool.submit(workspace.grep, "old text")

@@ -3,7 +3,6 @@
 from ...config import IndexConfig
 from ...system import LINUX, vnodes
 from .source import ChangeSource
-from .sweep import SweepSource
 
 
 def open_change_source(root: str, config: IndexConfig) -> ChangeSource:
@@ -18,5 +17,6 @@ def open_change_source(root: str, config: IndexConfig) -> ChangeSource:
 
             return InotifySource(root, config.max_watches)
     except OSError as error:
-        return SweepSource(f"{'inotify' if LINUX else 'kqueue'} is not available: {error.strerror}")
-    return SweepSource()
+        kind = "inotify" if LINUX else "kqueue"
+        return ChangeSource(f"{kind} is not available: {error.strerror}")
+    return ChangeSource()

@@ -1,18 +1,17 @@
 """What the sources of events share: a budget of watches, and a sweep of whatever has none."""
 
 import posixpath
-from abc import abstractmethod
+from abc import ABC, abstractmethod
 from collections.abc import Iterable
 from typing import Literal
 
-from .source import Visibility
-from .sweep import SweepSource
+from .source import ChangeSource, Visibility
 
 # Enough for build output, but not for a node_modules, which is walked live.
 _MAX_IGNORED_DIRECTORIES = 2048
 
 
-class EventSource(SweepSource):
+class EventSource(ChangeSource, ABC):
     def __init__(self, budget: int) -> None:
         super().__init__()
         self._budget = budget

@@ -1,10 +1,13 @@
-"""The interface to "everything that has changed up to now", which each platform serves its way.
+"""How a tree learns of everything that has changed up to now: by a sweep, or by events too.
 
 A directory is named by its path from the root, which itself is "".
 """
 
+import sys
+import threading
 from collections.abc import Iterable, Sequence
-from typing import Literal, Protocol
+from contextlib import suppress
+from typing import Literal
 
 import msgspec
 
@@ -24,42 +27,75 @@ class Changes(msgspec.Struct):
         self.touched.setdefault(directory, set()).add(name)
 
 
-class ChangeSource(Protocol):
+class ChangeSource:
     """Every finished write in a tracked directory shows in `take_events`, or lies in a directory
-    that `to_sweep` names. Calls come one at a time, apart from `wait`."""
+    that `to_sweep` names. Calls come one at a time, apart from `wait`.
 
-    detail: str | None  # why it sweeps, if it was not asked to
-    recoveries: int  # how often events were lost
+    This one has no events, so a search first lists its scope and compares its files' stamps.
+    """
+
+    def __init__(self, detail: str | None = None) -> None:
+        self.detail = detail  # why it sweeps, if it was not asked to
+        self.recoveries = 0  # how often events were lost
+        self._swept: set[str] = set()
+        # Released to wake the indexer. Ctrl-C inside an Event's `set` would leave it locked.
+        self._asleep = threading.Lock()
 
     @property
-    def name(self) -> Literal["events", "sweep"]: ...
+    def name(self) -> Literal["events", "sweep"]:
+        return "sweep"
 
     @property
-    def watches(self) -> int: ...
+    def watches(self) -> int:
+        return 0
 
     def room_for(self, visibility: Visibility) -> int:
         """How many more such directories it would track."""
+        # Every search would pay for sweeping the others, and few look inside them.
+        return sys.maxsize if visibility == "visible" else 0
 
     def track(self, directory: str, visibility: Visibility) -> bool:
         """Answer for a directory that is about to be listed, or decline to."""
+        if visibility == "visible":
+            self._swept.add(directory)
+        return visibility == "visible"
 
-    def untrack(self, directories: Iterable[str]) -> None: ...
+    def untrack(self, directories: Iterable[str]) -> None:
+        self._swept.difference_update(directories)
 
     def room_for_links(self) -> int:
         """How many more files with other hard links it would watch."""
+        return 0
 
     def watch_link(self, path: str) -> bool:
         """Whether the next write to this file, under any of its names, will be an event."""
+        return False
 
     def take_events(self) -> Changes | None:
         """Everything that has been announced since the last call."""
+        return None
 
     def to_sweep(self, scopes: Sequence[str]) -> tuple[list[str], list[str]]:
         """The directories that announce nothing: those within the scopes, and those above them."""
+        if not self._swept or "" in scopes:
+            return list(self._swept), []
+        prefixes = tuple(f"{scope}/" for scope in scopes)
+        inside = [path for path in self._swept if path.startswith(prefixes) or path in scopes]
+        above = [path for scope in scopes for path in _ancestors(scope) if path in self._swept]
+        return inside, above
 
     def wait(self) -> None:
         """Sleep until there may be events, or until `wake`."""
+        self._asleep.acquire()
 
-    def wake(self) -> None: ...
+    def wake(self) -> None:
+        with suppress(RuntimeError):  # it is awake already
+            self._asleep.release()
 
-    def close(self) -> None: ...
+    def close(self) -> None:
+        self._swept.clear()
+
+
+def _ancestors(directory: str) -> list[str]:
+    parts = directory.split("/")
+    return ["/".join(parts[:depth]) for depth in range(len(parts))]
