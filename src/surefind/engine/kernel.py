@@ -5,7 +5,6 @@ from array import array
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Protocol
 
 from msgspec.structs import replace
 
@@ -115,13 +114,9 @@ class _Reader:
             yield chunk
 
 
-class Sweeper(Protocol):
-    """Brings a tree up to date for one search, where no events do."""
-
-    def __call__(
-        self, scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None
-    ) -> str | None:
-        """Says why if the tree cannot be used. None means the search's scopes, or all names."""
+# Brings a tree up to date for one search, where no events do, or says why it cannot be used. It
+# takes scopes and globs of names. None means the search's own scopes, or all names.
+Sweeper = Callable[[Sequence[Scope] | None, Sequence[str] | None], str | None]
 
 
 class KernelEngine:

@@ -3,6 +3,7 @@
 import os
 import posixpath
 import threading
+from collections import deque
 from collections.abc import Callable, Sequence
 from functools import partial
 
@@ -14,7 +15,7 @@ from ..engine.request import VCS_FOLDERS, Scope
 from ..system.paths import relative_to
 from .changes import open_change_source
 from .changes.source import Changes, Visibility
-from .sweeps import Sweep, SweepLog
+from .sweeps import Sweep
 
 # A search waits while a batch is listed, so a batch takes only a few milliseconds.
 _BATCH_DIRECTORIES = 128
@@ -23,6 +24,7 @@ _BATCH_LINKS = 512
 _MAX_EXTRA_FILES = {"hidden": 400_000, "ignored": 200_000}
 # Ignored directories that change this often with no search in between are evicted until the next.
 _MAX_UNUSED_UPDATES = 8
+_REMEMBERED_SWEEPS = 16
 _OUT_OF_TIME = "time ran out while the index was compared with the disk"
 
 
@@ -37,7 +39,8 @@ class ResidentTree:
         self._declined: set[str] = set()  # directories that this round has tried to list
         self._ignored: set[str] = set()  # those that are listed
         self._unused_updates = 0
-        self._sweeps = SweepLog()
+        self._sweeps_begun = 0  # can be read without the lock
+        self._finished_sweeps: deque[tuple[int, Sweep]] = deque(maxlen=_REMEMBERED_SWEEPS)
         self._holds_vcs = False
         self._was_listed = False
         self._identity: tuple[int, int] | None = None
@@ -54,7 +57,7 @@ class ResidentTree:
         """For a search that begins now, unless events tell of every change."""
         if self.source.name == "events":
             return None
-        begun_before = self._sweeps.begun
+        begun_before = self._sweeps_begun
 
         def sweep(scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None) -> str | None:
             wanted = Sweep(self._directories_of(scopes or own_scopes), name_globs)
@@ -155,9 +158,9 @@ class ResidentTree:
             self.source.wake()
 
     def _sweep(self, wanted: Sweep, begun_before: int, budget: Budget) -> str | None:
-        if self._sweeps.has_covered(wanted, begun_before):
+        if any(at > begun_before and done.covers(wanted) for at, done in self._finished_sweeps):
             return None
-        number = self._sweeps.begin()
+        self._sweeps_begun = number = self._sweeps_begun + 1
         inside, above = self.source.to_sweep(wanted.directories)
         if inside or above:
             finished = self.tree.sweep(inside, above, wanted.name_globs, limit_of(budget))
@@ -165,7 +168,7 @@ class ResidentTree:
             self.source.wake()
             if not finished:
                 return _OUT_OF_TIME
-        self._sweeps.finish(number, wanted)
+        self._finished_sweeps.append((number, wanted))
         return None
 
     def _list(self, visibility: Visibility, most: int) -> int:

@@ -1,13 +1,10 @@
-"""The last sweeps of a tree, so that searches which arrive together share one.
+"""What a sweep of a tree compares, so that searches which arrive together share one.
 
 A sweep that began after a search did has seen every write that the search must see.
 """
 
-from collections import deque
 from collections.abc import Sequence
 from typing import NamedTuple
-
-_REMEMBERED = 16
 
 
 class Sweep(NamedTuple):
@@ -22,22 +19,3 @@ class Sweep(NamedTuple):
             any(not top or f"{directory}/".startswith(f"{top}/") for top in self.directories)
             for directory in other.directories
         )
-
-
-class SweepLog:
-    """`begun` can be read at any time. The rest is used under the tree's lock."""
-
-    def __init__(self) -> None:
-        self.begun = 0
-        self._finished: deque[tuple[int, Sweep]] = deque(maxlen=_REMEMBERED)
-
-    def begin(self) -> int:
-        self.begun += 1
-        return self.begun
-
-    def finish(self, number: int, sweep: Sweep) -> None:
-        self._finished.append((number, sweep))
-
-    def has_covered(self, wanted: Sweep, begun_before: int) -> bool:
-        """Whether one that began after the first `begun_before` has done all of `wanted`."""
-        return any(number > begun_before and done.covers(wanted) for number, done in self._finished)
