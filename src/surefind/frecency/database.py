@@ -5,13 +5,13 @@ import sqlite3
 import time
 from collections.abc import Callable
 from contextlib import closing, suppress
-from typing import NamedTuple, TypeVar
+from typing import TypeVar
 from urllib.parse import quote
 
 from ..config import data_dir
 from ..errors import SurefindError
 from ..system import WINDOWS
-from ..system.stamps import is_past
+from ..system.stamps import Stamp, is_past, stamp_at
 
 T = TypeVar("T")
 
@@ -32,12 +32,6 @@ _BUSY = (sqlite3.SQLITE_BUSY, sqlite3.SQLITE_LOCKED)
 _DAMAGED = (sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_ERROR)
 _FIRST_PAUSE_SECONDS = 0.001
 _LONGEST_PAUSE_SECONDS = 0.05  # many quick retries would take the CPU from the lock's holder
-
-
-class DatabaseStamp(NamedTuple):
-    inode: int
-    size: int
-    mtime_ns: int
 
 
 class HistoryError(SurefindError):
@@ -66,10 +60,10 @@ class Database:
                     return result
         return self._run(action, wait)
 
-    def settled_stamp(self) -> DatabaseStamp | None:
+    def settled_stamp(self) -> Stamp | None:
         """While this stays the same, so does the history. None if that cannot be promised."""
         stamp = self._stamp_at_rest()
-        return stamp if stamp and is_past(stamp.mtime_ns, time.time_ns()) else None
+        return stamp if stamp and is_past(stamp[1], time.time_ns()) else None
 
     def write(self, action: Callable[[sqlite3.Connection], T], wait: float) -> T | None:
         """Run `action` as one transaction, waiting up to `wait` seconds for other writers."""
@@ -89,17 +83,11 @@ class Database:
             self._connection.close()
             self._connection = None
 
-    def _stamp_at_rest(self) -> DatabaseStamp | None:
+    def _stamp_at_rest(self) -> Stamp | None:
         """None while anyone has the file open, or has left writes in its log."""
         if self._connection or not os.access(self._name, os.F_OK):
             return None
-        if os.access(f"{self._name}-wal", os.F_OK):
-            return None
-        try:
-            status = os.stat(self._name)
-        except OSError:
-            return None
-        return DatabaseStamp(status.st_ino, status.st_size, status.st_mtime_ns)
+        return None if os.access(f"{self._name}-wal", os.F_OK) else stamp_at(self._name)
 
     def _run(self, action: Callable[[sqlite3.Connection], T], wait: float) -> T | None:
         try:
@@ -118,7 +106,7 @@ class Database:
                 connection = self._connect()
                 return None if connection is None else action(connection)
             except (OSError, sqlite3.Error) as error:
-                code = _primary_code(error)
+                code = getattr(error, "sqlite_errorcode", 0) & 0xFF  # its primary part
                 problem = f"cannot use the history in {self._path}: {error}"
                 if code not in _BUSY:
                     self.close()
@@ -210,8 +198,3 @@ class Database:
                 with suppress(FileNotFoundError):
                     os.rename(self._name + suffix, aside + suffix)
             return f"; it was moved to {aside}"
-
-
-def _primary_code(error: Exception) -> int:
-    code: int = getattr(error, "sqlite_errorcode", 0)
-    return code & 0xFF

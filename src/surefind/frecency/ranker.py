@@ -9,9 +9,10 @@ from itertools import compress, count
 from ..results import Score
 from ..system.forking import Guard
 from ..system.paths import absolute_among, with_slashes
+from ..system.stamps import Stamp
 from . import signals, table
 from .cache import HistoryCache
-from .database import Database, DatabaseStamp, HistoryError
+from .database import Database, HistoryError
 from .usage import Usage, decayed_score
 
 _RECORD_WAIT_SECONDS = 0.5
@@ -33,7 +34,7 @@ class Ranker:
         self._writing = Guard(self._writer.close)
         self._unsaved: deque[tuple[str, float]] = deque(maxlen=_MAX_UNSAVED)
         self._unsaved_by = os.getpid()
-        self._read_at: DatabaseStamp | None = None
+        self._read_at: Stamp | None = None
         self._closed = False
         self._read_problem: str | None = None
         self._write_problem: str | None = None
