@@ -335,7 +335,7 @@ class Workspace:
         dialect: Dialect,
     ) -> SearchContext:
         context = self._context(options, cancel, dialect)
-        locate(context, None if cwd is None else as_text("cwd", cwd), options.path, skip_bad=False)
+        locate(context, None if cwd is None else as_text("cwd", cwd), options)
         return context
 
 

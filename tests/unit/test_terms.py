@@ -3,7 +3,7 @@
 import pytest
 
 from surefind.search.relevance.bm25 import idf, saturation
-from surefind.search.relevance.terms import terms, words
+from surefind.search.relevance.terms import stem, words
 
 
 @pytest.mark.parametrize(
@@ -23,7 +23,8 @@ def test_identifiers_split_into_words(text, expected):
 
 
 def test_the_forms_of_a_word_are_one_term():
-    assert terms("retries Retrying RETRY failedUploads") == [*["retri"] * 3, "fail", "upload"]
+    terms = [stem(word) for word in words("retries Retrying RETRY failedUploads")]
+    assert terms == [*["retri"] * 3, "fail", "upload"]
 
 
 def test_rare_terms_and_short_texts_score_higher():

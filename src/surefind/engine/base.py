@@ -80,6 +80,13 @@ class Lines(msgspec.Struct):
     more: bool  # whether the file has further matches
     stamp: Stamp | None = None  # of the file when they were read, if the engine knows it
 
+    def part(self, wanted: LineRange) -> "Lines":
+        """What a reader gives for a range, if these are all of the file's lines."""
+        first = bisect_right(self.matches, wanted.after_line, key=attrgetter("line_number"))
+        end = first + wanted.take
+        more = end < len(self.matches)
+        return Lines(self.matches[first:end], self.offsets[first:end], more, self.stamp)
+
 
 # One `Lines` for each range. A file that fails now is added to the outcome's errors.
 LineReader = Callable[[Sequence[LineRange]], list[Lines]]

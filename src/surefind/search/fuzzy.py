@@ -31,9 +31,6 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
         super()._start()
         require_directory(self.context.scopes[0].canonical_path, "the path")
 
-    def _page(self, limit: int | None, position: Position | None) -> SearchResult:
-        return self.context.run(lambda: self._search(limit, position))
-
     def _search(self, limit: int | None, position: Position | None) -> SearchResult:
         context, options = self.context, self.options
         selection = Selection(cwd=context.cwd, scopes=context.scopes)

@@ -16,10 +16,7 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
     def git_statuses(self, paths: list[str]) -> dict[str, GitStatus]:
         return self.context.git_statuses(dict.fromkeys(paths))
 
-    def _page(self, limit: int | None, position: Position | None) -> GlobResult:
-        return self.context.run(lambda: self._list(limit, position))
-
-    def _list(self, limit: int | None, position: Position | None) -> GlobResult:
+    def _search(self, limit: int | None, position: Position | None) -> GlobResult:
         context, options = self.context, self.options
         selection = selection_of(options, context.cwd, context.scopes)
         context.warn(glob_warnings(selection.globs))

@@ -47,7 +47,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             while page.next_cursor:
                 yield (page := self.page(STREAM_LINES, page.next_cursor))
             return
-        candidates, order = self._candidates()
+        candidates, order = self.context.run(self._candidates)
         total = 0
         for batch in self._batches(candidates, order):
             hits = candidates.search(batch, self._keep(STREAM_LINES), context.budget)
@@ -63,7 +63,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         if not self._is_lazy() or self.options.mode != "lines":
             yield from self.stream()
             return
-        candidates, order = self._candidates()
+        candidates, order = self.context.run(self._candidates)
         total = 0
         for batch in self._batches(candidates, order):
             for chunk in candidates.rows(batch, row_format, self.context.budget):
@@ -84,21 +84,16 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         self._order: FileOrder | None = None
         self._skipped_tests = 0
 
-    def _skips_bad_paths(self) -> bool:
-        return self.options.skip_bad_paths
-
     def _page(self, limit: int | None, position: Position | None) -> GrepResult:
         if self._found:
             return self._page_of(*self._found, limit, position)
+        return super()._page(limit, position)
 
-        def search() -> GrepResult:
-            context = self.context
-            options, keep = self._for_engine(), self._keep(limit and limit + self.spare_lines)
-            hits = context.engine.grep(options, self.selection, keep, context.budget)
-            self._found = hits, self._filter(hits)
-            return self._page_of(*self._found, limit, position)
-
-        return self.context.run(search)
+    def _search(self, limit: int | None, position: Position | None) -> GrepResult:
+        options, keep = self._for_engine(), self._keep(limit and limit + self.spare_lines)
+        hits = self.context.engine.grep(options, self.selection, keep, self.context.budget)
+        self._found = hits, self._filter(hits)
+        return self._page_of(*self._found, limit, position)
 
     def _page_of(
         self, unfiltered: Hits, hits: Hits, limit: int | None, position: Position | None
@@ -184,13 +179,10 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         return not (is_filtered or options.cursor or options.mode == "unmatched")
 
     def _candidates(self) -> tuple[Candidates, FileOrder]:
+        """Call it within `context.run`."""
         context = self.context
-
-        def pick() -> tuple[Candidates, FileOrder]:
-            found = context.engine.candidates(self._for_engine(), self.selection, context.budget)
-            return found, FileOrder(context, found.paths, found.mtimes, None, self.options.include)
-
-        return context.run(pick)
+        found = context.engine.candidates(self._for_engine(), self.selection, context.budget)
+        return found, FileOrder(context, found.paths, found.mtimes, None, self.options.include)
 
     def _batches(self, candidates: Candidates, order: FileOrder) -> Iterator[list[int]]:
         files, size = order.files(), _FIRST_BATCH_FILES
@@ -204,9 +196,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
 
     def _ending(self, candidates: Candidates, total: int) -> Iterator[GrepResult]:
         """A stream's last part, with the whole's coverage and total, and any hints."""
-        if (
-            candidates.outcome.tree_changed and not total
-        ):  # nothing has been given yet, so search again
+        if candidates.outcome.tree_changed and not total:  # nothing is given yet, so search again
             self._start()
             yield self.page(None)
             return

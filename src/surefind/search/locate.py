@@ -7,15 +7,16 @@ from collections.abc import Sequence
 
 from ..access import Access
 from ..errors import UsageError
+from ..options import GrepOptions, ScopedOptions
 from ..output.escaping import quoted
 from ..system.paths import from_directory, openable, relative_to, with_slashes
 from .context import SearchContext
 from .scope import MissingPathError, real_directory, require_directory, resolve_scopes
 
 
-def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_bad: bool) -> None:
+def locate(context: SearchContext, cwd: str | None, options: ScopedOptions) -> None:
     """Set the context's `cwd`, `scopes` and `bad_paths`."""
-    root = context.root
+    root, paths = context.root, options.path
     if not context.access.is_open:
         require_allowed(context.access, os.path.join(root, cwd or ""), paths)
     if cwd is None or cwd == root:
@@ -25,11 +26,11 @@ def locate(context: SearchContext, cwd: str | None, paths: Sequence[str], skip_b
         context.cwd = real_directory(os.path.join(root, cwd), "the working directory")
     if "" in paths:
         raise UsageError("path must not be empty; leave it out to search the whole tree")
-    if skip_bad and len(paths) > 1:
+    if isinstance(options, GrepOptions) and options.skip_bad_paths and len(paths) > 1:
         errnos = {path: _errno_of(from_directory(context.cwd, path)) for path in paths}
         # With no path left to search, the first one's error gives advice.
         if usable := [path for path, code in errnos.items() if not code]:
-            paths = usable
+            paths = tuple(usable)
             context.bad_paths = [
                 (_display_path(context, path), code) for path, code in errnos.items() if code
             ]

@@ -140,15 +140,7 @@ def without_lines(hits: Hits, given: Collection[tuple[str, int]]) -> Hits:
         # One more than could be dropped tells whether the file goes on.
         wider = [replace(r, take=r.take + in_file[hits.paths[r.file]] + 1) for r in ranges]
         parts = [only_lines(lines, given, False) for lines in hits.read_lines(wider)]
-        return [
-            Lines(
-                part.matches[: r.take],
-                part.offsets[: r.take],
-                len(part.matches) > r.take,
-                part.stamp,
-            )
-            for r, part in zip(ranges, parts, strict=True)
-        ]
+        return [lines.part(wanted) for wanted, lines in zip(ranges, parts, strict=True)]
 
     return replace(hits, read_lines=read_lines)
 

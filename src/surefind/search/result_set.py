@@ -45,17 +45,17 @@ class ResultSet(ABC, Generic[Options, Page]):
         """All the results, in parts that are small enough to hold."""
         yield self.page(None, self.options.cursor)
 
+    def _page(self, limit: int | None, position: Position | None) -> Page:
+        return self.context.run(lambda: self._search(limit, position))
+
     @abstractmethod
-    def _page(self, limit: int | None, position: Position | None) -> Page: ...
+    def _search(self, limit: int | None, position: Position | None) -> Page: ...
 
     def _start(self) -> None:
         """Forget what has been found, and look the paths up."""
         self.context.unjudged.clear()
         self.context.documents.clear()
-        locate(self.context, self._cwd, self.options.path, self._skips_bad_paths())
-
-    def _skips_bad_paths(self) -> bool:
-        return False
+        locate(self.context, self._cwd, self.options)
 
     def _cursor(
         self, ranking: Ranking, path: str = "", mark: int = 0, given: GivenLines = ()

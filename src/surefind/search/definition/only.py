@@ -1,8 +1,6 @@
 """Keeping only those of a grep's lines that define something."""
 
-from bisect import bisect_right
 from collections.abc import Sequence
-from operator import attrgetter
 
 from ...engine.base import Hits, LineRange, Lines, attach_context
 from ...options import GrepOptions
@@ -57,17 +55,9 @@ def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
     kept = list(by_file.values())
 
     def read_lines(ranges: Sequence[LineRange]) -> list[Lines]:
-        return [_part_of(kept[wanted.file], wanted) for wanted in ranges]
+        return [kept[wanted.file].part(wanted) for wanted in ranges]
 
     return narrowed(hits, list(by_file), [len(lines.matches) for lines in kept], read_lines)
-
-
-def _part_of(lines: Lines, wanted: LineRange) -> Lines:
-    first = bisect_right(lines.matches, wanted.after_line, key=attrgetter("line_number"))
-    part = slice(first, first + wanted.take)
-    return Lines(
-        lines.matches[part], lines.offsets[part], part.stop < len(lines.matches), lines.stamp
-    )
 
 
 def _definitions_in(lines: Lines, options: GrepOptions) -> Lines | None:

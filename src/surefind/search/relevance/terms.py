@@ -26,11 +26,6 @@ def joined(found: list[str]) -> list[str]:
     return re.sub(rf"([{_CJK}])\n\1", r"\1", "\n".join(found)).splitlines()
 
 
-def terms(text: str) -> list[str]:
-    """The stem of each word, in order: `parseHTTPHeaders` gives `pars`, `http`, `header`."""
-    return [stem(word) for word in words(text)]
-
-
 @lru_cache(maxsize=4096)
 def stem(word: str) -> str:
     if len(word) < 3 or not word.isascii():
