@@ -36,7 +36,7 @@ def name_in(root, path):
 
 def told(statuses, root, since=None):
     """The statuses of all files, and the reasons for those that are unknown."""
-    found = statuses.lookup(files_under(root), unlimited(), since)
+    found = statuses.lookup(files_under(root), unlimited(), since, str(root))
     assert not found.statuses.keys() & found.unknown.keys()
     return tuple(
         {name_in(root, path): value for path, value in part.items()}

@@ -74,8 +74,8 @@ class GitStatuses:
         """The statuses of absolute paths.
 
         With `since`, a path has one if it differs from the merge base of that commit and HEAD. The
-        name is read as git would read it in `cwd`, which defaults to the directory that holds all
-        the paths. A name that means nothing there raises `UsageError`.
+        name is read as git would read it in `cwd`. If it means nothing there, that is a
+        `UsageError`.
 
         No repository starts between `flat_root` and any of the files.
         """
@@ -91,7 +91,7 @@ class GitStatuses:
                     self._check_in_nearest(others, search)
         self._hasher.run_checks(search.checks, search.lookup, budget)
         if since is not None:
-            self._compare_with_bases(search, since, cwd or _common_directory(search))
+            self._compare_with_bases(search, since, cwd)
             self._hasher.run_checks(search.checks, search.lookup, budget)
         return search.lookup.with_given_paths(paths, search.real_paths)
 
@@ -175,10 +175,3 @@ class GitStatuses:
     def _repository_of(self, path: str, search: _Search) -> Repository | None:
         with self._guard.lock:
             return self._repositories.locate(path, search.locations)[0]
-
-
-def _common_directory(search: _Search) -> str | None:
-    try:
-        return os.path.commonpath([repository.layout.top for repository in search.members])
-    except ValueError:  # there is none, or they are on different drives
-        return None
