@@ -1,5 +1,6 @@
 """Asking the shared service. Every search command runs this, so it imports almost nothing."""
 
+import errno
 import json
 import os
 
@@ -27,6 +28,8 @@ _READ_BYTES = 1 << 18
 _HELLO, _REQUEST, _PING = range(3)
 
 _ATTEMPTS = 3
+# How a sandbox refuses a socket or a file.
+_FORBIDDEN = (errno.EPERM, errno.EACCES, errno.EROFS, errno.EAFNOSUPPORT, errno.ENOSYS)
 
 
 class RemoteError(SurefindError):
@@ -209,7 +212,7 @@ def connect(start: bool = True, settings: "Params | None" = None) -> Connection 
         return Connection(channel, entry, settings)
     except OSError as error:
         _require_unconfined()
-        kind = ConfinedError if _is_forbidden(error) else UnavailableError
+        kind = ConfinedError if error.errno in _FORBIDDEN else UnavailableError
         raise kind(f"the service cannot start: {error}") from None
 
 
@@ -290,13 +293,6 @@ def _has_our_rights(pid: int) -> bool:
         return confinement.credentials(pid) == confinement.credentials(os.getpid())
     except OSError:
         return False
-
-
-def _is_forbidden(error: OSError) -> bool:
-    """Whether this is how a sandbox refuses a socket or a file."""
-    import errno
-
-    return error.errno in (errno.EPERM, errno.EACCES, errno.EROFS, errno.EAFNOSUPPORT, errno.ENOSYS)
 
 
 def _require_unconfined() -> None:

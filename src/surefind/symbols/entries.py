@@ -14,10 +14,6 @@ CALLABLE_KINDS = ("function", "method", "test", "callback")
 class NoOutlineError(Exception):
     """A file's definitions cannot be told. The text says why."""
 
-    def __init__(self, reason: str) -> None:
-        super().__init__(reason)
-        self.reason = reason
-
 
 class Role(IntEnum):
     """In the order in which a reader wants to see the things that share a name."""

@@ -22,7 +22,8 @@ class _Releaser:
         self._quiet_at = 0.0
         self._due_by = 0.0  # in the future while a thread is waiting
 
-    def note_work(self, seconds: float) -> None:
+    def note_work(self, seconds: float = _WORTHWHILE_SECONDS) -> None:
+        """Say that some work has ended, or with no argument that something large was dropped."""
         now = time.monotonic()
         self._worked += seconds
         self._quiet_at = now + _QUIET_SECONDS
@@ -47,9 +48,4 @@ def _release() -> None:
         release_memory()
 
 
-_releaser = _Releaser()
-
-
-def release_when_quiet(worked_seconds: float = _WORTHWHILE_SECONDS) -> None:
-    """Say that some work has ended, or with no argument that something large was dropped."""
-    _releaser.note_work(worked_seconds)
+release_when_quiet = _Releaser().note_work

@@ -61,7 +61,7 @@ def main() -> None:
                 return read_facts(name, text)
             outline = parse(name, text, source.lines_above)
         except NoOutlineError as error:
-            return error.reason
+            return str(error)
         except Exception as error:
             return f"the parser failed ({type(error).__name__})"
         return msgspec.msgpack.encode(outline)

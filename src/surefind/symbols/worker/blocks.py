@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable
+from functools import cache
 
 from tree_sitter import Node
 
@@ -28,16 +29,11 @@ _NOTHING = re.compile(
 _BODY_DEPTH = 4  # as in `export const name = () => {}`
 
 
-class _Sorts(dict[str, str]):
+@cache
+def _sort_of(kind: str) -> str:
     """By a node's type: "text", "body", "branch" or nothing."""
-
-    def __missing__(self, kind: str) -> str:
-        patterns = {"text": _TEXT, "body": _BODY, "branch": _BRANCH}
-        self[kind] = next((sort for sort in patterns if patterns[sort].fullmatch(kind)), "")
-        return self[kind]
-
-
-_SORTS = _Sorts()
+    patterns = {"text": _TEXT, "body": _BODY, "branch": _BRANCH}
+    return next((sort for sort in patterns if patterns[sort].fullmatch(kind)), "")
 
 
 def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list[Block]:
@@ -55,7 +51,7 @@ def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list
         before, inside = None, []
         for child in node.named_children if in_body else node.children:
             child_kind = child.type
-            if (sort := _SORTS[child_kind]) == "text":
+            if (sort := _sort_of(child_kind)) == "text":
                 continue
             start, end = child.byte_range
             wraps = sort == "body" and child.child_count > 0
@@ -70,7 +66,7 @@ def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list
             if text.find(b"\n", start, end - 1) >= 0 and child.child_count:
                 inside.append((child, wraps))
             before = child
-        if _SORTS[kind] == "branch":
+        if _sort_of(kind) == "branch":
             heads.setdefault(line, line)
         nodes += reversed(inside)
     spanning = ((line, last) for line, last in lasts.items() if line < last)
@@ -78,7 +74,7 @@ def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list
 
 
 def is_body(node: Node) -> bool:
-    return _SORTS[node.type] == "body"
+    return _sort_of(node.type) == "body"
 
 
 def is_stub(function: Node) -> bool:
@@ -93,7 +89,7 @@ def is_stub(function: Node) -> bool:
 
 
 def _does_nothing(body: Node) -> bool:
-    statements = [child for child in body.named_children if _SORTS[child.type] != "text"]
+    statements = [child for child in body.named_children if _sort_of(child.type) != "text"]
     if statements and statements[0].type == "expression_statement":
         is_docstring = statements[0].children[0].type == "string"
         statements = statements[is_docstring:]
