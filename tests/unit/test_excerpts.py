@@ -120,11 +120,12 @@ def test_a_budget_of_nothing_gives_the_matches_alone(answer):
 
 
 def test_excerpts_give_way_to_the_size_before_matches_do(tmp_path, open_workspace):
-    code = "".join(f"def f{n}():\n    hit()\n{filler(20)}" for n in range(9))
-    result, text = ask(
-        open_workspace(write(tmp_path, {"a.py": code})), "grep", 2000, pattern="hit.."
-    )
-    assert (text.count("\nLine "), result.next_cursor) == (9, None) and "step_19" in text
+    code = "".join(f"def f{n}():\n    hit()\n{filler(20)}" for n in range(5))
+    workspace = open_workspace(write(tmp_path, {"a.py": code}))
+    result, text = ask(workspace, "grep", 2000, pattern="hit..")
+    assert (text.count("\nLine "), result.next_cursor) == (5, None)
+    assert 0 < text.count("step_19") < 5
+    assert ask(workspace, "grep", 30_000, pattern="hit..")[1].count("step_19") == 5
 
 
 @pytest.mark.parametrize(

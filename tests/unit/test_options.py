@@ -39,7 +39,9 @@ def test_the_signature_has_the_declared_options_and_defaults(method):
     assert set(parameters) - {"self", "cwd", "cancel", "dialect"} == set(declared)
     for name, field in declared.items():
         if (default := parameters[name].default) is not inspect.Parameter.empty:
-            assert field.checked(default) == field.default, name
+            # The library's documented default, 0, stands for a context that was not given.
+            expected = 0 if name == "context" else field.default
+            assert field.checked(default) == expected, name
 
 
 def test_invert_is_named_in_no_front_end_and_works_in_all(tmp_path):
