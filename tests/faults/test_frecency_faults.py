@@ -206,7 +206,7 @@ def test_a_read_only_database_still_ranks(ranker, tmp_path, database):
         ranker.record(str(tmp_path / "b"))
         assert ranker.in_use() == ["a"]
         assert "readonly" in ranker.warning
-    database.chmod(0o600)
+    os.chmod(database, 0o600)  # Path.chmod would open the file, which Wine refuses
     assert set_aside() == []
 
 

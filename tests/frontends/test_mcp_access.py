@@ -60,7 +60,7 @@ async def test_only_the_project_and_its_worktrees_are_read(project):
             assert "outside the project" in text and "own tool" in text and "allowedPaths" in text
         assert (await call(cwd="../linked"))[1]["total"] == 1
         assert (await call("find_file", root=str(other), pattern="b.txt"))[1]["matchedCount"] == 1
-    assert str(other) not in [each["root"] for each in status()["workspaces"]]
+        assert str(other) not in [each["root"] for each in status()["workspaces"]]
     assert denied(project.parent / "linked", "", ["../project/a", "../other/a"]) == ["../other/a"]
     assert denied(project / "src", "", ["../../linked/src/a", "../a"]) == ["../a"]
     assert denied(project, "", ["../other/a", "../a"], allowed_paths=("../other",)) == ["../a"]

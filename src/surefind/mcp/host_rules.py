@@ -88,8 +88,10 @@ def _claude_pattern(
 ) -> tuple[Sequence[str], str]:
     """The folders that a pattern starts at, and the rest of it."""
     pattern = re.sub(r"\\([()])", r"\1", written)
-    if pattern.startswith("//"):  # on Windows it writes C: as /c
-        return [""], re.sub(r"^/(\w)/", r"/\1:/", pattern[1:]) if WINDOWS else pattern[1:]
+    if WINDOWS and (drive := re.match(r"//(\w)/", pattern)):  # it writes C: as /c
+        return [""], f"{drive[1].upper()}:/{pattern[drive.end() :]}"
+    if pattern.startswith("//"):
+        return [""], pattern[1:]
     if pattern.startswith("~/"):
         return [os.path.expanduser("~")], pattern[1:]
     return own_folders if pattern.startswith("/") else copies, pattern.removeprefix("./")

@@ -1,5 +1,6 @@
 """The documents of one request, and their outlines: out of the store, or from the worker."""
 
+import ntpath
 import os
 import re
 import sys
@@ -87,7 +88,7 @@ class Documents(dict[str, Document]):
         return document
 
     def absolute(self, path: str) -> str:
-        is_absolute = path[:1] == "/" or (WINDOWS and path[1:3] == ":/")
+        is_absolute = path[:1] == "/" or (WINDOWS and ntpath.isabs(path))
         return path if is_absolute else f"{self._root}{os.sep}{path}"
 
     def may_be_parsed(self, path: str) -> bool:
