@@ -156,7 +156,7 @@ def test_the_memory_budget_is_shared_by_all_indexes(pool, tmp_path):
 def test_home_the_root_and_a_tree_over_budget_are_searched_live(pool, private_state, trees):
     commit_all(write(private_state, {"notes.txt": "needle\n", "project/f.txt": ""}))
     assert visit(pool, private_state).grep("needle").total == 1
-    assert visit(pool, "/").grep("needle", private_state / "notes.txt").total == 1
+    assert visit(pool, private_state.anchor).grep("needle", private_state / "notes.txt").total == 1
     write(trees[0], {"g.txt": "needle\n"})
     assert visit(pool, trees[0], settings=Settings(max_files=1)).grep("needle").total == 2
     assert indexed(pool) == []

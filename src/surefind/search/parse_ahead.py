@@ -138,9 +138,10 @@ def _files_in_order(tree: OpenTree | None, uses_git: bool) -> tuple[str, list[st
     scopes, budget = resolve_scopes(tree.root, tree.root, ()), Budget(None, CancelToken())
     selection = Selection(cwd=tree.root, scopes=scopes)
     most = _NEWEST_FILES if status.indexed_files > _MAX_FILES else None
-    paths = tree.engines.run(
+    listing = tree.engines.run(
         scopes, budget, lambda engine, *_: engine.list_files(selection, "newest", 0, most, budget)
-    ).paths
+    )
+    paths, is_whole = listing.paths, not most and listing.total <= _MAX_FILES
     newest = {os.path.join(tree.root, path): path for path in paths[:_NEWEST_FILES] if uses_git}
     first = {*tree.ranker.in_use(), *map(newest.get, tree.git.lookup([*newest], budget).statuses)}
-    return tree.root, sorted(paths, key=lambda path: (path not in first, kind_of(path))), not most
+    return tree.root, sorted(paths, key=lambda path: (path not in first, kind_of(path))), is_whole
