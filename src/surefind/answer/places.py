@@ -32,7 +32,7 @@ def document_at(context: SearchContext, written: str, line: int) -> Document | H
         parts = re.split(r"[/\\]", written)[::-1]
         paths, shared = _ending_like(context, parts)
         if paths[1:]:
-            choices = ", ".join(map(code, paths[:_CHOICES_NAMED]))
+            choices = ", ".join(map(code, paths))
             return Hint("no-file", f"{code(written)} could be {choices}.")
         # The file's name alone does not make a library's file the project's.
         if not paths or shared < min(2, len(parts), paths[0].count("/") + 1):
