@@ -2,10 +2,9 @@
 
 import re
 
-import msgspec
 import pytest
 
-from surefind.symbols.outline import Block, LineKind
+from surefind.symbols.outline import LineKind
 from surefind.symbols.worker.parsing import parse
 
 # A note `«2 5»` on a block's first line gives how many lines its head has, and how many it has.
@@ -143,10 +142,6 @@ doors: «1 4»
 }
 
 
-def blocks(outline):
-    return msgspec.msgpack.decode(outline.blocks, type=list[Block])
-
-
 @pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["lf", "crlf"])
 @pytest.mark.parametrize("name", SAMPLES)
 def test_blocks_and_kinds_of_lines(name, ending):
@@ -154,9 +149,9 @@ def test_blocks_and_kinds_of_lines(name, ending):
     outline = parse(name, ending.join(lines).encode())
     for row, kind in enumerate(outline.line_kinds):
         lines[row] += f" «{LineKind(kind).name.lower()}»" if kind else ""
-    for block in blocks(outline):
-        above = block.first - 1
-        lines[above] += f" «{block.head_last - above} {block.last - above}»"
+    for first, head_last, last in outline.blocks():
+        above = first - 1
+        lines[above] += f" «{head_last - above} {last - above}»"
     assert "\n".join(lines) == SAMPLES[name]
 
 
@@ -164,7 +159,7 @@ def test_a_section_has_the_line_numbers_of_its_file():
     outline = parse("a.c", b"/* Why. */\nint f(void)\n{\n}\n", lines_above=10)
     [entry] = outline.entries
     assert (entry.comment_start_line, entry.start_line, entry.end_line) == (11, 12, 14)
-    assert blocks(outline) == [Block(12, 13, 14)]
+    assert list(outline.blocks()) == [(12, 13, 14)]
     assert outline.line_kinds == bytes([LineKind.COMMENT])
 
 

@@ -20,6 +20,7 @@ _SETTINGS_FILE = re.compile(
     r"(?i)(?:\.(?:ya?ml|properties|ini|cfg|cnf|conf|config|env|(?:ba|z)?sh|bat|mk|service|md|txt"
     r"|example|sample|template|dist)|(?:^|[/\\])(?:\.?[\w-]+|dockerfile\.\w+))$"
 )
+_YAML_FILE = re.compile(r"(?i)\.ya?ml\b")
 # There `password` names a label.
 _TRANSLATIONS = re.compile(r"(?:^|[/\\])(?:locales?|i18n|l10n|translations)[/\\]")
 
@@ -88,6 +89,11 @@ _YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
 def is_credentials_file(path: str) -> bool:
     """By its name. A sample such as `.env.example` is not one, and is judged line by line."""
     return bool(_CREDENTIALS_FILE.search(path))
+
+
+def lines_of_reach(path: str) -> int:
+    """How far a secret can go on under the line that names it. A YAML block can hold a file."""
+    return 500 if _YAML_FILE.search(path) else 12
 
 
 def secret_lines(path: str, text: str) -> set[int]:

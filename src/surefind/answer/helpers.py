@@ -16,7 +16,7 @@ from .uses.things import sole
 _FUNCTIONS = ("function", "method")
 _KINDS = (*_FUNCTIONS, "constant", "variable", "macro", "enumerator")
 _ROLES = (Role.DEFINITION, Role.VALUE, Role.MEMBER)
-_WORD = re.compile(r"[\w$]+")
+_ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 
 Helper = tuple[Document, Entry]
 
@@ -91,7 +91,8 @@ def _resolved(
 
 
 def _words(document: Document, lines: range) -> set[str]:
-    return set(_WORD.findall("\n".join(document.lines(lines.start, lines.stop - 1))))
+    text = "\n".join(document.lines(lines.start, lines.stop - 1)).encode()
+    return set(text.translate(_ONLY_WORDS).decode().split())
 
 
 def _is_helper(entry: Entry) -> bool:

@@ -1,6 +1,5 @@
 """Which source a grep adds to its places, and in what order."""
 
-from bisect import bisect_left, bisect_right
 from operator import attrgetter
 
 from ..search.context import SearchContext
@@ -10,7 +9,6 @@ from . import weights
 from .helpers import take_near_helpers
 from .plan import Place, Plan
 
-_FIRST = attrgetter("first")
 _COMMENT = bytes([LineKind.COMMENT])
 
 
@@ -66,19 +64,19 @@ def _take_lead_in(plan: Plan, place: Place, anchor: int) -> None:
     symbol, most = place.symbol, weights.LEAD_IN_LINES
     if symbol and anchor <= symbol.start_line and symbol.end_line - anchor >= most:
         return  # the head of a definition alone would pass for all of it
-    blocks, kinds = place.document.blocks, place.document.outline.line_kinds
-    first = line = anchor
+    outline, first = place.document.outline, anchor
+    line, kinds = anchor, outline.line_kinds
     while kinds[line - 1 : line] == _COMMENT and line - anchor < most:
         line += 1  # a comment leads into the code under it
-    last, start = line, bisect_left(blocks, line - most, key=_FIRST)
-    for block in blocks[start : bisect_right(blocks, line + most, key=_FIRST)]:
-        is_opened = block.first <= line <= block.head_last
-        if is_opened and block.head_last - block.first < most:
-            first, last = min(first, block.first), max(last, block.head_last)
-        if block.first < line <= block.last < block.first + most:
-            first, last = min(first, block.first), max(last, block.last)
-        if (is_opened or block.first == last + 1) and block.last - line < most:
-            last = max(last, block.last)
+    last = line
+    for start, head_end, end in outline.blocks(line - most, line + most):
+        is_opened = start <= line <= head_end
+        if is_opened and head_end - start < most:
+            first, last = min(first, start), max(last, head_end)
+        if start < line <= end < start + most:
+            first, last = min(first, start), max(last, end)
+        if (is_opened or start == last + 1) and end - line < most:
+            last = max(last, end)
     if last == line > anchor:
         last += weights.UNDER_A_COMMENT - 1
     if (last := min(last, symbol.end_line) if symbol else last) > first:

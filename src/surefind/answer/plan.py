@@ -3,7 +3,6 @@
 A set of lines is an integer with a bit for each, so the work is per range and not per line.
 """
 
-import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,7 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import pairwise
 
-from ..access.secrets import is_credentials_file, secret_lines
+from ..access.secrets import is_credentials_file
 from ..output.escaping import clip_line, some_of
 from ..output.layout import LEAST_BYTES_PER_LINE
 from ..results import Excerpt, Symbol
@@ -22,9 +21,6 @@ _ADDED_LINE_BYTES = 300  # a longer line that was not asked for is data, and is 
 _CODE_LINE_BYTES = 100  # lines that are longer on average may have such a one among them
 # What the text has beside a line, a gap's rows, and a heading's name and path.
 _ROW_BYTES, _GAP_BYTES, _HEADING_BYTES = 2, 20, 24
-# Lines: a secret can go on under the line that names it. A YAML block can hold a whole file.
-_SECRET_REACH, _YAML_SECRET_REACH = 12, 500
-_YAML = re.compile(r"(?i)\.ya?ml\b")
 
 
 @dataclass(eq=False, slots=True)
@@ -97,14 +93,14 @@ class Plan:
         """Its lines in runs, without those that may hold a secret."""
         document, symbol, excerpts = place.document, place.symbol, []
         inside = _span(symbol.first_line, symbol.end_line) if symbol else 0
-        for run_start, run_stop in _runs(place.lines):
-            lines = document.lines(first := secret_start(document, run_start), run_stop - 1)
-            run = range(run_start, first + len(lines))  # empty if the file has changed since
+        for first, run_stop in _runs(place.lines):
+            lines = document.lines(first, run_stop - 1)
+            run = range(first, first + len(lines))  # empty if the file has changed since
             kept = _span(run.start, run.stop - 1)
-            for at in sorted(secret_lines(document.path, "\n".join(lines))):
-                if secret := 1 << first + at & kept & ~self._listed[document]:
+            for line in document.secrets(first, run.stop - 1):
+                if secret := 1 << line & kept & ~self._listed[document]:
                     kept ^= secret
-                    self._withheld.append(f"{document.path}:{first + at}")
+                    self._withheld.append(f"{document.path}:{line}")
             for end in (run, reversed(run)):
                 for line in end:  # between definitions, blank ends say nothing
                     if inside >> line & 1 or lines[line - first].strip():
@@ -135,11 +131,6 @@ class Plan:
         elif document.is_read or not self._context.budget.is_spent():
             self._starts[document] = document.starts
         return self._starts[document]
-
-
-def secret_start(document: Document, line: int) -> int:
-    """The first line that can tell whether this one holds a secret."""
-    return max(line - (_YAML_SECRET_REACH if _YAML.search(document.path) else _SECRET_REACH), 1)
 
 
 def heading_bytes(document: Document, symbol: Symbol | None) -> int:

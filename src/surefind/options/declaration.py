@@ -65,10 +65,10 @@ class Field(NamedTuple):
         return self.option.protocol_key or self.key
 
     def checked(self, value: object) -> object:
-        if isinstance(value, str) and self.type == Texts:
-            return self._texts([value])
         if self.type is bool:
             return bool(value)
+        if isinstance(value, str) and self.type == Texts:
+            return self._texts([value])
         if value is None and self.nullable:
             return None
         if self.type is int:
@@ -119,14 +119,11 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments that name an option, and pass over the others."""
-        given = arguments.get
-        return cls(
-            **{
-                name: field.checked(value)
-                for name, unset, field in _unset_values(cls)
-                if (value := given(name, unset)) is not unset
-            }
-        )
+        known, checked = _unset_values(cls), {}
+        for name, value in arguments.items():
+            if name in known and value is not known[name][0]:
+                checked[name] = known[name][1].checked(value)
+        return cls(**checked)
 
     def identity(self) -> tuple[object, ...]:
         """What must be the same for each page of one search."""
@@ -147,9 +144,9 @@ def fields(options: type[Options]) -> tuple[Field, ...]:
 
 
 @cache
-def _unset_values(options: type[Options]) -> tuple[tuple[str, object, Field], ...]:
+def _unset_values(options: type[Options]) -> dict[str, tuple[object, Field]]:
     """What each argument is when it is left out. Every search passes over dozens of these."""
-    return tuple((it.name, None if it.default == () else it.default, it) for it in fields(options))
+    return {it.name: (None if it.default == () else it.default, it) for it in fields(options)}
 
 
 def as_text(name: str, value: object) -> str:

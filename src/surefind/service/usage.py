@@ -10,6 +10,7 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -46,10 +47,10 @@ def count(host: str, tool: str, seconds: float) -> None:
     """Never raises: a count is not worth a search."""
     steps = round(math.log(max(seconds * 1000 / _SHORTEST_MS, 1), _STEP))
     with suppress(OSError, RuntimeError):  # the second, if there is no home directory
-        path = _folder() / f"{_safe_name(host)}.{_safe_name(tool)}"
+        path = os.path.join(_folder(), f"{_safe_name(host)}.{_safe_name(tool)}")
         if not os.access(path, os.F_OK):
             data_dir().mkdir(0o700, parents=True, exist_ok=True)
-            path.parent.mkdir(0o700, exist_ok=True)
+            _folder().mkdir(0o700, exist_ok=True)
         with open(path, "ab", buffering=0) as file:
             file.write(bytes([min(steps, 255)]))
 
@@ -86,6 +87,7 @@ def _folder() -> Path:
     return data_dir() / "usage"
 
 
+@lru_cache(maxsize=64)
 def _safe_name(name: str) -> str:
     """A host chooses its own name, which must not choose a path."""
     return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:40] or "unknown"

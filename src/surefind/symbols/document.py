@@ -8,12 +8,13 @@ from itertools import accumulate
 
 import msgspec
 
-from ..system.reading import open_regular
+from ..access.secrets import is_credentials_file, lines_of_reach, secret_lines
+from ..system.reading import open_descriptor
 from ..system.stamps import Stamp, stamp_at, stamp_of
-from .entries import Entry
+from .entries import Entry, in_file_order
 from .facts import QUERIES, WITH_IMPORTS, Facts
 from .languages import language_of, needs_first_line
-from .outline import Block, Outline
+from .outline import Block, Outline, packed
 from .store import Parsed
 
 try:
@@ -30,7 +31,6 @@ CHANGED = "the file changed during the search"
 
 _UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _decode_outline = msgspec.msgpack.Decoder(Outline).decode
-_decode_blocks = msgspec.msgpack.Decoder(list[Block]).decode
 
 Section = tuple[int, bytes]  # the first line of a parsed part, and its encoded `Outline`
 
@@ -56,7 +56,6 @@ class Document:
         self._text = b"" if failure else None
         self._starts: array[int] | None = None
         self._outline: Outline | None = None
-        self._blocks: list[Block] | None = None
         is_read = needs_first_line(path) and self.size <= MAX_PARSED_BYTES
         self.language = language_of(path, self.text if is_read else b"")
 
@@ -128,22 +127,23 @@ class Document:
         self.set_outline(None, [])
 
     def set_outline(self, parsed: Parsed | None, sections: list[Section]) -> None:
-        self.parsed, self._sections, self._outline, self._blocks = parsed, sections, None, None
+        self.parsed, self._sections, self._outline = parsed, sections, None
 
     @property
     def outline(self) -> Outline:
         """Empty until `Documents.parse` has given it one. Of C, it may cover only some lines."""
         if self._outline is None:
-            sections = self._sections
-            is_one = len(sections) == 1 and sections[0][0] == 1
-            self._outline = _decode_outline(sections[0][1]) if is_one else _joined(sections)
+            sections, is_whole = self._sections, self.parsed and self.parsed.is_whole
+            self._outline = _decode_outline(sections[0][1]) if is_whole else _joined(sections)
         return self._outline
 
-    @property
-    def blocks(self) -> list[Block]:
-        if self._blocks is None:
-            self._blocks = _decode_blocks(self.outline.blocks)
-        return self._blocks
+    def secrets(self, first: int, last: int) -> list[int]:
+        """Those of these lines that may hold a secret, in order."""
+        if not (self.outline.may_hold_secrets or is_credentials_file(self.path)):
+            return []
+        start = max(first - lines_of_reach(self.path), 1)
+        found = secret_lines(self.path, "\n".join(self.lines(start, last)))
+        return sorted(start + at for at in found if start + at >= first)
 
     def entries_named(self, names: frozenset[str]) -> list[Entry]:
         """An outline that lacks the names' bytes is not even decoded."""
@@ -155,7 +155,7 @@ class Document:
     def _read(self) -> bytes:
         data, stamp = b"", None
         try:
-            with open_regular(self.absolute) as file:
+            with open(open_descriptor(self.absolute), "rb", buffering=0) as file:
                 if os.fstat(file.fileno()).st_size <= MAX_READ_BYTES:
                     data = file.read()
                 else:
@@ -182,11 +182,7 @@ def _joined(sections: list[Section]) -> Outline:
     for first, encoded in sorted(sections):
         part = _decode_outline(encoded)
         entries |= {(it.qualified_name, it.kind, it.name_line): it for it in part.entries}
-        blocks.update(_decode_blocks(part.blocks))
+        blocks.update(part.blocks())
         line_kinds = line_kinds.ljust(first - 1, b"\0")
         line_kinds[first - 1 : first - 1 + len(part.line_kinds)] = part.line_kinds
-    return Outline(
-        sorted(entries.values(), key=lambda it: (it.start_line, -it.end_line)),
-        msgspec.msgpack.encode(sorted(blocks, key=lambda it: (it.first, -it.last))),
-        bytes(line_kinds),
-    )
+    return Outline(in_file_order([*entries.values()]), packed(blocks), bytes(line_kinds))

@@ -7,11 +7,13 @@ from itertools import pairwise
 from ..results import Match
 from .entries import Entry, Role
 
+_MARKED = Role.DEFINITION, Role.OVERLOAD
+
 
 def set_is_definition(matches: Sequence[Match], entries: list[Entry]) -> None:
-    lines = set()
+    lines, first, last = set(), matches[0].line_number, matches[-1].line_number
     for entry in entries:
-        if entry.role <= Role.OVERLOAD:
+        if entry.end_line >= first and entry.start_line <= last and entry.role in _MARKED:
             lines.add(entry.name_line)
             if entry.kind == "typedef":  # C names a type at its end, so both ends are marked
                 lines.add(entry.start_line)

@@ -88,8 +88,8 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
         if params.get("text") is True and "deep_hints" in self.options.__struct_fields__:
             params = {"deepHints": True} | params
         envelope = convert(params, _params_shape(self.options))
-        given = {it.name: getattr(envelope, f"option_{it.name}") for it in fields(self.options)}
-        return envelope, self.options.among(given)
+        names = _option_names(self.options)
+        return envelope, self.options.among({names[k]: params[k] for k in params if k in names})
 
     def serve(self, call: Call, params: Json) -> object:
         envelope, options = self.read_params(params)
@@ -141,6 +141,12 @@ class PagedTool(WorkspaceTool[Any, Page]):
 
         text = cut(fit(page.size, text_of, max_bytes), max_bytes)
         return page, text
+
+
+@cache
+def _option_names(options: type[ScopedOptions]) -> dict[str, str]:
+    """By their keys in the protocol."""
+    return {field.protocol_key: field.name for field in fields(options)}
 
 
 @cache

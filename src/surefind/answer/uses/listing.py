@@ -4,7 +4,6 @@ import os
 from collections import Counter
 from itertools import groupby, zip_longest
 
-from ...access.secrets import secret_lines
 from ...options import DefinitionOptions
 from ...output.escaping import byte_size
 from ...output.layout import fit
@@ -15,7 +14,7 @@ from ...search.definition.located import Located
 from ...search.file_kinds import is_test
 from ...symbols.documents import Allowance, Need
 from ...symbols.placing import set_symbols
-from ..plan import Plan, secret_start
+from ..plan import Plan
 from .finding import UNPARSED, Finding, Line
 from .project import Project
 
@@ -134,9 +133,8 @@ def _uses(context: SearchContext, lines: list[Line]) -> list[Use]:
     """A line that may hold a secret is listed without its text."""
     documents, uses = context.documents, []
     for name, path, number, (sort, reason) in lines:
-        *above, text = documents[path].lines(secret_start(documents[path], number), number) or [""]
-        is_secret = len(above) in secret_lines(path, "\n".join([*above, text]))
-        use = Use(path, number, "" if is_secret else text, name=name, reason=reason)
+        text = "" if documents[path].secrets(number, number) else documents[path].line(number)
+        use = Use(path, number, text, name=name, reason=reason)
         use.certainty, use.is_test = "certain" if sort == "certain" else "possible", is_test(path)
         uses.append(use)
     in_order = sorted(uses, key=lambda use: (use.path, use.line_number))

@@ -6,7 +6,7 @@ from functools import cache
 
 from tree_sitter import Node
 
-from .reading import Span
+from ..outline import Block
 
 # The grammars' names for what only wraps the statements or members under a head.
 _BODY = re.compile(
@@ -37,7 +37,7 @@ def _sort_of(kind: str) -> str:
     return next((sort for sort in patterns if patterns[sort].fullmatch(kind)), "")
 
 
-def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list[Span]:
+def blocks_of(root: Node, text: bytes, last_line: Callable[[Node], int]) -> list[Block]:
     """The outermost that starts on each line. Only nodes of several lines are looked into."""
     lasts: dict[int, int] = {}  # by the first line
     heads: dict[int, int] = {}

@@ -2,6 +2,7 @@
 
 from importlib import import_module
 
+from ...access.secrets import secret_lines
 from ..entries import NoOutlineError
 from ..languages import language_of
 from ..outline import Outline
@@ -23,4 +24,6 @@ def parse(path: str, text: bytes, lines_above: int = 0) -> Outline:
         reading: Reading = reader.read(language, text, path)
     else:
         reading = Tree(language, text).repaired().reading()
-    return reading.outline(source, lines_above)
+    outline = reading.outline(source, lines_above)
+    outline.may_hold_secrets = bool(secret_lines(path, source))
+    return outline

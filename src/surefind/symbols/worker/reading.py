@@ -1,15 +1,13 @@
 """What a reader finds in a text, and how that becomes an outline."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-import msgspec
-
 from ..entries import Entry, in_file_order
-from ..outline import LineKind, Outline
+from ..outline import Block, LineKind, Outline, packed
 
 Lines = tuple[int, int]  # the first and the last
-Span = tuple[int, int, int]  # the fields of a `Block`
 
 _DEEPEST_INDENTATION = 200
 _LINE_END = re.compile(rb"[ \t\r]*(?:\n|\Z)")
@@ -22,7 +20,7 @@ class Reading:
     """Lines count from 1. Nothing is in order."""
 
     entries: list[Entry] = field(default_factory=list)
-    blocks: list[Span] = field(default_factory=list)
+    blocks: list[Block] = field(default_factory=list)
     comments: list[Lines] = field(default_factory=list)  # the lines that each has to itself
     docstrings: list[Lines] = field(default_factory=list)
     imports: list[Lines] = field(default_factory=list)
@@ -46,9 +44,9 @@ class Reading:
         blocks = [(a + above, b + above, c + above) for a, b, c in self._outermost(entries)]
         for entry in entries if above else ():
             entry.move(above)
-        return Outline(entries, msgspec.msgpack.encode(blocks), bytes(kinds.rstrip(b"\0")))
+        return Outline(entries, packed(blocks), bytes(kinds.rstrip(b"\0")))
 
-    def _outermost(self, entries: list[Entry]) -> list[Span]:
+    def _outermost(self, entries: list[Entry]) -> Iterable[Block]:
         """Of the blocks that start on each line. A definition is one, with its decorators."""
         by_line = {block[0]: block for block in sorted(self.blocks, key=lambda block: block[2])}
         for entry in entries:
@@ -57,7 +55,7 @@ class Reading:
             if first < last and entry.is_outlined and not known_head < known_last >= last:
                 head, last = by_line[named][1] if named in by_line else named, max(last, known_last)
                 by_line[first] = first, min(head, last), last
-        return sorted(by_line.values())
+        return by_line.values()
 
 
 def own_lines(text: bytes, start: int, end: int, line: int) -> Lines:
