@@ -14,7 +14,7 @@ PACKAGE = Path(surefind.__file__).parent
 PROJECT = tomllib.loads(Path(__file__).parents[1].joinpath("pyproject.toml").read_text("utf-8"))
 # The libraries can import these, for work that surefind never gives them.
 NEVER_RUN = [
-    *("jwt", "markdown_it", "mdurl", "pygments", "pydantic.v1", "pydantic.mypy", "mcp.cli"),
+    *("jwt", "pygments", "pydantic.v1", "pydantic.mypy", "mcp.cli"),
     *("bz2", "lzma", "compression.zstd", "curses", "readline", "tkinter", "dbm", "xml", "xmlrpc"),
     *("doctest", "pdb", "pydoc", "unittest", "_pyrepl", "win32com", "win32ui", "pywin"),
 ]

@@ -92,7 +92,7 @@ sys.modules["surefind._kernel"] = None
 from surefind.cli.find import main
 from surefind.findfile import LocalFileSystem
 LocalFileSystem.scandir = lambda *_: threading.Event().wait()
-sys.exit(main(sys.argv[1:]))
+sys.exit(main())
 """
     terminal, device = pty.openpty()
     done = subprocess.run(

@@ -445,7 +445,7 @@ def test_the_doctor_starts_the_server_and_names_each_fault(home):
 @pytest.mark.parametrize("arguments", [["dsh", "--rg"], ["pi", "--profile", "web"], ["emacs"]])
 def test_a_flag_for_another_host_is_refused(home, arguments):
     with pytest.raises(SystemExit, match="2"):
-        main(["install", *arguments])
+        sys.exit(main(["install", *arguments]))
 
 
 def test_a_page_of_short_lines_ends_before_opencode_would_cut_it(tmp_path):

@@ -10,6 +10,7 @@ import sys
 import time
 from contextlib import closing, contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -161,28 +162,13 @@ def stdio_peer(*args, greet=True, **settings):
         yield peer
 
 
-class _Stream(io.RawIOBase):
-    def __init__(self, channel):
-        self.channel = channel
-
-    def readable(self):
-        return True
-
-    def readinto(self, buffer):
-        data = self.channel.recv(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-    def write(self, data):
-        self.channel.sendall(data)
-
-
 @contextmanager
 def socket_peer(**hello):
     """On Windows it is a pipe."""
     client.request("status", {})
     with closing(ipc.connect(address.entry_path())) as channel:
         channel.settimeout(None)
-        peer = Peer(io.BufferedReader(_Stream(channel)), _Stream(channel))
+        writing = SimpleNamespace(write=channel.sendall, flush=lambda: None)
+        peer = Peer(io.BufferedReader(ipc.Reader(channel.recv)), writing)
         peer.call("initialize", protocol=1, **hello)
         yield peer

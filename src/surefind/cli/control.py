@@ -1,6 +1,5 @@
 """`surefind status` and `surefind stop`. Neither starts the service."""
 
-import argparse
 import json
 from typing import Any
 
@@ -11,19 +10,14 @@ from ..service.client import ConfinedError, ask_if_running, stop_all
 from ..service.usage import ToolUsage, format_time, read_usage
 
 
-def status(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="surefind status", description="Show the service, its indexes, and who has searched."
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    args = parser.parse_args(argv)
+def status(as_json: bool = False) -> int:
     absence = "The service is not running. The next search starts it."
     try:
         report = ask_if_running("status")
     except ConfinedError as error:
         report, absence = None, f"Searches from here use no service: {escape(str(error))}."
     usage = read_usage()
-    if args.json:
+    if as_json:
         state = {"running": bool(report), **(report or {"workspaces": []})}
         print(json.dumps(state | {"usage": msgspec.to_builtins(usage)}))
         return 0
@@ -45,9 +39,7 @@ def status(argv: list[str]) -> int:
     return 0
 
 
-def stop(argv: list[str]) -> int:
-    description = "Stop the service and free its indexes. The next search starts it again."
-    argparse.ArgumentParser(prog="surefind stop", description=description).parse_args(argv)
+def stop() -> int:
     print("Stopped the service." if stop_all() else "The service is not running.")
     return 0
 

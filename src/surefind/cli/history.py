@@ -1,43 +1,29 @@
 """`surefind record` and `surefind history`: the files that are in use."""
 
-import argparse
 import json
 import os
 import sys
-import time
+from itertools import filterfalse
 
 from ..config.sources import load_settings
-from ..errors import SurefindError
+from ..errors import SurefindError, UsageError
 from ..frecency import HistoryEntry, clear_history, list_history, record_paths
 from ..hosts.events import files_in_use
+from ..service.usage import format_time
+from . import fail
 
 # An agent waits for its hooks.
 _HOOK_WAIT_SECONDS = 1.0
 
 
-def record(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="surefind record",
-        description="Note that files are in use, so that searches list them first.",
-    )
-    parser.add_argument("paths", nargs="*", metavar="PATH")
-    parser.add_argument(
-        "--hook", action="store_true", help="read an agent's tool-use event, as JSON, from stdin"
-    )
-    args = parser.parse_args(argv)
-    if args.hook == bool(args.paths):
-        parser.error("give either paths or --hook")
-    return _record_event() if args.hook else _record_named(args.paths)
-
-
-def _record_named(paths: list[str]) -> int:
-    files = []
-    for path in paths:
-        if os.path.isfile(path):
-            files.append(path)
-        else:
-            problem = "not a file" if os.path.exists(path) else "no such file"
-            print(f"surefind: {path}: {problem}", file=sys.stderr)
+def record(paths: list[str], hook: bool = False) -> int:
+    if hook == bool(paths):
+        raise UsageError("give either paths or --hook")
+    if hook:
+        return _record_event()
+    files = list(filter(os.path.isfile, paths))
+    for path in filterfalse(os.path.isfile, paths):
+        fail(f"{path}: {'not a file' if os.path.exists(path) else 'no such file'}")
     if load_settings().frecency:
         record_paths(files)
     else:
@@ -51,30 +37,20 @@ def _record_event() -> int:
         if files and load_settings().frecency:
             record_paths(files, wait=_HOOK_WAIT_SECONDS)
     except SurefindError as error:
-        print(f"surefind: {error}", file=sys.stderr)
-        return 1  # to an agent, 2 means that the tool call must be blocked
+        return fail(error, 1)  # to an agent, 2 means that the tool call must be blocked
     return 0
 
 
-def history(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="surefind history", description="List or clear the files recorded as in use."
-    )
-    parser.add_argument("action", nargs="?", choices=["list", "clear"], default="list")
-    parser.add_argument(
-        "directory", nargs="?", metavar="DIRECTORY", help="only the files below it (default: all)"
-    )
-    parser.add_argument("--json", action="store_true", help="print one JSON object")
-    args = parser.parse_intermixed_args(argv)
-    if args.directory == "" or os.path.isfile(args.directory or ""):
-        parser.error(f"{args.directory!r} is not a directory")
-    if args.action == "clear":
-        cleared = clear_history(args.directory)
+def history(action: str, directory: str | None, as_json: bool = False) -> int:
+    if directory == "" or os.path.isfile(directory or ""):
+        raise UsageError(f"{directory!r} is not a directory")
+    if action == "clear":
+        cleared = clear_history(directory)
         message = f"Forgot {cleared} file{'s' * (cleared != 1)}."
-        print(json.dumps({"cleared": cleared}) if args.json else message)
+        print(json.dumps({"cleared": cleared}) if as_json else message)
         return 0
-    entries = list_history(args.directory)
-    if args.json:
+    entries = list_history(directory)
+    if as_json:
         print(json.dumps({"files": [entry.to_dict() for entry in entries]}))
     elif entries:
         sys.stdout.buffer.writelines(map(_row, entries))
@@ -84,6 +60,5 @@ def history(argv: list[str]) -> int:
 
 
 def _row(entry: HistoryEntry) -> bytes:
-    when = time.strftime("%Y-%m-%d %H:%M", time.localtime(entry.used_at))
     path = entry.path if entry.path.isprintable() else json.dumps(entry.path)
-    return os.fsencode(f"{entry.score:8.4f}  {when}  {path}\n")
+    return os.fsencode(f"{entry.score:8.4f}  {format_time(entry.used_at)}  {path}\n")

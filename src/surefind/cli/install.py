@@ -1,82 +1,64 @@
 """`surefind install` and `surefind uninstall`."""
 
-import argparse
 import shlex
 import sys
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 from ..config.editing import Change, apply
-from ..errors import PathError, SurefindError
-from ..hosts.catalog import ALIASES, HOSTS
+from ..errors import PathError, SurefindError, UsageError
+from ..hosts.catalog import HOSTS, NAMES
 from ..hosts.dsh import dsh_home, profiles
 from ..hosts.host import Host
-
-_ALL = ["dsh", *HOSTS]
-
-
-def main(argv: list[str]) -> int:
-    return _run("install", "Set surefind up in agent hosts, or bring it up to date.", argv)
+from . import fail
 
 
-def main_uninstall(argv: list[str]) -> int:
-    return _run("uninstall", "Remove surefind from agent hosts.", argv)
+class _Request(NamedTuple):
+    verb: str
+    host: str | None
+    dry_run: bool = False
+    rg: bool = False
+    profile: Sequence[str] = ()
+    dsh_home: str | None = None
 
 
-def _run(verb: str, description: str, argv: list[str]) -> int:
-    args = _parse(verb, description, argv)
-    names = [args.host] if args.host else [name for name in _ALL if _applies(name, args)]
+def _run(verb: str, **given: Any) -> int:
+    args = _Request(verb, **given)
+    if args.host == "dsh" and args.rg:
+        raise UsageError("dsh needs no --rg, since the plugin answers its grep and glob")
+    if args.host in HOSTS and (args.profile or args.dsh_home is not None):
+        raise UsageError("--profile and --dsh-home are only for dsh")
+    names = [args.host] if args.host else [name for name in NAMES if _applies(name, args)]
     if not names and verb == "install":
-        raise PathError(f"found no agent host; start yours once, or name it: {', '.join(_ALL)}")
+        raise PathError(f"found no agent host; start yours once, or name it: {', '.join(NAMES)}")
     if not names:
         print("surefind is installed in no host")
     to_do: list[str] = []
-    failed = False
+    status = 0
     for name in names:
         try:
             to_do += _change(name, args)
         except BrokenPipeError:
             raise
         except (SurefindError, OSError) as error:
-            failed = True
             sys.stdout.flush()
-            print(f"surefind: cannot {verb} in {name}: {error}", file=sys.stderr)
+            status = fail(f"cannot {verb} in {name}: {error}")
     if to_do:
         print("\nLeft for you to do:", *(f"  {line}" for line in to_do), sep="\n")
-    return 2 if failed else 0
+    return status
 
 
-def _parse(verb: str, description: str, argv: list[str]) -> argparse.Namespace:
-    parser = argparse.ArgumentParser(prog=f"surefind {verb}", description=description)
-    parser.set_defaults(verb=verb)
-    parser.add_argument(
-        "host",
-        nargs="?",
-        choices=_ALL,
-        type=lambda name: ALIASES.get(name, name),
-        help="default: every host on this machine",
-    )
-    parser.add_argument("--dry-run", action="store_true", help="list the changes and make none")
-    rg_help = "also make surefind-rg the host's rg" if verb == "install" else argparse.SUPPRESS
-    parser.add_argument("--rg", action="store_true", help=rg_help)
-    dsh = parser.add_argument_group("for dsh")
-    dsh.add_argument(
-        "--profile", action="append", default=[], metavar="NAME", help="default: every profile"
-    )
-    dsh.add_argument("--dsh-home", metavar="DIR", help="default: DSH_HOME, else ~/.dsh")
-    args = parser.parse_args(argv)
-    if args.host == "dsh" and args.rg:
-        parser.error("dsh needs no --rg, since the plugin answers its grep and glob")
-    if args.host in HOSTS and (args.profile or args.dsh_home is not None):
-        parser.error("--profile and --dsh-home are only for dsh")
-    return args
+install, uninstall = partial(_run, "install"), partial(_run, "uninstall")
 
 
-def _installations(name: str, args: argparse.Namespace, with_rg: bool = False) -> list[Host]:
+def _installations(name: str, args: _Request, with_rg: bool = False) -> list[Host]:
     if name == "dsh":
         return [*profiles(dsh_home(args.dsh_home), args.profile)]
     return [HOSTS[name](with_rg)]
 
 
-def _applies(name: str, args: argparse.Namespace) -> bool:
+def _applies(name: str, args: _Request) -> bool:
     """Whether a command that names no host is for this one."""
     try:
         hosts = _installations(name, args)
@@ -85,7 +67,7 @@ def _applies(name: str, args: argparse.Namespace) -> bool:
     return any(it.is_present() if args.verb == "install" else it.is_mentioned() for it in hosts)
 
 
-def _rg_choice(host: Host, args: argparse.Namespace) -> tuple[bool, list[str]]:
+def _rg_choice(host: Host, args: _Request) -> tuple[bool, list[str]]:
     """Whether the host is to have `surefind-rg`, and what to say about that."""
     if not host.rg or not (args.rg or host.rg.is_mentioned()):
         return False, []
@@ -95,7 +77,7 @@ def _rg_choice(host: Host, args: argparse.Namespace) -> tuple[bool, list[str]]:
     return with_rg, [*filter(None, [no_gain, host.rg.note if with_rg else ""])]
 
 
-def _change(name: str, args: argparse.Namespace) -> list[str]:
+def _change(name: str, args: _Request) -> list[str]:
     """All of a host's installations, or none. Returns what is left for the user to do."""
     installing = args.verb == "install"
     with_rg, notes = _rg_choice(_installations(name, args)[0], args) if installing else (True, [])

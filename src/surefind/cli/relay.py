@@ -8,14 +8,14 @@ import stat
 import sys
 
 from ..errors import PathError
-from ..service.client import UnavailableError, request
+from ..service.client import ConfinedError, UnavailableError, request
 from ..system.console import enable_color, has_input
 
 # These would name the service's own descriptors and process.
 _PRIVATE_PATHS = ("/dev/stdin", "/dev/fd/", "/proc/self/", "/proc/thread-self/")
 
 
-def relay(name: str, argv: list[str]) -> int:
+def run(name: str, argv: list[str]) -> int:
     try:
         cwd = os.getcwd()
     except FileNotFoundError:
@@ -44,7 +44,7 @@ def relay(name: str, argv: list[str]) -> int:
         try:
             return int(request("command", params, write=_write))
         except UnavailableError as error:
-            if not error.expected:
+            if not isinstance(error, ConfinedError):
                 print(f"surefind: {error}; searching without an index", file=sys.stderr, flush=True)
     return _run_here(params, reads_input)
 

@@ -1,17 +1,19 @@
 """`surefind serve`."""
 
-import argparse
 import gc
 import logging
 import os
 import sys
+from collections.abc import Sequence
+from contextlib import suppress
 from typing import NoReturn
 
 from ..accelerator.methods import ACCELERATOR_METHODS
 from ..config.sources import Table, parse_flags
 from ..dsh.methods import DSH_METHODS
+from ..errors import UsageError
 from ..service.call import Methods
-from ..service.client import UnavailableError, connect
+from ..service.client import ConfinedError, UnavailableError, connect
 from ..service.pool import Pool
 from ..service.session import Session
 from ..service.transport.address import variables
@@ -29,31 +31,20 @@ _GRACE_SECONDS = 2
 _SWITCH_SECONDS = 0.001
 
 
-def main(argv: list[str]) -> int:
-    parser = argparse.ArgumentParser(
-        prog="surefind serve",
-        description="Run the shared service in the foreground. Other commands start it on demand.",
-    )
-    mode = parser.add_mutually_exclusive_group()
-    mode.add_argument("--stdio", action="store_true", help="serve one client on stdin and stdout")
-    mode.add_argument(
-        "--detach", action="store_true", help="start it in the background, as a search would"
-    )
-    parser.add_argument(
-        "--set", action="append", default=[], metavar="KEY=VALUE", help="override a setting"
-    )
-    args = parser.parse_args(argv)
-    if args.detach:
-        if args.set:
-            parser.error("--set does not apply to a detached service; use the settings file")
-        return _detach()
-    flags = parse_flags(args.set)
+def serve(stdio: bool = False, detach: bool = False, sets: Sequence[str] = ()) -> int:
+    if detach and sets:
+        raise UsageError("--set does not apply to a detached service; use the settings file")
+    if detach:
+        with suppress(ConfinedError), connect():
+            return 0
+        return 1
+    flags = parse_flags(sets)
     logging.basicConfig(format="%(asctime)s surefind[%(process)d]: %(message)s")
     os.environ.update(variables())
     release_working_directory()
     sys.setswitchinterval(_SWITCH_SECONDS)
     gc.freeze()  # a full collection then passes over the modules
-    if args.stdio:
+    if stdio:
         _serve_stdio(flags)
     logging.getLogger("surefind").setLevel(logging.INFO)
     try:
@@ -61,18 +52,6 @@ def main(argv: list[str]) -> int:
     except OSError as error:
         raise UnavailableError(f"the service cannot start: {error}") from None
     return daemon.run()
-
-
-def _detach() -> int:
-    try:
-        connection = connect()
-    except UnavailableError as error:
-        if error.expected:
-            return 1
-        raise
-    assert connection
-    with connection:
-        return 0
 
 
 def _serve_stdio(flags: Table) -> NoReturn:

@@ -194,6 +194,7 @@ HOSTS: dict[str, Callable[[bool], Host]] = {
     "pi": _pi,
     "vscode": _vscode,
 }
+NAMES = ["dsh", *HOSTS]
 ALIASES = {"claude": "claude-code", "gemini-cli": "gemini", "code": "vscode", "vs-code": "vscode"}
 
 

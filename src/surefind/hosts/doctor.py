@@ -35,8 +35,8 @@ _KINDS: dict[str, Callable[[Any], object]] = {
 
 def check() -> list[tuple[bool, str]]:
     """One finding for each host that has surefind. Not using one is no fault."""
-    findings = [_finding(name, _server_state, name) for name in HOSTS]
-    return [*filter(None, findings)] or [(True, "surefind is installed in none")]
+    findings = {name: finding(_server_state, name) for name in HOSTS}
+    return _labelled(findings) or [(True, "surefind is installed in none")]
 
 
 def check_dsh(named_home: str | None = None) -> list[tuple[bool, str]]:
@@ -45,16 +45,19 @@ def check_dsh(named_home: str | None = None) -> list[tuple[bool, str]]:
         found = profiles(home := dsh_home(named_home))
     except PathError:
         return [(named_home is None, f"no profile in {home}")]
-    return [
-        *filter(None, (_finding(f"profile {it.folder.name}", _plugin_state, it) for it in found))
-    ]
+    return _labelled({f"profile {it.folder.name}": finding(_plugin_state, it) for it in found})
 
 
-def _finding(label: str, state: Callable[[Any], str], subject: object) -> tuple[bool, str] | None:
+def finding(state: Callable[..., str], *subject: object) -> tuple[bool, str]:
+    """Whether a check passed, and what it said."""
     try:
-        return (True, f"{label}: {said}") if (said := state(subject)) else None
-    except (SurefindError, OSError) as error:
-        return False, f"{label}: {error}"
+        return True, state(*subject)
+    except (SurefindError, OSError, ImportError) as error:
+        return False, str(error)
+
+
+def _labelled(findings: dict[str, tuple[bool, str]]) -> list[tuple[bool, str]]:
+    return [(ok, f"{label}: {said}") for label, (ok, said) in findings.items() if said]
 
 
 def _require_current(host: Host) -> None:

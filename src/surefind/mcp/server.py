@@ -2,6 +2,7 @@
 
 import logging
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -17,15 +18,16 @@ from mcp.server.stdio import stdio_server
 from .. import tools
 from ..cancel import CancelToken
 from ..config import LEAST_TEXT_BYTES, Settings
-from ..config.sources import Table, load_settings
+from ..config.sources import Table, load_settings, parse_flags
 from ..errors import PathError, SurefindError
 from ..output.escaping import byte_size, clip_line, is_note, quoted
 from ..output.layout import cut
 from ..service.call import LocalService
-from ..service.client import UnavailableError, request
+from ..service.client import ConfinedError, UnavailableError, request
 from ..service.roots import is_wide
 from ..service.session import version
 from ..service.usage import counted
+from ..system.paths import working_directory
 from ..tools.methods import METHODS
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import unknown
@@ -49,6 +51,15 @@ _READ_ONLY = types.ToolAnnotations(
 )
 
 log = logging.getLogger("surefind")
+
+
+def serve(cwd: str = ".", sets: Sequence[str] = (), text_only: bool = False) -> int:
+    # An editor with no folder open leaves its variable empty or as it stands.
+    named = "." if cwd.startswith("${") else cwd
+    project = working_directory(os.path.abspath(os.path.expanduser(named)))
+    logging.basicConfig(format="surefind: %(message)s")
+    anyio.run(SearchServer(project, parse_flags(sets), text_only).run)
+    return 0
 
 
 class SearchServer:
@@ -163,7 +174,7 @@ class SearchServer:
         try:
             return request(method, params, cancel=cancel, settings=self._settings)
         except UnavailableError as error:
-            if not error.expected:
+            if not isinstance(error, ConfinedError):
                 log.warning("%s; answering in this process", error)
             return self._local.request(method, params, cancel=cancel)
 

@@ -1,12 +1,13 @@
 """Asking the shared service. Every search command runs this, so it imports almost nothing."""
 
 import errno
+import io
 import json
 import os
 
 from ..errors import SurefindError
 from ..system import confinement, ipc
-from . import PROTOCOL
+from . import PROTOCOL, ProtocolError
 from .transport import address
 
 TYPE_CHECKING = False
@@ -17,8 +18,8 @@ if TYPE_CHECKING:
     from ..cancel import CancelToken
 
     Params = dict[str, Any]
-    Notify = Callable[[str, Params], None]
-    Write = Callable[[str, bytes], object]
+    Notify = Callable[[str, Params], None] | None
+    Write = Callable[[str, bytes], object] | None
 
 # Silence is counted in waits and not by the clock, which also runs while this process is suspended.
 _WAIT_SECONDS = 0.1
@@ -32,45 +33,36 @@ _ATTEMPTS = 3
 _FORBIDDEN = (errno.EPERM, errno.EACCES, errno.EROFS, errno.EAFNOSUPPORT, errno.ENOSYS)
 
 
-class RemoteError(SurefindError):
-    """An error that the service answered with."""
-
-    def __init__(self, code: str, message: str) -> None:
-        super().__init__(message)
-        self.code = code
-
-
 class UnavailableError(SurefindError):
     """The shared service cannot be reached or started."""
 
     code = "unavailable"
-    expected = False  # true where nothing is wrong, so that a note on every call would be noise
 
 
 class ConfinedError(UnavailableError):
     """This process has other rights than the service, as in a sandbox, and searches by itself."""
 
-    expected = True
-
 
 class LostError(UnavailableError):
-    """The service ended or is on its way out; the next one may answer."""
+    """The service is absent, has ended or is on its way out; the next one may answer."""
 
 
 class HungError(UnavailableError):
     """The service is suspended, or does not answer a ping."""
 
 
+_ERRORS = {"outdated": LostError, "closed": LostError, "confined": ConfinedError}
+
+
 class Connection:
-    """A client's side of one request. The handshake travels with the request."""
+    """A client's side of one request."""
 
     def __init__(self, channel: ipc.Channel, entry: str, settings: "Params | None" = None) -> None:
-        self.channel = channel
-        self._entry, self._identity = entry, address.identity(entry)
-        self._settings = settings or {}
-        self._buffer = bytearray()
-        self.notified = False
-        self.pid = channel.peer_pid()
+        self.channel, self.pid = channel, channel.peer_pid()
+        self.entry, self.identity = entry, address.identity(entry)
+        self._hello = {"settings": settings or {}, "environment": address.variables()}
+        self.has_output = False
+        self._stream = io.BufferedReader(ipc.Reader(self._read))
         channel.settimeout(_WAIT_SECONDS)
 
     def __enter__(self) -> "Connection":
@@ -80,102 +72,58 @@ class Connection:
         self.channel.close()
 
     def call(
-        self,
-        method: str,
-        params: "Params",
-        notify: "Notify | None" = None,
-        write: "Write | None" = None,
+        self, method: str, params: "Params", notify: "Notify" = None, write: "Write" = None
     ) -> "Any":
-        hello = {
-            "protocol": PROTOCOL,
-            "environment": address.variables(),
-            "settings": self._settings,
-            "rawOutput": write is not None,
-        }
-        self._send(
+        """The handshake travels with the request."""
+        hello = {"protocol": PROTOCOL, "rawOutput": write is not None, **self._hello}
+        self.send(
             _line(id=_HELLO, method="initialize", params=hello)
             + _line(id=_REQUEST, method=method, params=params)
         )
-        while (message := self._receive()).get("id") != _REQUEST:
-            if "method" not in message:
-                continue
-            if message["method"] == "access":
+        while (message := self.receive()).get("id") != _REQUEST:
+            if message.get("method") == "access":
                 _compare_access(message["params"]["denied"])
-                continue
-            self.notified = True
-            if write and message["method"] == "bytes":
-                self._copy(message["params"]["stream"], message["params"]["length"], write)
-            elif notify:
+            elif write and message.get("method") == "bytes":
+                self.has_output, left = True, message["params"]["length"]
+                while left:
+                    left -= len(piece := self._stream.read1(min(left, _READ_BYTES)))
+                    write(message["params"]["stream"], piece)
+            elif notify and "method" in message:
+                self.has_output = True
                 notify(message["method"], message["params"])
         return message["result"]
 
-    def retire(self) -> None:
-        """Let the next call start another service, and not wait for this one."""
-        address.retire(self._entry, self._identity)
+    def send(self, data: bytes) -> None:
+        """A service that has closed may have said why, which the next read finds."""
+        while data and (sent := self._wait_for(self.channel.send, data)):
+            data = data[sent:]
 
-    def stop_service(self) -> None:
-        """Return once the service's process has exited."""
-        try:
-            self._send(_line(method="stop"))
-            while True:
-                self._receive()
-        except LostError:
-            return
-
-    def _send(self, data: bytes) -> None:
-        waits = 0
-        while data:
-            try:
-                data = data[self.channel.send(data) :]
-            except TimeoutError:
-                waits += 1
-                self._check_alive(waits)
-            except OSError:  # it may have said why before it closed, which the next read finds
-                return
+    def receive(self) -> "Any":
+        message = json.loads(self._stream.readline())
+        if problem := message.get("error"):
+            code, text = problem["data"]["code"], problem["message"]
+            raise _ERRORS[code](text) if code in _ERRORS else ProtocolError(code, text)
+        return message
 
     def _read(self, size: int) -> bytes:
-        waits = 0
-        while True:
+        if data := self._wait_for(self.channel.recv, size):
+            return bytes(data)
+        raise LostError(f"the service ended unexpectedly; see {address.log_path()}")
+
+    def _wait_for(self, transfer: "Callable[[Any], Any]", argument: object) -> "Any":
+        """What a send or a receive returns; None if the channel is broken."""
+        for waits in range(1, _WAITS_BEFORE_GIVING_UP + 1):
             try:
-                data = self.channel.recv(size)
+                return transfer(argument)
             except TimeoutError:
-                waits += 1
-                self._check_alive(waits)
-                if waits == _WAITS_BEFORE_PING:
-                    self._send(_line(id=_PING, method="ping"))
-                continue
+                # Output that has begun cannot be begun again, so a short suspension is waited out.
+                if not self.has_output and _is_suspended(self.pid):
+                    break
+                if waits == _WAITS_BEFORE_PING and transfer == self.channel.recv:
+                    self.send(_line(id=_PING, method="ping"))
             except OSError:
-                data = b""
-            if not data:
-                raise LostError(f"the service ended unexpectedly; see {address.log_path()}")
-            return data
-
-    def _check_alive(self, waits: int) -> None:
-        # Output that has begun cannot be begun again, so a short suspension is worth waiting out.
-        if waits >= _WAITS_BEFORE_GIVING_UP or (not self.notified and _is_suspended(self.pid)):
-            raise HungError(f"the service, process {self.pid}, does not answer")
-
-    def _copy(self, stream: str, length: int, write: "Write") -> None:
-        while length:
-            piece = bytes(self._buffer[:length]) or self._read(min(length, _READ_BYTES))
-            del self._buffer[:length]
-            length -= len(piece)
-            write(stream, piece)
-
-    def _receive(self) -> "Any":
-        searched = 0
-        while (end := self._buffer.find(b"\n", searched)) < 0:
-            searched = len(self._buffer)
-            self._buffer += self._read(1 << 16)
-        message = json.loads(self._buffer[:end])
-        del self._buffer[: end + 1]
-        if problem := message.get("error"):
-            if (code := problem["data"]["code"]) in ("outdated", "closed"):
-                raise LostError(problem["message"])
-            if code == "confined":
-                raise ConfinedError(problem["message"])
-            raise RemoteError(code, problem["message"])
-        return message
+                return None
+        raise HungError(f"the service, process {self.pid}, does not answer")
 
 
 def _compare_access(denied_to_service: dict[str, bool]) -> None:
@@ -190,16 +138,14 @@ def _line(**members: object) -> bytes:
     return f"{json.dumps({'jsonrpc': '2.0', **members})}\n".encode()
 
 
-def connect(start: bool = True, settings: "Params | None" = None) -> Connection | None:
-    """None if no service runs and none is to be started."""
+def connect(start: bool = True, settings: "Params | None" = None) -> Connection:
     try:
         entry = address.entry_path()
         known = address.identity(entry)
-        channel = _reach(entry)
-        if not channel:
+        if not (channel := address.reach(entry)):
             _require_unconfined()
             if not start:
-                return None
+                raise LostError("the service is not running")
             from .transport.launch import launch
 
             channel = launch(entry)
@@ -219,10 +165,10 @@ def connect(start: bool = True, settings: "Params | None" = None) -> Connection 
 def request(
     method: str,
     params: "Params",
-    notify: "Notify | None" = None,
+    notify: "Notify" = None,
     cancel: "CancelToken | None" = None,
     settings: "Params | None" = None,
-    write: "Write | None" = None,
+    write: "Write" = None,
 ) -> "Any":
     """Ask the service, starting or replacing it as needed.
 
@@ -234,9 +180,7 @@ def request(
         attempts_left -= 1
         connection = None
         try:
-            connection = connect(settings=settings)
-            assert connection
-            with connection:
+            with connect(settings=settings) as connection:
                 if cancel is None:
                     return connection.call(method, params, notify, write)
                 with cancel.calling(connection.channel.interrupt):  # which cancels the request
@@ -245,8 +189,8 @@ def request(
             if cancel:
                 cancel.check()
             if connection and isinstance(error, HungError):
-                connection.retire()
-            if connection and connection.notified:
+                address.remove(connection.entry, connection.identity, is_hung=True)
+            if connection and connection.has_output:
                 raise SurefindError(f"the results are incomplete: {error}") from None
             if isinstance(error, HungError) or not attempts_left:
                 raise
@@ -255,9 +199,8 @@ def request(
 def ask_if_running(method: str) -> "Any":
     """None if no service runs."""
     try:
-        if connection := connect(start=False):
-            with connection:
-                return connection.call(method, {})
+        with connect(start=False) as connection:
+            return connection.call(method, {})
     except LostError:
         return None
 
@@ -275,17 +218,6 @@ def stop_all() -> int:
     if not stopped:
         _require_unconfined()
     return stopped
-
-
-def _reach(entry: str) -> ipc.Channel | None:
-    try:
-        ipc.check_private(os.path.dirname(entry))
-        return ipc.connect(entry)
-    except (FileNotFoundError, PermissionError):  # a stale entry, unless this process is confined
-        return None
-    except (BlockingIOError, TimeoutError):  # it has long stopped accepting
-        address.retire(entry, address.identity(entry))
-        return None
 
 
 def _has_our_rights(pid: int) -> bool:
@@ -315,7 +247,11 @@ def _stop(entry: str) -> bool:
     if channel:
         with Connection(channel, entry) as connection:
             try:
-                connection.stop_service()
+                connection.send(_line(method="stop"))
+                while True:  # until its process has exited
+                    connection.receive()
+            except LostError:
+                pass
             except ConfinedError:
                 return False
             except HungError:

@@ -15,10 +15,10 @@ from ..config import Settings
 from ..config.sources import Table, load_settings
 from ..errors import CancelledError, SurefindError
 from ..validation import convert, unknown
-from . import PROTOCOL
+from . import PROTOCOL, ProtocolError
 from .call import Call, Methods
 from .pool import Pool
-from .wire import ProtocolError, Request, RequestId, error_frame, frame, parse_request, read_lines
+from .wire import Request, RequestId, error_frame, frame, parse_request, read_lines
 from .workers import run_in_thread
 
 # Past this many, the connection is not read until one ends, so a flood holds bounded memory.
@@ -95,32 +95,25 @@ class Session:
         try:
             request = parse_request(line)
         except SurefindError as error:
-            request_id = error.request_id if isinstance(error, ProtocolError) else None
-            self._send(error_frame(request_id, error))
+            self._send(error_frame(getattr(error, "request_id", None), error))
             return
         # These take effect before the next line is read.
         if request.id is None or request.method in _IN_LINE:
-            self._send(self._answer(request, CancelToken()))
+            if reply := self._answer(request, CancelToken()):
+                self._send(reply)
             return
         with self._changed:
             self._changed.wait_for(lambda: len(self._running) < MAX_RUNNING)
             token = CancelToken()
             is_new = self._running.setdefault(request.id, token) is token
-        if is_new:
-            if not run_in_thread(partial(self._run, request, request.id, token)):
-                self._run(request, request.id, token)
-        else:
+        if not is_new:
             in_use = ProtocolError("invalid-request", f"request {request.id!r} is still running")
             self._send(error_frame(None, in_use))
+        elif not run_in_thread(partial(self._run, request, token)):
+            self._run(request, token)
 
-    def _run(self, request: Request, request_id: RequestId, token: CancelToken) -> None:
-        reply = self._answer(request, token)
-        with self._writing:
-            # Freed first, since the client may use the id again as soon as it has the reply.
-            with self._changed:
-                del self._running[request_id]
-                self._changed.notify()
-            self._write_or_give_up(reply)
+    def _run(self, request: Request, token: CancelToken) -> None:
+        self._send(self._answer(request, token), ends=request.id)
 
     def _answer(self, request: Request, token: CancelToken) -> bytes:
         try:
@@ -178,29 +171,25 @@ class Session:
     ) -> None:
         """Returns once the transport has taken `data`, so the reader sets the method's pace."""
         token.check()
-        if not data:
-            return
-        if self._raw_output:
+        if data and self._raw_output:
             header = {"id": request_id, "stream": stream, "length": len(data)}
-            with self._writing:
-                self._write_or_give_up(frame(method="bytes", params=header))
-                self._write_or_give_up(data)
-        else:
-            self._notify(
-                "output", {"stream": stream, "text": data.decode(errors="surrogateescape")}
-            )
+            self._send(frame(method="bytes", params=header), data)
+        elif data:
+            text = data.decode(errors="surrogateescape")
+            self._notify("output", {"stream": stream, "text": text})
         token.check()
 
-    def _send(self, message: bytes) -> None:
-        if message:
-            with self._writing:
-                self._write_or_give_up(message)
-
-    def _write_or_give_up(self, message: bytes) -> None:
-        try:
-            self._write(message)
-        except OSError:
-            self._cancel_all()
+    def _send(self, *parts: bytes, ends: RequestId | None = None) -> None:
+        with self._writing:
+            if ends is not None:  # first, since the client may use the id again once it has a reply
+                with self._changed:
+                    del self._running[ends]
+                    self._changed.notify()
+            try:
+                for part in parts:
+                    self._write(part)
+            except OSError:
+                self._cancel_all()
 
     def _cancel_all(self) -> None:
         with self._changed:

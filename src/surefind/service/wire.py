@@ -8,17 +8,9 @@ import msgspec
 
 from ..errors import LimitError, SurefindError, UsageError
 from ..limits import MAX_REQUEST_BYTES
+from . import ProtocolError
 
 RequestId = int | str
-
-
-class ProtocolError(SurefindError):
-    """A message breaks the protocol."""
-
-    def __init__(self, code: str, message: str, request_id: RequestId | None = None) -> None:
-        super().__init__(message)
-        self.code = code
-        self.request_id = request_id
 
 
 class Request(msgspec.Struct, frozen=True):

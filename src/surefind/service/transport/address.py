@@ -7,7 +7,7 @@ works out the view too, so the two must change together.
 import os
 
 from ...system.confinement import public_credentials
-from ...system.ipc import SUFFIX, default_directory
+from ...system.ipc import SUFFIX, Channel, check_private, connect, default_directory
 
 Identity = tuple[int, int]  # an inode and its time
 
@@ -66,21 +66,28 @@ def identity(entry: str) -> Identity | None:
     return found.st_ino, found.st_mtime_ns
 
 
-def remove(entry: str, known: Identity | None) -> None:
-    """Leaves a successor's entry alone."""
+def reach(entry: str) -> Channel | None:
+    """None if no service accepts a caller there."""
     try:
-        if known and identity(entry) == known:
-            os.unlink(entry)
-    except OSError:  # another process was first
-        return
+        check_private(os.path.dirname(entry))
+        return connect(entry)
+    except (BlockingIOError, TimeoutError):  # it has long stopped accepting
+        remove(entry, identity(entry), is_hung=True)
+    except (FileNotFoundError, PermissionError):  # a stale entry, unless this process is confined
+        pass
+    return None
 
 
-def retire(entry: str, known: Identity | None) -> None:
-    """Move a hung service's entry out of the way of searches, but not out of `stop`'s reach."""
+def remove(entry: str, known: Identity | None, is_hung: bool = False) -> None:
+    """Leaves a successor's entry alone. A hung service's is only renamed, for `stop` to find."""
     directory, name = os.path.split(entry)
     try:
-        if known and identity(entry) == known:
+        if not known or identity(entry) != known:
+            return
+        if is_hung:
             os.replace(entry, os.path.join(directory, f"retired.{known[1]}.{name}"))
+        else:
+            os.unlink(entry)
     except OSError:  # another process was first
         return
 

@@ -9,20 +9,21 @@ import threading
 import time
 from contextlib import ExitStack, suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import NoReturn
 
 from ...config.sources import Table, load_settings
 from ...system import ipc
 from ...system.confinement import opaque_sandbox
 from ...system.ipc.listener import Listener
+from .. import ProtocolError
 from ..call import Methods
 from ..client import UnavailableError
 from ..pool import Pool
 from ..session import Session, version
-from ..wire import ProtocolError, error_frame
+from ..wire import error_frame
 from ..workers import run_in_thread
 from . import address
-from .launch import make_run_dir, reach
+from .launch import make_run_dir
 
 _CLOSE_SECONDS = 3
 _RETRY_SECONDS = 0.1
@@ -54,7 +55,7 @@ class Daemon:
         self._stopping = False
         make_run_dir()
         self._entry = address.entry_path()
-        if running := reach(self._entry):
+        if running := address.reach(self._entry):
             running.close()
             raise UnavailableError("the service already runs; `surefind stop` ends it")
         log.info("version %s is listening", version())
@@ -132,7 +133,7 @@ class Daemon:
 
     def _serve(self, session: Session, channel: ipc.Channel) -> None:
         try:
-            session.serve(io.BufferedReader(_Reader(channel)))
+            session.serve(io.BufferedReader(ipc.Reader(channel.recv)))
         finally:
             channel.interrupt()  # frees a thread stuck in a write
             session.close()
@@ -158,19 +159,6 @@ class Daemon:
         self._listener.wake()
 
 
-class _Reader(io.RawIOBase):
-    def __init__(self, channel: ipc.Channel) -> None:
-        self._channel = channel
-
-    def readable(self) -> bool:
-        return True
-
-    def readinto(self, buffer: Any) -> int:
-        data = self._channel.recv(len(buffer))
-        buffer[: len(data)] = data
-        return len(data)
-
-
 def _require_descriptors() -> None:
     try:
         with ExitStack() as stack:
@@ -186,7 +174,7 @@ def _clear_leftovers() -> None:
     for entry in address.entries():
         with suppress(OSError):
             is_old = os.lstat(entry).st_mtime < time.time() - _DAY_SECONDS
-            if is_old and (channel := reach(entry)):
+            if is_old and (channel := address.reach(entry)):
                 channel.close()
             elif is_old:
                 os.unlink(entry)

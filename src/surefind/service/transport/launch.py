@@ -4,14 +4,11 @@ import os
 import sys
 import threading
 import time
+from subprocess import Popen
 
 from ...system import FROZEN, ipc
 from ...system.processes import start_detached
-from .address import log_path, run_dir, variables
-
-TYPE_CHECKING = False
-if TYPE_CHECKING:
-    from subprocess import Popen
+from .address import log_path, reach, run_dir, variables
 
 _START_SECONDS = 20
 _POLL_SECONDS = 0.005
@@ -52,15 +49,7 @@ def make_run_dir() -> str:
     return directory
 
 
-def reach(entry: str) -> ipc.Channel | None:
-    """For a caller that is not confined, an entry that leads to another's process is stale."""
-    try:
-        return ipc.connect(entry)
-    except PermissionError:
-        return None
-
-
-def _spawn() -> "Popen[bytes]":
+def _spawn() -> Popen[bytes]:
     # glibc otherwise gives each concurrent search a heap of its own, and never frees it.
     environment = {"MALLOC_ARENA_MAX": "1", **os.environ, **variables()}
     log = log_path()
