@@ -90,8 +90,8 @@ def test_a_hung_walk_shows_progress_and_exits_without_a_kernel(tmp_path):
 import sys, threading
 sys.modules["surefind._kernel"] = None
 from surefind.cli.find import main
-from surefind.findfile import LocalFileSystem
-LocalFileSystem.scandir = lambda *_: threading.Event().wait()
+from surefind.findfile import FileSystem
+FileSystem.scandir = lambda *_: threading.Event().wait()
 sys.exit(main())
 """
     terminal, device = pty.openpty()

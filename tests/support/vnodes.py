@@ -22,7 +22,7 @@ def kqueue_everywhere(monkeypatch):
         monkeypatch.setattr(vnodes, "open_queue", StandInQueue)
 
 
-class StandInQueue(vnodes.VnodeQueue):
+class StandInQueue:
     def __init__(self):
         import resource
 

@@ -13,7 +13,8 @@ from support.background import wait_for_background_work
 from surefind import CancelToken, LimitError, PathError, PatternError, UsageError, find_file
 from surefind.config import FindFileSettings
 from surefind.config.sources import parse_flags
-from surefind.findfile import filesystem, find_file_from_json, render_find
+from surefind.findfile import filesystem, render_find
+from surefind.findfile.search import find_file_from_json
 
 NOT_BYTES = pytest.mark.unix("names are not bytes")
 FORBIDDEN = pytest.mark.unix("forbidden in a name")

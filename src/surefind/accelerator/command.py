@@ -1,14 +1,20 @@
 """Reading ripgrep's arguments and its config file, as ripgrep 15 does."""
 
 import os
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from ..errors import UsageError
+from ..options.arguments import read_arguments
 from ..system.reading import open_regular
 from .flags import FLAGS, Flag
 
 _MAX_CONFIG_BYTES = 1 << 16
+# For each setting that takes any text: the values that ripgrep is sure to accept.
+_PLAINLY_VALID = {"color": "never|auto|always|ansi", "path_separator": r"[/\\]?"}
+_PLAINLY_VALID |= dict.fromkeys(("threads", "max_count"), "[0-9]{1,9}")
 
 
 class PassThrough(Exception):
@@ -16,7 +22,6 @@ class PassThrough(Exception):
 
     def __init__(self, reason: str, detail: str = "") -> None:
         super().__init__(f"{reason}: {detail}" if detail else reason)
-        self.reason = reason
 
 
 @dataclass(slots=True)
@@ -61,27 +66,22 @@ class Command:
     def has_one_thread(self) -> bool:
         return self.sort != "none" or self.threads.lstrip("+0") == "1"
 
-    def read(self, arguments: Sequence[str]) -> None:
-        rest = iter(arguments)
-        for argument in rest:
-            if argument == "--":
-                self.operands += rest
-            elif argument == "-" or not argument.startswith("-"):
-                self.operands.append(argument)
-            else:
-                words, settings = [argument], set()
-                for name, flag, value in _flags_in(argument):
-                    if value is None:
-                        if (value := next(rest, None)) is None:
-                            raise PassThrough("arguments that ripgrep refuses", name)
-                        words.append(value)
-                    self._set(name, flag, value)
-                    settings.add(flag.setting)
-                    self.names.add(name)
-                    self.has_doubled_equals |= f"{name.lstrip('-')}==" in argument
-                # ripgrep would compile these, and then not apply them to a named file.
-                if settings - {"globs", "types"}:
-                    self.flags += words
+    def read(self, words: Sequence[str]) -> None:
+        try:
+            arguments = list(read_arguments(words, lambda name: _look_up(name).value is None))
+        except UsageError as error:
+            raise PassThrough("arguments that ripgrep refuses", str(error)) from None
+        for name, value, typed in arguments:
+            if not name:
+                self.operands.append(value)
+                continue
+            flag = FLAGS[name]
+            self._set(name, flag, value if flag.value is None else flag.value)
+            self.names.add(name)
+            self.has_doubled_equals |= f"{name.lstrip('-')}==" in "".join(typed[:1])
+            # ripgrep would compile these, and then not apply them to a named file.
+            if flag.setting not in ("globs", "types") or not typed[0].startswith(name):
+                self.flags += typed
 
     def _set(self, name: str, flag: Flag, value: object) -> None:
         match flag.setting:
@@ -101,7 +101,8 @@ class Command:
                     raise PassThrough("an unsupported flag", "-uuu")
                 setattr(self, "no_ignore" if self.unrestricted == 1 else "hidden", True)
             case setting:
-                self.has_unchecked_value |= not _is_plainly_valid(setting, value)
+                is_valid = re.fullmatch(_PLAINLY_VALID.get(setting, ".*"), str(value))
+                self.has_unchecked_value |= not is_valid
                 setattr(self, setting, value)
 
 
@@ -125,38 +126,10 @@ def is_callers_own(path: str) -> bool:
     return os.path.normpath(path).lstrip("/").startswith(("proc/", "dev/fd/", "dev/std"))
 
 
-def _flags_in(argument: str) -> Iterator[tuple[str, Flag, object]]:
-    """Each flag of one argument, with its value; None if that is the next argument."""
-    if argument.startswith("--"):
-        name, equals, value = argument.partition("=")
-        flag = _look_up(name)
-        if equals and flag.value is not None:
-            raise PassThrough("arguments that ripgrep refuses", name)
-        yield name, flag, value if equals else flag.value
-        return
-    for end, letter in enumerate(argument[1:], 2):
-        flag = _look_up(name := f"-{letter}")
-        if flag.value is None and argument[end:]:
-            yield name, flag, argument[end:].removeprefix("=")
-            return
-        yield name, flag, flag.value
-
-
 def _look_up(name: str) -> Flag:
     if name not in FLAGS:
         raise PassThrough("an unsupported flag", name)
     return FLAGS[name]
-
-
-def _is_plainly_valid(setting: str, value: object) -> bool:
-    match setting:
-        case "color":
-            return value in ("never", "auto", "always", "ansi")
-        case "path_separator":
-            return value in ("", "/", "\\")
-        case "threads" | "max_count":
-            return str(value).isascii() and str(value).isdigit() and len(str(value)) < 10
-    return True
 
 
 def _config_arguments(path: str) -> list[str]:

@@ -13,7 +13,7 @@ from ..tools import methods
 from ..validation import convert
 from .command import PassThrough
 from .differences import Ripgrep
-from .protocol import AskVersion, Pass, Plan, Print, Request, Run
+from .protocol import Plan, Request
 
 _MAX_PROGRAMS = 64
 
@@ -27,13 +27,14 @@ def ripgrep(call: Call, params: dict[str, Any]) -> Plan:
     started = time.perf_counter()
     request = convert(params, Request)
     if (program := _identify(request)) is None:
-        return AskVersion()
+        return Plan("version")
     try:
-        plan = _plan(call, request, program)
+        plan, outcome = _plan(call, request, program), "narrowed"
     except PassThrough as passed:
-        _count(call, "passed", passed.reason, started)
-        return Pass(str(passed).encode(errors="replace").decode())
-    _count(call, "narrowed", plan.reason.partition(":")[0], started)
+        plan, outcome = Plan("pass", str(passed).encode(errors="replace").decode()), "passed"
+    usage.count(call.settings.host or usage.SHELL, f"rg-{outcome}", time.perf_counter() - started)
+    with _lock:
+        _runs[outcome][plan.reason.partition(":")[0]] += 1
     return plan
 
 
@@ -43,7 +44,7 @@ def status(call: Call, params: dict[str, Any]) -> object:
     return cast(dict[str, object], methods.status(call, params)) | {"ripgrep": runs}
 
 
-def _plan(call: Call, request: Request, program: Ripgrep | str) -> Run | Print:
+def _plan(call: Call, request: Request, program: Ripgrep | str) -> Plan:
     if isinstance(program, str):
         raise PassThrough("an unknown version of ripgrep", program)
     try:
@@ -68,12 +69,6 @@ def _identify(request: Request) -> Ripgrep | str | None:
     version = known_version(title)
     program = _programs[request.ripgrep] = Ripgrep(version, request.type_list) if version else title
     return program
-
-
-def _count(call: Call, outcome: str, reason: str, started: float) -> None:
-    usage.count(call.settings.host or usage.SHELL, f"rg-{outcome}", time.perf_counter() - started)
-    with _lock:
-        _runs[outcome][reason] += 1
 
 
 ACCELERATOR_METHODS: Methods = {"ripgrep": ripgrep, "status": status}

@@ -13,7 +13,7 @@ from ..system.paths import from_directory, real_path, without_prefix
 from .command import Command, PassThrough, is_callers_own, parse
 from .differences import Ripgrep
 from .files import in_order, select_files, selects_any
-from .protocol import Print, Request, Run
+from .protocol import Plan, Request
 
 # The program stops waiting a little later.
 _BUDGET_MS = 400
@@ -26,7 +26,7 @@ _BYTES_PER_ARGUMENT = 9  # its pointer and its end, or its quotes
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 
 
-def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Run | Print:
+def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Plan:
     """Raises `PassThrough` unless the output is sure to be ripgrep's own."""
     cwd = request.cwd
     command = parse(request.arguments, request.config and from_directory(cwd, request.config))
@@ -137,15 +137,15 @@ def _options(command: Command, request: Request, ripgrep: Ripgrep) -> GrepOption
     )
 
 
-def _listing(command: Command, names: list[str]) -> Print:
+def _listing(command: Command, names: list[str]) -> Plan:
     end = "\0" if command.null else "\n"
     output = end.join([*names, ""])
     if separator := command.path_separator:
         output = output.replace(os.sep, separator).replace("/", separator)
-    return Print(f"a listing: {len(names)} files", output)
+    return Plan("print", f"a listing: {len(names)} files", output=output)
 
 
-def _run(command: Command, request: Request, names: list[str], ruled_out: dict[str, int]) -> Run:
+def _run(command: Command, request: Request, names: list[str], ruled_out: dict[str, int]) -> Plan:
     if "-" in names:
         raise PassThrough("a name that cannot be passed on", "- would mean standard input")
     # One thread keeps the order. The other two are what ripgrep does when it is given a folder.
@@ -156,4 +156,4 @@ def _run(command: Command, request: Request, names: list[str], ruled_out: dict[s
     arguments = [*flags, "--", *command.pattern_operands, *(names or ["."])]
     if len("".join(arguments).encode()) + _BYTES_PER_ARGUMENT * len(arguments) > request.room:
         raise PassThrough("too many candidates", "they do not fit on a command line")
-    return Run(f"a search: {len(names)} files", arguments, ruled_out or None)
+    return Plan("run", f"a search: {len(names)} files", arguments, ruled_out or None)

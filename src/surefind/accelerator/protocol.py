@@ -1,5 +1,7 @@
 """What `surefind-rg` says of a run, and what it can be told to do."""
 
+from typing import Literal
+
 import msgspec
 
 
@@ -19,33 +21,11 @@ class Request(msgspec.Struct, kw_only=True, rename="camel"):
     wait: bool
 
 
-class _Plan(msgspec.Struct, tag_field="action", rename="camel"):
-    pass
+class Plan(msgspec.Struct, rename="camel"):
+    """`version` means to ask again, with `version` and `type_list`."""
 
-
-class AskVersion(_Plan, tag="version"):
-    """Ask again, with `version` and `type_list`."""
-
-
-class Pass(_Plan, tag="pass"):
-    """Run ripgrep unchanged."""
-
-    reason: str
-
-
-class Run(_Plan, tag="run"):
-    """Run ripgrep with other arguments."""
-
-    reason: str
-    arguments: list[str]
-    ruled_out: dict[str, int] | None  # to add to the statistics in the summary of --json
-
-
-class Print(_Plan, tag="print"):
-    """Print this in ripgrep's place. No output means status 1."""
-
-    reason: str
-    output: str
-
-
-Plan = AskVersion | Pass | Run | Print
+    action: Literal["version", "pass", "run", "print"]
+    reason: str = ""
+    arguments: list[str] | None = None  # to run ripgrep with, in place of the caller's
+    ruled_out: dict[str, int] | None = None  # to add to the statistics in the summary of --json
+    output: str | None = None  # to print in ripgrep's place; none at all means status 1

@@ -10,7 +10,7 @@ from ..service.client import ConfinedError, ask_if_running, stop_all
 from ..service.usage import ToolUsage, format_time, read_usage
 
 
-def status(as_json: bool = False) -> int:
+def status(as_json: bool) -> int:
     absence = "The service is not running. The next search starts it."
     try:
         report = ask_if_running("status")

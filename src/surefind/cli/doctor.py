@@ -16,7 +16,7 @@ from ..service.transport.address import log_path
 from ..workspace import Workspace
 
 
-def doctor(as_json: bool = False, dsh_home: str | None = None) -> int:
+def doctor(as_json: bool, dsh_home: str | None) -> int:
     parts = {"settings": _settings, "engine": _engine, "state": _state, "service": _service}
     findings = [(name, *finding(check)) for name, check in parts.items()]
     findings += [("dsh", *it) for it in check_dsh(dsh_home)]

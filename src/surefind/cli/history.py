@@ -16,7 +16,7 @@ from . import fail
 _HOOK_WAIT_SECONDS = 1.0
 
 
-def record(paths: list[str], hook: bool = False) -> int:
+def record(paths: list[str], hook: bool) -> int:
     if hook == bool(paths):
         raise UsageError("give either paths or --hook")
     if hook:
@@ -41,7 +41,7 @@ def _record_event() -> int:
     return 0
 
 
-def history(action: str, directory: str | None, as_json: bool = False) -> int:
+def history(action: str, directory: str | None, as_json: bool) -> int:
     if directory == "" or os.path.isfile(directory or ""):
         raise UsageError(f"{directory!r} is not a directory")
     if action == "clear":

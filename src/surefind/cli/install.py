@@ -2,9 +2,9 @@
 
 import shlex
 import sys
-from collections.abc import Sequence
+from argparse import Namespace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any
 
 from ..config.editing import Change, apply
 from ..errors import PathError, SurefindError, UsageError
@@ -14,17 +14,8 @@ from ..hosts.host import Host
 from . import fail
 
 
-class _Request(NamedTuple):
-    verb: str
-    host: str | None
-    dry_run: bool = False
-    rg: bool = False
-    profile: Sequence[str] = ()
-    dsh_home: str | None = None
-
-
 def _run(verb: str, **given: Any) -> int:
-    args = _Request(verb, **given)
+    args = Namespace(verb=verb, **given)
     if args.host == "dsh" and args.rg:
         raise UsageError("dsh needs no --rg, since the plugin answers its grep and glob")
     if args.host in HOSTS and (args.profile or args.dsh_home is not None):
@@ -52,13 +43,13 @@ def _run(verb: str, **given: Any) -> int:
 install, uninstall = partial(_run, "install"), partial(_run, "uninstall")
 
 
-def _installations(name: str, args: _Request, with_rg: bool = False) -> list[Host]:
+def _installations(name: str, args: Namespace, with_rg: bool = False) -> list[Host]:
     if name == "dsh":
         return [*profiles(dsh_home(args.dsh_home), args.profile)]
     return [HOSTS[name](with_rg)]
 
 
-def _applies(name: str, args: _Request) -> bool:
+def _applies(name: str, args: Namespace) -> bool:
     """Whether a command that names no host is for this one."""
     try:
         hosts = _installations(name, args)
@@ -67,7 +58,7 @@ def _applies(name: str, args: _Request) -> bool:
     return any(it.is_present() if args.verb == "install" else it.is_mentioned() for it in hosts)
 
 
-def _rg_choice(host: Host, args: _Request) -> tuple[bool, list[str]]:
+def _rg_choice(host: Host, args: Namespace) -> tuple[bool, list[str]]:
     """Whether the host is to have `surefind-rg`, and what to say about that."""
     if not host.rg or not (args.rg or host.rg.is_mentioned()):
         return False, []
@@ -77,7 +68,7 @@ def _rg_choice(host: Host, args: _Request) -> tuple[bool, list[str]]:
     return with_rg, [*filter(None, [no_gain, host.rg.note if with_rg else ""])]
 
 
-def _change(name: str, args: _Request) -> list[str]:
+def _change(name: str, args: Namespace) -> list[str]:
     """All of a host's installations, or none. Returns what is left for the user to do."""
     installing = args.verb == "install"
     with_rg, notes = _rg_choice(_installations(name, args)[0], args) if installing else (True, [])
@@ -107,5 +98,5 @@ def _change(name: str, args: _Request) -> list[str]:
                 to_do.append(f"have your server run `{command}`, or remove it and install")
         label = host.name.removeprefix(f"{args.host} ")
         print(*(f"{label}: {line}" for line in lines), sep="\n")
-        to_do += host.to_do
+        to_do += filter(None, [host.to_do])
     return [f"{name}: {line}" for line in to_do if installing]

@@ -9,6 +9,7 @@ from typing import Any
 
 from .. import tools
 from ..errors import UsageError
+from ..options.arguments import read_arguments
 from ..options.declaration import Flag, Options, Texts, fields
 from ..system.paths import shared_start
 from ..tools.workspace_tool import WorkspaceTool
@@ -46,7 +47,6 @@ def _flags_of(options: type[Options]) -> Iterator[Flag]:
 
 COMMANDS = {name: tool for name, tool in tools.load().items() if isinstance(tool, WorkspaceTool)}
 FLAGS = {name: [*_flags_of(tool.options), *tool.flags, *_SHARED] for name, tool in COMMANDS.items()}
-
 _BY_NAME = {
     command: {name: flag for flag in flags for name in flag.names.split()}
     for command, flags in FLAGS.items()
@@ -75,25 +75,19 @@ def parse(command: str, argv: list[str]) -> tuple[Values, list[str]]:
     """The options that the flags set, and the other arguments."""
     options: Values = {}
     words: list[str] = []
-    rest = argv[::-1]
-    while rest:
-        word = rest.pop()
-        if word == "--":
-            return options, words + rest[::-1]
-        if word.startswith("--"):
-            name, equals, value = word.partition("=")
-            _apply(command, name, value if equals else None, rest, options)
-        elif word.startswith("-") and word != "-":
-            for end, letter in enumerate(word[1:], 2):
-                name = f"-{letter}"
-                attached = _find(command, name).value and word[end:]
-                _apply(
-                    command, name, attached.removeprefix("=") if attached else None, rest, options
-                )
-                if attached:
-                    break
+    for name, value, _ in read_arguments(argv, lambda name: _find(command, name).value):
+        if not name:
+            words.append(value)
+        elif isinstance((flag := _find(command, name)).sets, dict):
+            options.update(flag.sets)
+        elif flag.value.endswith("..."):
+            options.setdefault(flag.sets, []).append(value)
+        elif flag.value == "N" and not re.fullmatch(r"[0-9]{1,18}", value):
+            raise UsageError(f"{name} takes a whole number, not {value!r}")
+        elif "|" in flag.value and value not in flag.value.split("|"):
+            raise UsageError(f"{name} takes {flag.value}, not {value!r}")
         else:
-            words.append(word)
+            options[flag.sets] = int(value) if flag.value == "N" else value
     return options, words
 
 
@@ -107,29 +101,6 @@ def _find(command: str, name: str) -> Flag:
             "and an argument that starts with a dash goes after --"
         )
     return flags[name]
-
-
-def _apply(command: str, name: str, value: str | None, rest: list[str], options: Values) -> None:
-    flag = _find(command, name)
-    if isinstance(flag.sets, dict):
-        if value is not None:
-            raise UsageError(f"{name} takes no value")
-        options.update(flag.sets)
-        return
-    if value is None:
-        if not rest:
-            raise UsageError(f"{name} needs a value")
-        value = rest.pop()
-    if flag.value == "N":
-        if not re.fullmatch(r"[0-9]{1,18}", value):
-            raise UsageError(f"{name} takes a whole number, not {value!r}")
-        options[flag.sets] = int(value)
-    elif flag.value.endswith("..."):
-        options.setdefault(flag.sets, []).append(value)
-    elif "|" in flag.value and value not in flag.value.split("|"):
-        raise UsageError(f"{name} takes {flag.value}, not {value!r}")
-    else:
-        options[flag.sets] = value
 
 
 def _is_typo(typed: str, meant: str) -> bool:

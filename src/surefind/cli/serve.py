@@ -4,7 +4,6 @@ import gc
 import logging
 import os
 import sys
-from collections.abc import Sequence
 from contextlib import suppress
 from typing import NoReturn
 
@@ -31,7 +30,7 @@ _GRACE_SECONDS = 2
 _SWITCH_SECONDS = 0.001
 
 
-def serve(stdio: bool = False, detach: bool = False, sets: Sequence[str] = ()) -> int:
+def serve(stdio: bool, detach: bool, sets: list[str]) -> int:
     if detach and sets:
         raise UsageError("--set does not apply to a detached service; use the settings file")
     if detach:

@@ -8,7 +8,7 @@ from pkgutil import resolve_name
 from .. import tools
 from ..errors import UsageError
 
-# Each one's function, which takes the arguments that were given as keywords, and its summary.
+# Each one's function, which takes its arguments as keywords, and its summary.
 _COMMANDS = {
     "find": ("cli.find:find", "find a name under a wide root, past unreadable folders"),
     "record": ("cli.history:record", "note that files are in use, so that they come first"),
@@ -68,10 +68,11 @@ def _help() -> str:
 
 
 def _parser(name: str) -> ArgumentParser:
-    parser = ArgumentParser(f"surefind {name}", argument_default=SUPPRESS, allow_abbrev=False)
-    parser.description = _COMMANDS[name][1]
-    add, switch = parser.add_argument, partial(parser.add_argument, action="store_true")
+    parser = ArgumentParser(f"surefind {name}", description=_COMMANDS[name][1], allow_abbrev=False)
+    add = parser.add_argument
+    switch, repeated = partial(add, action="store_true"), partial(add, action="append", default=[])
     if name == "find":
+        parser.argument_default = SUPPRESS  # the settings give the defaults
         parser.epilog = "Exit status: 0 if it ran, 1 if ROOT is inaccessible, 2 for bad usage."
         add("root", metavar="ROOT", help="a directory, or one file")
         add("pattern", metavar="PATTERN", help="a bare name: * is any run of characters, ? is one")
@@ -85,30 +86,30 @@ def _parser(name: str) -> ArgumentParser:
         switch = partial(parser.add_mutually_exclusive_group().add_argument, action="store_true")
         switch("-q", "--quiet", help="print only the paths")
     elif name == "record":
-        add("paths", nargs="*", default=[], metavar="PATH")
+        add("paths", nargs="*", metavar="PATH")
         switch("--hook", help="read an agent's tool-use event, as JSON, from stdin")
     elif name == "history":
         add("action", nargs="?", choices=["list", "clear"], default="list")
-        add("directory", nargs="?", default=None, help="only the files below it (default: all)")
+        add("directory", nargs="?", help="only the files below it (default: all)")
     elif name == "serve":
         switch = partial(parser.add_mutually_exclusive_group().add_argument, action="store_true")
         switch("--stdio", help="serve one client on stdin and stdout")
         switch("--detach", help="start it in the background, as a search would")
     elif name == "mcp":
-        add("--cwd", help="the project directory (default: this one)")
+        add("--cwd", default=".", help="the project directory (default: this one)")
         switch("--text-only", help="give no structured results, which hosts prefer to the text")
     elif name in ("install", "uninstall"):
         from ..hosts.catalog import ALIASES, NAMES
 
-        host = partial(add, "host", nargs="?", default=None, type=lambda it: ALIASES.get(it, it))
+        host = partial(add, "host", nargs="?", type=lambda it: ALIASES.get(it, it))
         host(choices=NAMES, help="default: every host on this machine")
         switch("--dry-run", help="list the changes and make none")
         switch("--rg", help="make surefind-rg the host's rg" if name == "install" else SUPPRESS)
-        add("--profile", action="append", metavar="NAME", help="dsh's; default: every profile")
+        repeated("--profile", metavar="NAME", help="dsh's; default: every profile")
     if name in ("doctor", "install", "uninstall"):
         add("--dsh-home", metavar="DIR", help="default: DSH_HOME, else ~/.dsh")
     if name in ("mcp", "serve"):
-        add("--set", dest="sets", action="append", metavar="KEY=VALUE", help="override a setting")
+        repeated("--set", dest="sets", metavar="KEY=VALUE", help="override a setting")
     if name in ("doctor", "find", "history", "status"):
         switch("--json", dest="as_json", help="print one JSON object")
     return parser

@@ -7,19 +7,20 @@ import os
 import shutil
 import tempfile
 import time
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import ExitStack, suppress
 from datetime import UTC, datetime
 from functools import partial
 from glob import escape
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from ..errors import PathError
 from ..system import WINDOWS, copy_owner, ipc
 
-_ATTEMPTS = 3
+Lock = TypeVar("Lock")
 
+_ATTEMPTS = 3
 _LOCK_WAIT_SECONDS = 30
 _POLL_SECONDS = 0.02
 _STALE_LOCK_SECONDS = 10  # proper-lockfile's default
@@ -48,7 +49,14 @@ def apply(
     """Plan and make the changes, and plan again if another program writes one of the files."""
     if dry_run:
         return _checked(plan())
-    with _installer_lock(), _host_lock(lock):
+    # One installer at a time. On Windows the lock is a file, which must not litter the home.
+    folder = Path.home() if Path.home().is_dir() and not WINDOWS else tempfile.gettempdir()
+    with ExitStack() as locks:
+        is_running = "another `surefind install` or `uninstall` is still running"
+        locks.callback(os.close, _wait_for(partial(ipc.try_lock, str(folder)), is_running))
+        if lock and os.access(lock.parent, os.W_OK):
+            is_held = f"{lock} is still locked; close the program that holds it"
+            locks.callback(_remove_folder, _wait_for(partial(_try_host_lock, lock), is_held))
         for _ in range(_ATTEMPTS - 1):
             with suppress(_ConflictError):
                 return _make_all(_checked(plan()))
@@ -112,7 +120,7 @@ def _checked(changes: list[Change]) -> list[Change]:
     # A folder that refuses a file refuses its backup too, and only the file is worth naming.
     for change in sorted(changes, key=lambda change: change.path.suffix == ".bak"):
         target = change.path.resolve() if change.edits_in_place else change.path
-        obstacle = _nearest_existing(target.parent)
+        obstacle = next(filter(os.path.lexists, target.parents), target.parent)
         if change.edits_in_place and target.exists() and not _is_writable(target):
             obstacle = target
         elif obstacle.is_dir() and os.access(obstacle, os.W_OK | os.X_OK):
@@ -242,50 +250,29 @@ def _make_folder(folder: Path) -> None:
 def _remove_if_empty(folder: Path) -> None:
     """Only a folder that the installers name. Others are the host's, even when empty."""
     if folder.name.startswith("surefind") or folder.name == "ripgrep":
-        with suppress(OSError):
-            folder.rmdir()
+        _remove_folder(folder)
 
 
-def _nearest_existing(path: Path) -> Path:
-    return next(filter(os.path.lexists, [path, *path.parents]), path)
+def _remove_folder(folder: Path) -> None:
+    with suppress(OSError):
+        folder.rmdir()
 
 
-@contextmanager
-def _installer_lock() -> Iterator[None]:
-    """One installer at a time. On Windows the lock is a file, which must not litter the home."""
-    folder = Path.home() if Path.home().is_dir() and not WINDOWS else tempfile.gettempdir()
-    for _ in _waiting("another `surefind install` or `uninstall` is still running"):
-        if (lock := ipc.try_lock(str(folder))) is not None:
-            try:
-                yield
-            finally:
-                os.close(lock)
-            return
-
-
-@contextmanager
-def _host_lock(folder: Path | None) -> Iterator[None]:
+def _try_host_lock(folder: Path) -> Path | None:
     """A host's own lock, as the npm package proper-lockfile takes it: a folder that exists."""
-    if folder is None or not os.access(folder.parent, os.W_OK):
-        yield
-        return
-    for _ in _waiting(f"{folder} is still locked; close the program that holds it"):
-        with suppress(FileExistsError):
-            folder.mkdir()
-            break
-        with suppress(OSError):
-            if time.time() - folder.stat().st_mtime > _STALE_LOCK_SECONDS:
-                folder.rmdir()
-    try:
-        yield
-    finally:
-        with suppress(OSError):
+    with suppress(FileExistsError):
+        folder.mkdir()
+        return folder
+    with suppress(OSError):
+        if time.time() - folder.stat().st_mtime > _STALE_LOCK_SECONDS:
             folder.rmdir()
+    return None
 
 
-def _waiting(timeout_message: str) -> Iterator[None]:
+def _wait_for(try_lock: Callable[[], Lock | None], timeout_message: str) -> Lock:
     deadline = time.monotonic() + _LOCK_WAIT_SECONDS
-    while time.monotonic() < deadline:
-        yield
+    while (lock := try_lock()) is None:
+        if time.monotonic() > deadline:
+            raise PathError(timeout_message)
         time.sleep(_POLL_SECONDS)
-    raise PathError(timeout_message)
+    return lock

@@ -5,7 +5,6 @@ import stat
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, closing
 from pathlib import PurePath
-from typing import Any, Protocol
 
 from ..system import PLATFORM, WINDOWS
 from ..system.paths import NAME_SURROGATE, openable, without_prefix
@@ -20,34 +19,13 @@ except ImportError:
 _HAS_CHILDREN = 0x10000000
 
 
-class DirEntry(Protocol):
-    """The part of `os.DirEntry` that is used."""
-
-    @property
-    def name(self) -> str: ...
-    @property
-    def path(self) -> str: ...
-    def is_dir(self, *, follow_symlinks: bool) -> bool: ...
-    def is_symlink(self) -> bool: ...
-    def stat(self, *, follow_symlinks: bool) -> Any: ...
+DirEntry = os.DirEntry[str]  # or anything with its `name`, `path`, `is_dir`, `is_symlink`, `stat`
 
 
-class FileSystem(Protocol):
-    """Any of the methods may block, or raise `OSError`."""
+class FileSystem:
+    """The local one. Any of the methods may block, or raise `OSError`."""
 
-    platform: str  # as `sys.platform`
-
-    def absolute(self, path: str) -> str: ...
-
-    def is_dir(self, path: str) -> bool:
-        """Follows links, and raises if there is nothing at `path`."""
-
-    def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[DirEntry]]:
-        """A directory's entries. Regular files that are not `wanted` may be left out."""
-
-
-class LocalFileSystem:
-    platform: str = PLATFORM
+    platform: str = PLATFORM  # as `sys.platform`
 
     def absolute(self, path: str) -> str:
         if WINDOWS:
@@ -58,9 +36,11 @@ class LocalFileSystem:
         return os.path.realpath(path) if ".." in PurePath(path).parts else os.path.abspath(path)
 
     def is_dir(self, path: str) -> bool:
+        """Follows links, and raises if there is nothing at `path`."""
         return stat.S_ISDIR(os.stat(openable(path)).st_mode)
 
     def scandir(self, path: str, wanted: NamePattern) -> AbstractContextManager[Iterable[DirEntry]]:
+        """A directory's entries. Regular files that are not `wanted` may be left out."""
         if WINDOWS or Directory is None:  # the kernel's entries have no reparse tags
             return os.scandir(openable(path))
         # `os.scandir` makes an object for every entry, which costs as much as the system calls.
@@ -73,8 +53,6 @@ def leads_elsewhere(entry: DirEntry, is_dir: bool) -> bool:
     The answer comes with the directory's listing, so no placeholder is opened and none fetched.
     """
     status = entry.stat(follow_symlinks=False)
-    tag = status.st_reparse_tag
-    is_reparse_point = (
-        tag or getattr(status, "st_file_attributes", 0) & stat.FILE_ATTRIBUTE_REPARSE_POINT
-    )
+    tag, attributes = getattr(status, "st_reparse_tag", 0), getattr(status, "st_file_attributes", 0)
+    is_reparse_point = tag or attributes & stat.FILE_ATTRIBUTE_REPARSE_POINT
     return bool(tag & NAME_SURROGATE or (is_dir and is_reparse_point and not tag & _HAS_CHILDREN))

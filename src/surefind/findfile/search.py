@@ -4,7 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from msgspec.structs import fields
 
@@ -12,16 +12,17 @@ from ..cancel import CancelToken
 from ..config import FindFileSettings
 from ..errors import UsageError
 from ..validation import unknown
-from .filesystem import FileSystem, LocalFileSystem
+from .filesystem import FileSystem
 from .names import NamePattern
 from .result import FindLimits, FindProgress, FindResult
 from .walk import Walk
 
 RANGES = {"max_results": (1, 1000), "time_budget_ms": (1000, 600_000), "max_depth": (1, 256)}
+_KINDS = {int: "a whole number", str: "a string", bool: "true or false"}
 
 # Each key of a tool call, and the argument that it stands for.
-_CALL_KEYS = {"root": "root", "pattern": "pattern"}
-_CALL_KEYS |= {field.encode_name: field.name for field in fields(FindLimits)}
+CALL_KEYS = {"root": "root", "pattern": "pattern"}
+CALL_KEYS |= {field.encode_name: field.name for field in fields(FindLimits)}
 
 
 def find_file(
@@ -43,7 +44,7 @@ def find_file(
     What could not be read is part of the result; only an inaccessible root raises `PathError`.
     `progress` is called on this thread, about twenty times a second.
     """
-    file_system = file_system or LocalFileSystem()
+    file_system = file_system or FileSystem()
     if case_insensitive is None:
         case_insensitive = file_system.platform in ("win32", "darwin")
     limits = FindLimits(
@@ -65,35 +66,24 @@ def find_file_from_json(
     """Run a tool call. Its arguments override `defaults`; null means not given."""
     options = defaults.given()
     for key, value in arguments.items():
-        if key not in _CALL_KEYS:
-            raise UsageError(unknown("key", key, _CALL_KEYS))
+        if key not in CALL_KEYS:
+            raise UsageError(unknown("key", key, CALL_KEYS))
         if value is not None:
-            options[_CALL_KEYS[key]] = _checked(_CALL_KEYS[key], value, key)
+            options[CALL_KEYS[key]] = _checked(CALL_KEYS[key], value, key)
     for name in ("root", "pattern"):
         if name not in options:
             raise UsageError(f"{name} is required")
     return find_file(**options, cancel=cancel)
 
 
-def _checked(name: str, value: object, argument_name: str = "") -> Any:
+def _checked(name: str, value: Any, argument_name: str = "") -> Any:
     """The value, clamped if it is a number. An error calls it what the caller did."""
-    if name in RANGES:
-        # JSON has one kind of number, so 1e6 is a whole one.
-        if isinstance(value, float) and value.is_integer():
-            value = int(value)
-        if isinstance(value, int) and not isinstance(value, bool):
-            least, most = RANGES[name]
-            return max(least, min(value, most))
-        expected = "a whole number"
-    elif name in ("root", "pattern"):
-        if isinstance(value, str):
-            return value
-        expected = "a string"
-    else:
-        if isinstance(value, bool):
-            return value
-        expected = "true or false"
-    raise UsageError(f"{argument_name or name} must be {expected}, not {value!r:.100}")
+    kind = int if name in RANGES else str if name in ("root", "pattern") else bool
+    if kind is int and isinstance(value, float) and value.is_integer():
+        value = int(value)  # JSON has one kind of number, so 1e6 is a whole one
+    if not isinstance(value, kind) or isinstance(value, bool) != (kind is bool):
+        raise UsageError(f"{argument_name or name} must be {_KINDS[kind]}, not {value!r:.100}")
+    return max(RANGES[name][0], min(cast(int, value), RANGES[name][1])) if kind is int else value
 
 
 def _checked_root(root: object) -> str:

@@ -6,11 +6,21 @@ from ..config import MAX_TEXT_BYTES
 from ..output.escaping import safe_path
 from ..output.layout import lines_within
 from .result import FindResult
-from .search import RANGES
+from .search import CALL_KEYS, RANGES
 
 _SET = re.compile(r"\[[^\[\]]+\]")
 _CHOICE = re.compile(r"\{([^{}]*)\}")
 _MAX_CHOICES = 8
+# For each reason that a limit gives: its argument, the cause, and what else would help.
+_LIMITS = {
+    "time-budget": ("timeBudgetMs", "the time budget of {} ms ran out", "Search a narrower root"),
+    "result-limit": ("maxResults", "more than {} name(s) match", "Narrow the pattern or the root"),
+    "depth-limit": (
+        "maxDepth",
+        "nothing over {} level(s) below the root was read",
+        "Search from a deeper root",
+    ),
+}
 
 
 def render_find(result: FindResult, *, max_bytes: int | None = MAX_TEXT_BYTES) -> str:
@@ -93,32 +103,12 @@ def _outcome(result: FindResult) -> str:
 
 
 def _cause_and_advice(result: FindResult) -> tuple[str, str]:
-    limits = result.limits
-
-    def or_raise(key: str, name: str) -> str:
-        return f", or raise {key}." if getattr(limits, name) < RANGES[name][1] else "."
-
-    match result.incomplete_reason:
-        case "time-budget":
-            return (
-                f"the time budget of {limits.time_budget_ms} ms ran out",
-                "Search a narrower root" + or_raise("timeBudgetMs", "time_budget_ms"),
-            )
-        case "result-limit":
-            return (
-                f"more than {limits.max_results} name(s) match",
-                "Narrow the pattern or the root" + or_raise("maxResults", "max_results"),
-            )
-        case "depth-limit":
-            return (
-                f"nothing over {limits.max_depth} level(s) below the root was read",
-                "Search from a deeper root" + or_raise("maxDepth", "max_depth"),
-            )
-        case _:
-            return (
-                f"{result.skipped_count} dir(s) could not be read",
-                "If the file could be in one of them, ask for access to it and search it again.",
-            )
+    if result.incomplete_reason not in _LIMITS:
+        advice = "If the file could be in one of them, ask for access to it and search it again."
+        return f"{result.skipped_count} dir(s) could not be read", advice
+    key, cause, advice = _LIMITS[result.incomplete_reason]
+    limit = getattr(result.limits, name := CALL_KEYS[key])
+    return cause.format(limit), advice + (f", or raise {key}." if limit < RANGES[name][1] else ".")
 
 
 def _rows(rows: list[str], total: int, room: int | None) -> list[str]:

@@ -14,6 +14,8 @@ from collections.abc import Callable
 from copy import deepcopy
 from typing import get_args
 
+from msgspec.structs import replace
+
 from ..cancel import CancelToken
 from ..errors import PathError
 from ..results import Skipped
@@ -26,6 +28,7 @@ _MAX_SKIPPED = 30
 _TICK_SECONDS = 0.05
 _STALL_SECONDS = 0.5  # a directory that takes longer no longer holds up the others
 _MAX_READERS = 16
+_NAME = "surefind-find"
 _ROOT = ""  # stands for the root, whose absolute path is not known until its read has begun
 
 
@@ -43,7 +46,7 @@ class Walk:
         self._over = threading.Event()
         self._failure: Exception | None = None
         self._lock = threading.Lock()
-        self._waiting: deque[tuple[str, int]] = deque()  # each directory with its depth
+        self._waiting = deque([(_ROOT, 0)])  # each directory with its depth
         # When each read began. Stalls are in real time, whatever clock the budget is on.
         self._reading: dict[str, float] = {}
         self._reasons: set[IncompleteReason] = set()
@@ -51,86 +54,66 @@ class Walk:
     def run(
         self, cancel: CancelToken, progress: Callable[[FindProgress], object] | None
     ) -> FindResult:
+        found, readers = self._found, list[threading.Thread]()
         try:
             with cancel.calling(self._over.set):
-                self._reading[_ROOT] = time.monotonic()
-                self._start(self._read_from_root)
-                while not self._over.wait(_TICK_SECONDS) and self._may_go_on():
-                    if self._needs_a_reader():
-                        self._start(self._read_waiting)
-                    if progress:
-                        counts = self._found.dirs_walked, self._found.matched_count
-                        progress(FindProgress(*counts, self._elapsed_ms()))
+                while (readers or self._waiting) and self._may_go_on():
+                    if self._waiting and len(self._stalled()) >= len(readers) < _MAX_READERS:
+                        readers.append(threading.Thread(None, self._work, _NAME, daemon=True))
+                        readers[-1].start()
+                    readers[-1].join(_TICK_SECONDS)
+                    readers = [reader for reader in readers if reader.is_alive()]
+                    if progress and readers:
+                        progress(FindProgress(found.dirs_walked, found.matched_count, self._ms()))
         finally:
             self._over.set()
         if self._failure:
             raise self._failure
-        if "time-budget" in self._reasons:
-            for path in self._stalled():
-                self._skip(path or self._found.root, errno.ETIMEDOUT)
+        for path in self._stalled() if "time-budget" in self._reasons else ():
+            self._skip(path or found.root, errno.ETIMEDOUT)
         with self._lock:
-            result = deepcopy(self._found)  # a reader that is stuck may yet add to it
+            result = deepcopy(found)  # a reader that is stuck may yet add to it
             reason = next((it for it in get_args(IncompleteReason) if it in self._reasons), None)
-        result.complete, result.incomplete_reason = reason is None, reason
-        result.elapsed_ms = self._elapsed_ms()
-        return result
-
-    def _start(self, work: Callable[[], None]) -> None:
-        def reader() -> None:
-            try:
-                work()
-            except Exception as error:
-                self._failure = error
-                self._over.set()
-
-        threading.Thread(target=reader, name="surefind-find", daemon=True).start()
+        return replace(result, complete=not reason, incomplete_reason=reason, elapsed_ms=self._ms())
 
     def _stalled(self) -> list[str]:
         long_ago = time.monotonic() - _STALL_SECONDS
-        with self._lock:
-            return [path for path, began in self._reading.items() if began < long_ago]
-
-    def _needs_a_reader(self) -> bool:
-        return bool(self._waiting) and 0 < len(self._stalled()) == len(self._reading) < _MAX_READERS
+        return [path for path, began in self._reading.copy().items() if began < long_ago]
 
     def _may_go_on(self) -> bool:
-        if self._over.is_set():
-            return False
-        if self._clock() < self._deadline:
-            return True
-        self._reasons.add("time-budget")
-        self._over.set()
-        return False
+        if not self._over.is_set() and self._clock() >= self._deadline:
+            self._reasons.add("time-budget")
+            self._over.set()
+        return not self._over.is_set()
 
-    def _read_from_root(self) -> None:
+    def _work(self) -> None:
+        """Read until nothing waits. A reader that is still busy goes on to what it finds."""
+        try:
+            while True:
+                with self._lock:
+                    if not (self._waiting and self._may_go_on()):
+                        return
+                    path, depth = self._waiting.popleft()
+                self._reading[path] = time.monotonic()
+                if depth or self._has_directory_root():
+                    self._read(path or self._found.root, depth)
+                if not self._over.is_set():
+                    del self._reading[path]
+        except Exception as error:
+            self._failure = error
+            self._over.set()
+
+    def _has_directory_root(self) -> bool:
+        """A root that is a file is the only candidate."""
         try:
             root = self._found.root = self._file_system.absolute(self._found.root)
             is_dir = self._file_system.is_dir(root)
         except OSError as error:
             raise self._inaccessible(error) from None
-        if is_dir:
-            self._read(root, 0)
-        elif self._wanted.matches((ntpath if self._windows else posixpath).basename(root)):
+        name = (ntpath if self._windows else posixpath).basename(root)
+        if not is_dir and self._wanted.matches(name):
             self._add_match(root)
-        self._read_waiting(_ROOT)
-
-    def _read_waiting(self, finished: str | None = None) -> None:
-        while True:
-            with self._lock:
-                if self._over.is_set():
-                    return
-                if finished is not None:
-                    self._reading.pop(finished, None)
-                if not self._waiting:
-                    # Any reader that is still busy goes on to the directories it finds.
-                    if not self._reading:
-                        self._over.set()
-                    return
-                if not self._may_go_on():
-                    return
-                finished, depth = self._waiting.popleft()
-                self._reading[finished] = time.monotonic()
-            self._read(finished, depth)
+        return is_dir
 
     def _read(self, directory: str, depth: int) -> None:
         entry = None
@@ -198,7 +181,7 @@ class Walk:
         cause = f"{error.strerror or error} ({_code(error.errno)})"
         return PathError(f"cannot search root {self._found.root!r}: {cause}")
 
-    def _elapsed_ms(self) -> int:
+    def _ms(self) -> int:
         return round((self._clock() - self._started) * 1000)
 
 

@@ -24,6 +24,7 @@ _SERVER = ("mcpServers", "surefind")
 _RECORD = ["record", "--hook"]
 _RUNS_RECORD = r"""surefind(\.exe|\.js)?['"]? record --hook"""
 _PLUGINS = Path(__file__).with_name("plugins")
+_ALLOW = "allow the surefind tools when it first asks"
 _SANDBOXED = "the service answers no command inside a sandbox, and"
 
 # For the hosts that cut a tool's text, a little under their limits.
@@ -51,16 +52,9 @@ def _claude_code(with_rg: bool) -> Host:
         handler = {"type": "command", "command": command}
         hooks.append(Hook("SessionStart", handler, r"/surefind/path\.sh", {}))
     server = _server("claude-code", _SERVER, {"type": "stdio", "alwaysLoad": True})
-    return Host(
-        name="claude-code",
-        folder=home,
-        program="claude",
-        settings=Settings(state, [server]),
-        others=[*scripts, Settings(settings, hooks)],
-        lock=state.with_name(".claude.json.lock"),
-        to_do=["allow the surefind tools when it first asks, or add mcp__surefind in /permissions"],
-        rg=rg,
-    )
+    others = [*scripts, Settings(settings, hooks)]
+    to_do, lock = f"{_ALLOW}, or add mcp__surefind in /permissions", Path(f"{state}.lock")
+    return Host("claude-code", home, Settings(state, [server]), others, rg, to_do, lock)
 
 
 def _codex(with_rg: bool) -> Host:
@@ -82,30 +76,18 @@ def _codex(with_rg: bool) -> Host:
         # Its own setting for PATH could only replace the whole of it.
         entries.append(Value(("shell_environment_policy", "set", "BASH_ENV"), str(script.path)))
     hook = _recorder("PostToolUse", group={"matcher": "Bash|apply_patch"})
-    return Host(
-        name="codex",
-        folder=home,
-        program="codex",
-        settings=Settings(config, entries),
-        others=[*scripts, Settings(home / "hooks.json", [hook])],
-        to_do=["type /hooks there and trust surefind's hook, which it skips until then"],
-        rg=rg,
-    )
+    others = [*scripts, Settings(home / "hooks.json", [hook])]
+    to_do = "type /hooks there and trust surefind's hook, which it skips until then"
+    return Host("codex", home, Settings(config, entries), others, rg, to_do)
 
 
 def _cursor(with_rg: bool) -> Host:
     home = Path.home() / ".cursor"
     server = _server("cursor", _SERVER, {"type": "stdio"}, ("--cwd", "${workspaceFolder}"))
     hook = _recorder("postToolUse", {"matcher": "Read|Write"})
-    return Host(
-        name="cursor",
-        folder=home,
-        program="cursor",
-        settings=Settings(home / "mcp.json", [server]),
-        others=[Settings(home / "hooks.json", [replace(hook, version=1)])],
-        to_do=["allow the surefind tools when it first asks"],
-        rg=_for_terminal(home, with_rg, f"{_SANDBOXED} Cursor runs its shell in one by default"),
-    )
+    hooks = Settings(home / "hooks.json", [replace(hook, version=1)])
+    rg = _for_terminal(home, with_rg, f"{_SANDBOXED} Cursor runs its shell in one by default")
+    return Host("cursor", home, Settings(home / "mcp.json", [server]), [hooks], rg, _ALLOW)
 
 
 def _gemini(with_rg: bool) -> Host:
@@ -113,17 +95,11 @@ def _gemini(with_rg: bool) -> Host:
     matcher = {"matcher": "^(read_file|write_file|replace)$"}
     hook = _recorder("AfterTool", {"name": "surefind"}, matcher)
     obstacle = "Gemini CLI rejects an `rg` outside the system's folders, and then uses grep"
-    return Host(
-        name="gemini",
-        folder=home,
-        program="gemini",
-        settings=Settings(home / "settings.json", [_server("gemini", _SERVER, {}), hook]),
-        to_do=[
-            "trust the project's folder, and allow the surefind tools when it first asks; "
-            "for `gemini -p`, add mcp_surefind_* to tools.allowed"
-        ],
-        rg=Accelerator(home / "surefind" / RG, with_rg, obstacle=obstacle),
-    )
+    rg = Accelerator(home / "surefind" / RG, with_rg, obstacle=obstacle)
+    settings = Settings(home / "settings.json", [_server("gemini", _SERVER, {}), hook])
+    to_do = f"trust the project's folder, and {_ALLOW}; "
+    to_do += "for `gemini -p`, add mcp_surefind_* to tools.allowed"
+    return Host("gemini", home, settings, [], rg, to_do)
 
 
 def _opencode(with_rg: bool) -> Host:
@@ -139,14 +115,7 @@ def _opencode(with_rg: bool) -> Host:
     path, keys = next(present, (next(filter(Path.exists, paths), paths[1]), None))
     keys = keys or places[_setting(path, ("mcp", "servers")) is not None]
     server = _server("opencode", keys, {"type": "local", "codemode": False}, one_list=True)
-    return Host(
-        name="opencode",
-        folder=home,
-        program="opencode",
-        settings=Settings(path, [server]),
-        others=[plugin],
-        rg=rg,
-    )
+    return Host("opencode", home, Settings(path, [server]), [plugin], rg)
 
 
 def _pi(with_rg: bool) -> Host:
@@ -154,17 +123,9 @@ def _pi(with_rg: bool) -> Host:
     note = "its grep, and `rg` in its shell, run surefind-rg"
     rg = Accelerator(home / "bin" / RG, with_rg, note, last=home / "bin")  # it comes before PATH
     folders = [rg.path.parent, rg.aside.parent] if with_rg else None
-    is_the_agent = "coding-agent" in os.path.realpath(shutil.which("pi") or os.sep)
-    return Host(
-        name="pi",
-        folder=home,
-        program="pi" if is_the_agent else None,
-        settings=Settings(
-            home / "mcp.json", [_server("pi", _SERVER, {"exposure": "direct"}, anywhere=True)]
-        ),
-        others=[_plugin("pi", home / "extensions", folders)],
-        rg=rg,
-    )
+    server = _server("pi", _SERVER, {"exposure": "direct"}, anywhere=True)
+    plugin = _plugin("pi", home / "extensions", folders)
+    return Host("pi", home, Settings(home / "mcp.json", [server]), [plugin], rg)
 
 
 def _vscode(with_rg: bool) -> Host:
@@ -172,16 +133,9 @@ def _vscode(with_rg: bool) -> Host:
     # `--cwd ${workspaceFolder}` would keep a user-level server from starting. The server asks
     # VS Code for the project instead.
     server = _server("vscode", ("servers", "surefind"), {"type": "stdio"})
-    hooks = Path.home() / ".copilot" / "hooks" / "surefind.json"
-    return Host(
-        name="vscode",
-        folder=home,
-        program="code",
-        settings=Settings(home / "mcp.json", [server]),
-        others=[Settings(hooks, [_recorder("PostToolUse")])],
-        to_do=["allow the surefind tools when it first asks"],
-        rg=_for_terminal(home, with_rg),
-    )
+    hooks = Settings(Path.home() / ".copilot/hooks/surefind.json", [_recorder("PostToolUse")])
+    rg = _for_terminal(home, with_rg)
+    return Host("vscode", home, Settings(home / "mcp.json", [server]), [hooks], rg, _ALLOW)
 
 
 # Each describes the host's installation, with or without `--rg`.

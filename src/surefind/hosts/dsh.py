@@ -37,20 +37,16 @@ def profiles(home: Path, names: Sequence[str] = ()) -> list["Profile"]:
         raise PathError(f"{home} has no dsh profile; start dsh once, or name its --dsh-home")
     for name in set(names) - found.keys():
         raise UsageError(f"{home} has no profile {name!r}; it has {', '.join(found)}")
-    return [
-        Profile(
-            name=f"dsh {name}",
-            folder=folder,
-            settings=Settings(folder / "cordis.patch.yml", [Row()]),
-            others=[_Plugin(folder / FOLDER)],
-            own_folder=FOLDER,
-        )
-        for name, folder in found.items()
-        if name in names or not names
-    ]
+    return [Profile(folder) for name, folder in found.items() if name in names or not names]
 
 
 class Profile(Host):
+    own_folder = FOLDER
+
+    def __init__(self, folder: Path) -> None:
+        patch = Settings(folder / "cordis.patch.yml", [Row()])
+        super().__init__(f"dsh {folder.name}", folder, patch, [_Plugin(folder / FOLDER)])
+
     def has_bundle(self) -> bool:
         """Whether `dsh plugin add` has put the plugin here."""
         with naming(package := self.folder / "package.json"):

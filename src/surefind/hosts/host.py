@@ -2,11 +2,11 @@
 
 import json
 import os
-import shutil
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
+from typing import ClassVar
 
 import msgspec
 
@@ -16,19 +16,19 @@ from . import migrations
 from .accelerator import Accelerator
 from .entries import Server
 from .parts import Part, Settings
+from .programs import is_on_path
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Host:
     name: str
     folder: Path  # where it keeps its settings
     settings: Settings  # the file that makes it start surefind
-    others: Sequence[Part] = ()
+    others: Sequence[Part]
     rg: Accelerator | None = None
-    program: str | None = None  # its command, if no other program has that name
+    to_do: str = ""  # what only the user can do
     lock: Path | None = None  # the one that the host takes to write its settings
-    to_do: Sequence[str] = ()  # what only the user can do
-    own_folder: str = "surefind"
+    own_folder: ClassVar[str] = "surefind"
 
     @property
     def server(self) -> Server | None:
@@ -43,7 +43,7 @@ class Host:
         """Backups do not count, since they outlast an install into a host that was never there."""
         files = (name for _, _, names in os.walk(self.folder) for name in names)
         in_use = self.settings.path.exists() or any(".surefind-" not in name for name in files)
-        return in_use or bool(self.program and shutil.which(self.program))
+        return in_use or is_on_path(self.name)
 
     def is_mentioned(self) -> bool:
         return self.record.exists() or any(part.is_mentioned() for part in self._parts())

@@ -41,6 +41,12 @@ def accelerator() -> Path:
     raise PathError(f"{ACCELERATOR} is not installed beside surefind; reinstall surefind")
 
 
+def is_on_path(host: str) -> bool:
+    """Whether a host's own command is there. Other programs are called `pi` too."""
+    command = shutil.which({"claude-code": "claude", "vscode": "code"}.get(host, host))
+    return bool(command and (host != "pi" or "coding-agent" in os.path.realpath(command)))
+
+
 def has_bash() -> bool:
     """Whether Claude Code finds a bash: on Windows, only Git's will do."""
     if not WINDOWS:

@@ -2,7 +2,6 @@
 
 import logging
 import os
-from collections.abc import Sequence
 from contextlib import suppress
 from itertools import takewhile
 from typing import Any
@@ -53,7 +52,7 @@ _READ_ONLY = types.ToolAnnotations(
 log = logging.getLogger("surefind")
 
 
-def serve(cwd: str = ".", sets: Sequence[str] = (), text_only: bool = False) -> int:
+def serve(cwd: str, sets: list[str], text_only: bool) -> int:
     # An editor with no folder open leaves its variable empty or as it stands.
     named = "." if cwd.startswith("${") else cwd
     project = working_directory(os.path.abspath(os.path.expanduser(named)))

@@ -4,43 +4,38 @@ import os
 import signal
 import sys
 from contextlib import suppress
+from functools import partial
 
-from . import FROZEN
+from . import FROZEN, WINDOWS
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from subprocess import Popen
+    from typing import Any
 
 # CREATE_NO_WINDOW. Without it, a program that has no console opens one for each that it starts.
-NO_WINDOW = 0x08000000 if sys.platform == "win32" else 0
+NO_WINDOW = 0x08000000 if WINDOWS else 0
+_IDLE_PRIORITY, _NEW_PROCESS_GROUP, _BREAKAWAY_FROM_JOB = 0x40, 0x200, 0x01000000
 
 
 def start_detached(command: list[str], environment: dict[str, str], log: int) -> "Popen[bytes]":
     """The process outlives this one and its terminal, and keeps no directory of theirs in use."""
-    import subprocess
+    from subprocess import DEVNULL
 
-    def start(cwd: str, flags: int = 0) -> "Popen[bytes]":
-        return subprocess.Popen(
-            command,
-            cwd=cwd,
-            env=environment,
-            stdin=subprocess.DEVNULL,
-            stdout=log,
-            stderr=log,
-            creationflags=flags,
-            start_new_session=True,
-        )
+    start = partial(_start, command, stdin=DEVNULL, stdout=log, stderr=log, start_new_session=True)
+    # Under DETACHED_PROCESS, a virtual environment's launcher would open a console for Python.
+    try:
+        return start(_NEW_PROCESS_GROUP | _BREAKAWAY_FROM_JOB, env=environment)
+    except PermissionError:  # this process's job lets none leave
+        return start(_NEW_PROCESS_GROUP, env=environment)
 
-    if sys.platform == "win32":
-        # Under DETACHED_PROCESS, a virtual environment's launcher would open a console for Python.
-        flags = NO_WINDOW | subprocess.CREATE_NEW_PROCESS_GROUP
-        root = os.path.splitdrive(sys.executable)[0] + os.sep
-        try:
-            return start(root, flags | subprocess.CREATE_BREAKAWAY_FROM_JOB)
-        except PermissionError:  # this process's job lets none leave
-            return start(root, flags)
-    else:
-        return start("/")
+
+def _start(command: list[str], windows_flags: int, **options: "Any") -> "Popen[bytes]":
+    from subprocess import Popen
+
+    root = os.path.splitdrive(command[0])[0] + os.sep
+    flags = NO_WINDOW | windows_flags if WINDOWS else 0
+    return Popen(command, cwd=root, creationflags=flags, **options)
 
 
 def release_working_directory() -> None:
@@ -69,7 +64,7 @@ def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
 
     The frozen program takes no Python arguments, and has the parser worker as its one helper.
     """
-    from subprocess import PIPE, Popen
+    from subprocess import PIPE
 
     python = sys.executable
     if sys.platform == "win32" and sys.prefix != sys.base_prefix:
@@ -77,14 +72,9 @@ def start_python(arguments: list[str], *, low_priority: bool) -> "Popen[bytes]":
     if not python or (getattr(sys, "frozen", False) and not FROZEN):
         raise FileNotFoundError("this program has no Python interpreter to run")
     command = [python, "--parser-worker"] if FROZEN else [python, "-S", "-P", *arguments]
-    root = os.path.splitdrive(python)[0] + os.sep
-    if sys.platform == "win32":
-        from subprocess import CREATE_NO_WINDOW, IDLE_PRIORITY_CLASS
-
-        flags = CREATE_NO_WINDOW | (IDLE_PRIORITY_CLASS if low_priority else 0)
-        return Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=root, creationflags=flags)
-    child = Popen(command, stdin=PIPE, stdout=PIPE, stderr=PIPE, cwd=root, process_group=0)
-    if low_priority:
+    flags = _IDLE_PRIORITY if low_priority else 0
+    child = _start(command, flags, stdin=PIPE, stdout=PIPE, stderr=PIPE, process_group=0)
+    if sys.platform != "win32" and low_priority:
         with suppress(OSError):
             os.setpriority(os.PRIO_PROCESS, child.pid, 19)
     return child

@@ -1,31 +1,10 @@
 """macOS's queue of changes to open files and directories. This is all that needs a Mac to run."""
 
 import sys
-from typing import Protocol
+from typing import Any
 
 # What happened to a vnode, as <sys/event.h> numbers it.
 DELETE, WRITE, EXTEND, ATTRIB, LINK, RENAME, REVOKE = (1 << bit for bit in range(7))
-
-
-class VnodeQueue(Protocol):
-    allowance: int  # how many descriptors the whole process may spend on watches
-
-    def fileno(self) -> int:
-        """Readable while there are events."""
-
-    def watch(self, path: str) -> int:
-        """Open a file or directory, but not through a final link, and return the descriptor."""
-
-    def unwatch(self, descriptor: int) -> None:
-        """Close it, which also discards its events."""
-
-    def silent_type(self, descriptor: int) -> str | None:
-        """The type of its file system, if that can change without this kernel's knowing."""
-
-    def read(self, most: int) -> list[tuple[int, int]]:
-        """Each descriptor with all that has happened to it since the last read. It never waits."""
-
-    def close(self) -> None: ...
 
 
 if sys.platform == "darwin":
@@ -35,20 +14,24 @@ if sys.platform == "darwin":
     import resource
     import select
 
-    _DATALESS = 0x4000_0000
+    from .stamps import is_placeholder
+
     _STATFS_BYTES, _TYPE_NAME = 4096, slice(72, 88)
 
-    class _Kqueue(VnodeQueue):
+    class VnodeQueue:
         def __init__(self) -> None:
             self._libc = ctypes.CDLL(None, use_errno=True)
+            # How many descriptors the whole process may spend on watches.
             self.allowance = self._raise_descriptor_limit() // 2
             self._queue = select.kqueue()
 
         def fileno(self) -> int:
+            """Readable while there are events."""
             return self._queue.fileno()
 
         def watch(self, path: str) -> int:
-            if os.lstat(path).st_flags & _DATALESS:
+            """Open a file or directory, but not through a final link."""
+            if is_placeholder(os.lstat(path)):
                 raise OSError(errno.ENOTSUP, "opening it might download it")
             # This kind of descriptor does not keep a volume from being ejected.
             descriptor = os.open(path, os.O_EVTONLY | os.O_NOFOLLOW | os.O_NONBLOCK)
@@ -63,9 +46,10 @@ if sys.platform == "darwin":
             return descriptor
 
         def unwatch(self, descriptor: int) -> None:
-            os.close(descriptor)
+            os.close(descriptor)  # which also discards its events
 
         def silent_type(self, descriptor: int) -> str | None:
+            """The type of its file system, if that can change without this kernel's knowing."""
             # On Intel, the plain name fills in an older structure.
             fstatfs = getattr(self._libc, "fstatfs$INODE64", self._libc.fstatfs)
             buffer = ctypes.create_string_buffer(_STATFS_BYTES)
@@ -74,6 +58,7 @@ if sys.platform == "darwin":
             return None if kind in ("apfs", "hfs") else kind or "unknown"
 
         def read(self, most: int) -> list[tuple[int, int]]:
+            """Each descriptor with all that happened to it since the last read. It never waits."""
             return [(event.ident, event.fflags) for event in self._queue.control(None, most, 0)]
 
         def close(self) -> None:
@@ -95,9 +80,10 @@ if sys.platform == "darwin":
             raise OSError(ctypes.get_errno(), os.strerror(ctypes.get_errno()))
 
     def open_queue() -> VnodeQueue | None:
-        return _Kqueue()
+        return VnodeQueue()
 
 else:
+    VnodeQueue = Any
 
     def open_queue() -> VnodeQueue | None:
         return None

@@ -248,7 +248,8 @@ class FindFile(Tool):
     summary = "find a name under a wide root, past unreadable folders"
 
     def serve(self, call: Call, params: Json) -> object:
-        from ..findfile import find_file_from_json, render_find
+        from ..findfile.search import find_file_from_json
+        from ..findfile.text import render_find
 
         query = convert(params, _FindParams)
         arguments = query.arguments

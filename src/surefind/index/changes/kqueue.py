@@ -164,7 +164,8 @@ class KqueueSource(EventSource):
             self._close_watch(file[0])
 
     def _open_watch(self, directory: str, name: str) -> int:
-        descriptor = self._queue.watch(os.path.normpath(os.path.join(self._root, directory, name)))
+        path = os.path.normpath(os.path.join(self._root, directory, name))
+        descriptor: int = self._queue.watch(path)
         self._paths[descriptor] = directory, name
         return descriptor
 

@@ -61,7 +61,7 @@ def identity(entry: str) -> Identity | None:
     """Tells a file from a later one of the same name."""
     try:
         found = os.lstat(entry)
-    except (FileNotFoundError, NotADirectoryError):
+    except OSError:
         return None
     return found.st_ino, found.st_mtime_ns
 

@@ -87,10 +87,7 @@ class Daemon:
         return max(0, self._pool.limits().exit_seconds - idle)
 
     def _is_listed(self) -> bool:
-        try:
-            return self._identity is not None and address.identity(self._entry) == self._identity
-        except OSError:
-            return False
+        return self._identity is not None and address.identity(self._entry) == self._identity
 
     def _is_busy(self) -> bool:
         return any(session.is_busy() for session in list(self._sessions))
