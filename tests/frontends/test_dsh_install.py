@@ -18,6 +18,7 @@ from support.service import stops_its_service, surefind  # noqa: F401
 from surefind.cli import main
 from surefind.dsh.profile import PLUGIN
 from surefind.hosts.doctor import check_dsh as check
+from surefind.hosts.document import Document
 from surefind.hosts.patch import add_row, remove_row
 from surefind.hosts.programs import launch
 
@@ -112,7 +113,12 @@ def test_dsh_reads_the_row_and_uninstalling_restores_every_byte(home, patch, tex
 
 @pytest.mark.parametrize("name", sorted(PATCHES.keys() - {"empty", "comments alone"}))
 def test_restoring_a_list_needs_no_backup(name):
-    assert remove_row(add_row(PATCHES[name])) == PATCHES[name]
+    content = PATCHES[name]
+    for edit in (add_row, remove_row):
+        document = Document(Path("cordis.patch.yml"), content)
+        document.text = edit(document.text)
+        content = document.content()
+        assert (content == PATCHES[name]) == (edit is remove_row)
 
 
 def test_only_the_patch_its_backup_and_the_plugin_folder_change(home, patch):

@@ -255,3 +255,9 @@ def test_a_bad_hook_event_does_not_block_the_agent(text):
     done = command("record", "--hook", input=text)
     assert done.returncode == 1
     assert done.stderr.startswith(b"surefind: --hook expects a JSON object")
+
+
+def test_a_hook_that_cannot_read_its_event_does_not_block_the_agent():
+    with open(os.devnull, "wb") as write_only:
+        done = command("record", "--hook", stdin=write_only)
+    assert done.returncode == 1 and done.stderr.count(b"\n") == 1, done.stderr

@@ -36,7 +36,7 @@ def _record_event() -> int:
         files = files_in_use(sys.stdin.buffer.read())
         if files and load_settings().frecency:
             record_paths(files, wait=_HOOK_WAIT_SECONDS)
-    except SurefindError as error:
+    except (SurefindError, OSError) as error:
         return fail(error, 1)  # to an agent, 2 means that the tool call must be blocked
     return 0
 

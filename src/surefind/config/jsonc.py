@@ -16,7 +16,7 @@ Keys = Sequence[str | int]
 _STRING = r'"(?:[^"\\\n]|\\.)*+"'
 _COMMENT = r"//[^\r\n]*+|/\*[\s\S]*?\*/"
 # Each takes all the text up to its next find in one match, since a file can have many megabytes.
-_UP_TO_COMMENT = re.compile(rf'({_COMMENT}|\A\ufeff)|(?:[^"/]++|{_STRING})++')
+_UP_TO_COMMENT = re.compile(rf'({_COMMENT})|(?:[^"/]++|{_STRING})++')
 _UP_TO_TRAILING_COMMA = re.compile(
     rf'(?:[^",\[{{]++|{_STRING}|[\[{{](?:\s*+,)?|,(?!\s*+[\]}}]))++|(,)'
 )
@@ -46,10 +46,8 @@ def load(text: str) -> dict[str, Any]:
 
 def put(text: str, keys: Keys, value: object) -> str:
     """Set a member of an existing object or array. An index past the end appends."""
-    newline = "\r\n" if "\r\n" in text else "\n"
     if not _plain(text).strip():
-        gap = newline if text.removeprefix("\ufeff") and not text.endswith("\n") else ""
-        text += gap + "{}" + newline
+        text += "\n{}\n" if text and not text.endswith("\n") else "{}\n"
     plain = _plain(text)
     opening, members, closing = _container(plain, keys[:-1])
     unit = found[1] if (found := re.search(r'(?m)^([ \t]+)"', plain)) else "  "
@@ -57,18 +55,18 @@ def put(text: str, keys: Keys, value: object) -> str:
 
     def written(indent: str) -> str:
         dumped = json.dumps(value, indent=None if one_line else unit, ensure_ascii=False)
-        return dumped.replace("\n", newline + indent)
+        return dumped.replace("\n", "\n" + indent)
 
     if old := _named(members, keys[-1]):
         return text[: old.value_start] + written(_indent(text, old.start)) + text[old.end :]
     outer = _indent(text, opening)
     indent = _indent(text, members[-1].start) if members else outer + unit
     label = f"{json.dumps(keys[-1])}: " if isinstance(keys[-1], str) else ""
-    added = (" " if one_line else newline + indent) + label + written(indent)
+    added = (" " if one_line else "\n" + indent) + label + written(indent)
     # After any comment, which belongs to the member before it.
     at = len(text[:closing].rstrip())
     if not members:
-        closer = "" if "\n" in text[at:closing] else newline + outer
+        closer = "" if "\n" in text[at:closing] else "\n" + outer
         return text[:at] + added + closer + text[at:]
     last = members[-1].end
     if _comma_after(text, last) is not None:

@@ -61,7 +61,7 @@ def parse_flags(assignments: Iterable[str]) -> Table:
             raise ConfigError(f"--set takes key=value, not {assignment!r}")
         if key not in _TYPES:
             raise ConfigError(f"--set: {unknown('key', key, _TYPES)}")
-        table = _merge(table, _parse(key, text))
+        table = merge(table, _parse(key, text))
     override(Settings(), table, "--set")
     return table
 
@@ -70,16 +70,16 @@ def override(settings: Settings, table: Table, source: str) -> Settings:
     if not table:
         return settings
     try:
-        return convert(_merge(msgspec.to_builtins(settings), table), Settings)
+        return convert(merge(msgspec.to_builtins(settings), table), Settings)
     except UsageError as error:
         raise ConfigError(f"{source}: {error}") from None
 
 
-def _merge(under: Table, over: Table) -> Table:
-    merged = under | over
-    if isinstance(over.get("findFile"), dict):
-        merged["findFile"] = under.get("findFile", {}) | over["findFile"]
-    return merged
+def merge(under: Any, over: Any) -> Any:
+    """Tables are merged at every depth, and a key keeps its first place."""
+    if not (isinstance(under, dict) and isinstance(over, dict)):
+        return over
+    return under | {key: merge(under.get(key), value) for key, value in over.items()}
 
 
 def _read_file(path: Path) -> Table:

@@ -7,13 +7,21 @@ from ..config import jsonc
 from ..config.jsonc import Keys
 from . import toml
 
+_BOM = "\ufeff"
 _COMMENT_MARKS = ("#", "//", "/*")
 
 
 class Document:
-    def __init__(self, path: Path, text: str) -> None:
+    """The editors see `text`, which has no byte order mark, and LF where every line had CRLF."""
+
+    def __init__(self, path: Path, content: str) -> None:
         self._syntax = toml if path.suffix == ".toml" else jsonc
-        self.text = text
+        self._mark = _BOM if content.startswith(_BOM) else ""
+        self._newline = "\r\n" if 0 < content.count("\r\n") == content.count("\n") else "\n"
+        self.text = content.removeprefix(_BOM).replace(self._newline, "\n")
+
+    def content(self) -> str:
+        return self._mark + self.text.replace("\n", self._newline)
 
     def get(self, keys: Keys, kind: type = object) -> Any:
         """None if it is not there."""

@@ -79,21 +79,19 @@ class _Plugin(Part):
     def is_mentioned(self) -> bool:
         return (self.path / "launch.json").exists()
 
-    def written(self, ours: set[str]) -> set[str]:
-        return set(self._files())
-
     def install(self, ours: set[str]) -> list[Change]:
-        return self._become(self._files(), ours, f"write {self.path}")
+        ours.update(files := self._files())
+        return self._become(files, ours, f"write {self.path}")
 
     def uninstall(self, ours: set[str]) -> list[Change]:
-        return self._become({}, ours | self.written(ours), f"remove the plugin in {self.path}")
+        return self._become({}, {*ours, *self._files()}, f"remove the plugin in {self.path}")
 
     def _files(self) -> dict[str, bytes]:
         return plugin_files() | {"launch.json": f"{json.dumps({'command': launch()})}\n".encode()}
 
     def _become(self, files: dict[str, bytes], ours: set[str], description: str) -> list[Change]:
         changes: list[Change] = []
-        for name in sorted({*files, *map(os.path.basename, ours), *migrations.DSH_FILES}):
+        for name in sorted({*map(os.path.basename, ours), *migrations.DSH_FILES}):
             if (old := read(self.path / name)) != files.get(name):
                 change = write(self.path / name, old, files.get(name))
                 changes.append(change._replace(description="" if changes else description))

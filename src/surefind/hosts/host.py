@@ -57,10 +57,9 @@ class Host:
 
     def install(self) -> list[Change]:
         ours = self.ours()
-        written = ours.union(*(part.written(ours) for part in self._parts()))
-        old, new = read(self.record), f"{json.dumps(sorted(written), indent=2)}\n".encode()
-        changes = [] if new == old else [editing.write(self.record, old, new)]
-        return changes + [change for part in self._parts() for change in part.install(ours)]
+        changes = [change for part in self._parts() for change in part.install(ours)]
+        old, new = read(self.record), f"{json.dumps(sorted(ours), indent=2)}\n".encode()
+        return changes if new == old else [editing.write(self.record, old, new), *changes]
 
     def uninstall(self) -> list[Change]:
         if not self.is_mentioned():

@@ -30,14 +30,11 @@ class Part:
         """The signatures that are there now, whoever wrote them."""
         return set()
 
-    def written(self, ours: set[str]) -> set[str]:
-        """The signatures that an install adds."""
-        return set()
-
     def users_own(self, ours: set[str]) -> list[str]:
         return []
 
     def install(self, ours: set[str]) -> list[Change]:
+        """Adds the signatures of what it writes to `ours`."""
         raise NotImplementedError
 
     def uninstall(self, ours: set[str]) -> list[Change]:
@@ -57,10 +54,6 @@ class Settings(Part):
         with naming(self.path):
             return self._signatures(self.document().text)
 
-    def written(self, ours: set[str]) -> set[str]:
-        with naming(self.path):
-            return self._signatures(self._with(self.document().text, ours)) - self.found()
-
     def users_own(self, ours: set[str]) -> list[str]:
         with naming(self.path):
             document = self.document()
@@ -69,9 +62,10 @@ class Settings(Part):
     def install(self, ours: set[str]) -> list[Change]:
         with naming(self.path):
             old = read(self.path)
-            new = self._with((old or b"").decode(), ours).encode()
+            new = self._with(text := (old or b"").decode(), ours)
+            ours |= self._signatures(new) - self._signatures(text)
         by_hand = f"merge this into it yourself:\n{self._with('', ours).rstrip()}"
-        return editing.rewrite(self.path, old, new, by_hand)
+        return editing.rewrite(self.path, old, new.encode(), by_hand)
 
     def uninstall(self, ours: set[str]) -> list[Change]:
         with naming(self.path):
@@ -91,14 +85,14 @@ class Settings(Part):
         document = Document(self.path, text)
         for entry in self.entries:
             entry.add(document, ours)
-        return document.text
+        return document.content()
 
     def _without(self, text: str, ours: set[str], original: str = "") -> str:
         document = Document(self.path, text)
         for entry in reversed(self.entries):
             migrations.give_back(entry, document, Document(self.path, original), ours)
             entry.remove(document, ours)
-        return document.text
+        return document.content()
 
     def _restored(self, text: str, rest: str, ours: set[str]) -> str | None:
         """What uninstalling leaves, where `rest` is the text without our entries.
@@ -137,15 +131,12 @@ class Script(Part):
         is_known = old == self._content() or migrations.SCRIPT_HEADING in old
         return {_digest(old)} if is_known else set()
 
-    def written(self, ours: set[str]) -> set[str]:
-        return {_digest(self._content())}
-
     def users_own(self, ours: set[str]) -> list[str]:
-        return (
-            ["script"] if (old := read(self.path)) is not None and _digest(old) not in ours else []
-        )
+        old = read(self.path)
+        return [] if old is None or _digest(old) in ours else ["script"]
 
     def install(self, ours: set[str]) -> list[Change]:
+        ours.add(_digest(self._content()))
         if (old := read(self.path)) == self._content() or self.users_own(ours):
             return []
         return [editing.write(self.path, old, self._content())]

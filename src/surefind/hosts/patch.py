@@ -5,6 +5,7 @@ lose comments, quoting and `!!js` tags.
 """
 
 import re
+import textwrap
 from collections.abc import Iterator
 from typing import Any
 
@@ -20,9 +21,8 @@ SCRIPT = "!!js"  # stands for an expression, whose value only dsh knows
 
 _ROW_ID = "surefind"
 _ENTRY_POINT = f"./{FOLDER}/index.js"
-_BOM = "\ufeff"
 _NOTE = "# Added by `surefind install dsh`; `surefind uninstall dsh` removes it."
-_BLOCK = [_NOTE, "- insert:", f"    - id: {_ROW_ID}", f"      name: {_ENTRY_POINT}"]
+_BLOCK = f"{_NOTE}\n- insert:\n    - id: {_ROW_ID}\n      name: {_ENTRY_POINT}"
 _FLOW = f'{{"insert": [{{"id": "{_ROW_ID}", "name": "{_ENTRY_POINT}"}}]}}'
 
 
@@ -56,10 +56,9 @@ def add_row(text: str) -> str:
     if any(_inserted(text)):
         return text
     entries = _entries(text)
-    newline = "\r\n" if "\r\n" in text else "\n"
     if entries is None:
-        gap = newline if text.removeprefix(_BOM) and not text.endswith("\n") else ""
-        return text + gap + newline.join(_BLOCK) + newline
+        gap = "\n" if text and not text.endswith("\n") else ""
+        return f"{text}{gap}{_BLOCK}\n"
     start = entries.start_mark.index
     line = _line_start(text, start)
     if not entries.flow_style:
@@ -69,9 +68,9 @@ def add_row(text: str) -> str:
         # Comments just above the first entry stay with it.
         while (above := _line_start(text, line - 1)) < line and _is_comment(text[above:line]):
             line = above
-        return text[:line] + "".join(indent + row + newline for row in _BLOCK) + text[line:]
+        return text[:line] + textwrap.indent(f"{_BLOCK}\n", indent) + text[line:]
     if start == line and text.startswith("[]", start):
-        return text[:start] + newline.join(_BLOCK) + text[start + 2 :]
+        return text[:start] + _BLOCK + text[start + 2 :]
     inside = text.index("[", start) + 1
     return text[:inside] + _FLOW + ("," if entries.value else "") + text[inside:]
 
@@ -87,7 +86,7 @@ def remove_row(text: str) -> str:
         if isinstance(token, yaml.ScalarToken)
     ]
     return re.sub(
-        rf"(?m)(?:^|(?<={_BOM})) *({re.escape(_NOTE)})\r?\n",
+        rf"(?m)^ *({re.escape(_NOTE)})\r?\n",
         lambda note: note[0] if any(note.start(1) in string for string in strings) else "",
         text,
     )
@@ -153,12 +152,12 @@ def _end(node: Node) -> int:
 
 def _dash(text: str, item: Node) -> int:
     """The position of the `-` that opens an item of a block list."""
-    dashes = re.finditer(rf"(?m)^{_BOM}? *(-)(?!\S)", text[: item.start_mark.index])
+    dashes = re.finditer(r"(?m)^ *(-)(?!\S)", text[: item.start_mark.index])
     return [*dashes][-1].start(1)
 
 
 def _line_start(text: str, position: int) -> int:
-    return text.rfind("\n", 0, max(position, 0)) + 1 or int(text.startswith(_BOM))
+    return text.rfind("\n", 0, max(position, 0)) + 1
 
 
 def _is_comment(line: str) -> bool:

@@ -7,11 +7,13 @@ import os
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from fnmatch import fnmatchcase
+from functools import reduce
 from glob import glob
 from typing import Any
 
 from ..access import Rules
 from ..config import jsonc
+from ..config.sources import merge
 from ..errors import ConfigError
 from ..git.files import read_optional
 from ..git.layout import in_main_worktree
@@ -133,9 +135,7 @@ def _opencode_permissions(folder: str, top: str) -> Iterator[tuple[str, str, str
     layers += [_json("OPENCODE_CONFIG_CONTENT", variable("OPENCODE_CONFIG_CONTENT", ""))]
     layers += within(_OPENCODE_MANAGED)
     layers += [{"permission": _json("OPENCODE_PERMISSION", variable("OPENCODE_PERMISSION", ""))}]
-    merged: dict[str, Any] = {}
-    for layer in layers:
-        merged = _merged(merged, layer)
+    merged = reduce(merge, layers)  # a key's first place decides which rule comes last
     agent = merged.get("agent", {}).get(merged.get("default_agent", "build"), {})
     for table in (merged.get("permission", {}), agent.get("permission", {})):
         for action, effects in _by_pattern(table).items():
@@ -146,13 +146,6 @@ def _opencode_permissions(folder: str, top: str) -> Iterator[tuple[str, str, str
 
 def _by_pattern(value: Any) -> Any:
     return {"*": value} if isinstance(value, str) else value
-
-
-def _merged(under: Any, over: Any) -> Any:
-    """A key keeps its first place, which decides which rule comes last."""
-    if not (isinstance(under, dict) and isinstance(over, dict)):
-        return over
-    return under | {key: _merged(under.get(key), value) for key, value in over.items()}
 
 
 def _json(source: str, text: str | None = None) -> dict[str, Any]:
