@@ -5,7 +5,7 @@ mod statements;
 
 use memchr::{memchr, memchr_iter, memmem};
 
-pub use sections::sections_around;
+pub use sections::{Section, sections_with};
 pub use statements::statements;
 
 /// A comment or directive: its start, end and first line, and its place in the code.
@@ -71,8 +71,11 @@ fn end_of_non_code(text: &[u8], at: usize) -> Option<usize> {
 }
 
 fn word(text: &[u8]) -> &[u8] {
-    let is_other = |&byte: &u8| !byte.is_ascii_alphanumeric() && byte != b'_';
-    &text[..text.iter().position(is_other).unwrap_or(text.len())]
+    &text[..text.iter().take_while(|byte| is_in_word(byte)).count()]
+}
+
+fn is_in_word(byte: &u8) -> bool {
+    byte.is_ascii_alphanumeric() || *byte == b'_'
 }
 
 /// Of the byte at `at` alone, or of a backslash with what it escapes.
@@ -97,8 +100,10 @@ fn string_length(text: &[u8]) -> Option<usize> {
 fn directive_length(text: &[u8]) -> usize {
     let mut at = 1;
     while let Some(&byte) = text.get(at).filter(|&&byte| byte != b'\n') {
-        let skipped = if byte == b'#' { None } else { end_of_non_code(text, at) };
-        at = skipped.unwrap_or(at + step(text, at));
+        at = match byte {
+            b'/' | b'R' | b'"' | b'\'' => end_of_non_code(text, at).unwrap_or(at + 1),
+            _ => at + step(text, at),
+        };
     }
     at
 }

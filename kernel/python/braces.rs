@@ -15,8 +15,14 @@ pub fn c_statements(code: &[u8]) -> Vec<(usize, usize, usize)> {
 }
 
 #[pyfunction]
-pub fn c_sections(py: Python<'_>, text: &[u8], offsets: Vec<usize>) -> Vec<(usize, usize)> {
-    py.detach(|| braces::sections_around(text, &offsets))
+pub fn c_sections(
+    py: Python<'_>,
+    text: &[u8],
+    lines: Vec<usize>,
+    names: Vec<Vec<u8>>,
+) -> Option<Vec<braces::Section>> {
+    let is_c = || memchr::memmem::find(text, b"\n@end").is_none();
+    py.detach(|| is_c().then(|| braces::sections_with(text, &lines, &names)))
 }
 
 #[pyfunction]

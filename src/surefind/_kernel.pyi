@@ -235,8 +235,13 @@ def c_code(text: bytes) -> tuple[bytes, list[tuple[int, int, int, int]]]:
 def c_statements(code: bytes) -> list[tuple[int, int, int]]:
     """The fields of each `Block` in what `c_code` has left."""
 
-def c_sections(text: bytes, offsets: Sequence[int]) -> list[tuple[int, int]]:
-    """The ends of the parts that parse alone and have one of these rising offsets."""
+def c_sections(
+    text: bytes, lines: Sequence[int], names: Sequence[bytes]
+) -> list[tuple[int, int, int, int]] | None:
+    """The parts that parse alone, and have one of these rising lines or may define such a name.
+
+    Each has its start and end, and its first and last line. None for Objective-C.
+    """
 
 def closing_brace(code: bytes, at: int) -> int | None:
     """Just past the brace that closes the one before `at`."""

@@ -6,7 +6,6 @@ import re
 import sys
 import time
 import zlib
-from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -42,7 +41,7 @@ _LARGE_BYTES = 256 << 10  # about a tenth of a second's parsing
 _BATCH_BYTES = 16 << 10  # another thread may wait this long for the worker: about 5 ms
 _OVERHEAD_BYTES = 512  # what a file or a section costs beyond its text
 _READ_RATIO = 64  # reading this many bytes costs as much as parsing one
-_BYTES_PER_SECTION = 1024  # a file with more wanted lines than one in this many is parsed whole
+_BYTES_PER_SECTION = 1024  # a file with more wanted sections than one in this many is parsed whole
 _SECTIONED_BYTES = 2048  # and so is a smaller file than this
 _HELD_BYTES = 8 << 20  # past this, a request frees the text of each file that it has parsed
 _FACTS_BYTES = 512 << 10  # a larger file is generated, and would hold the worker for a second
@@ -65,7 +64,7 @@ class Allowance:
 
 
 class Need(NamedTuple):
-    """The lines that must be parsed, by number or by a name on them. Neither means all."""
+    """What must be parsed: some rising lines, and what may define some names. Neither means all."""
 
     lines: Sequence[int] = ()
     names: frozenset[str] = frozenset()
@@ -275,29 +274,22 @@ def _set_outline(document: Document, parsed: Parsed, replies: list[bytes | str |
 
 def _plan(document: Document, need: Need) -> _Job:
     """All of the text, or the sections of C that have the needed lines and are not parsed yet."""
-    text, name = document.text, document.name
-    is_large_c = document.path.endswith(_IN_SECTIONS) and len(text) >= _SECTIONED_BYTES
-    is_partial = need != WHOLE and is_large_c and b"\n@end" not in text  # as in Objective-C
-    lines = sorted({*need.lines, *_lines_with(document, need.names)}) if is_partial else []
-    if not is_partial or len(lines) * _BYTES_PER_SECTION >= len(text):
+    text, name, sections = document.text, document.name, None
+    if need != WHOLE and document.path.endswith(_IN_SECTIONS) and len(text) >= _SECTIONED_BYTES:
+        forms = [form.encode() for each in need.names for form in written_forms(each)]
+        sections = c_sections(text, need.lines, forms)
+    if sections is None or len(sections) * _BYTES_PER_SECTION >= len(text):
         source = Source(name, text)
         whole = Parsed(document.stamp, (Part(1, sys.maxsize, key_of(source)),), is_whole=True)
         return _Job(document, whole, [source])
-    known, starts = document.parsed or Parsed(document.stamp), document.starts
-    wanted = [starts[it] for it in lines if it <= document.line_count and not known.has_line(it)]
+    known = document.parsed or Parsed(document.stamp)
     parts, sources = list(known.parts), []
-    for start, end in c_sections(text, wanted):
-        first, last = bisect_right(starts, start) - 1, bisect_right(starts, end - 1) - 1
-        sources.append(Source(name, text[start:end], first - 1))
-        parts.append(Part(first, last, key_of(sources[-1])))
+    for start, end, first, last in sections:
+        if not known.has_line(first):
+            sources.append(Source(name, text[start:end], first - 1))
+            parts.append(Part(first, last, key_of(sources[-1])))
     parsed = Parsed(document.stamp, tuple(parts), names=known.names | need.names)
     return _Job(document, parsed, sources)
-
-
-def _lines_with(document: Document, names: Iterable[str]) -> Iterator[int]:
-    for form in (re.escape(form).encode() for name in names for form in written_forms(name)):
-        for found in re.finditer(rb"%b(?<!\w%b)(?!\w)" % (form, form), document.text):
-            yield bisect_right(document.starts, found.start()) - 1
 
 
 def _too_large(max_bytes: int) -> str:

@@ -23,7 +23,7 @@ class Parsed(msgspec.Struct, frozen=True, gc=False):
     stamp: Stamp | None
     parts: tuple[Part, ...] = ()
     is_whole: bool = False
-    names: frozenset[str] = frozenset()  # every line with one of these is in a part
+    names: frozenset[str] = frozenset()  # every definition of these is in a part
 
     def has_line(self, line: int) -> bool:
         return any(part.first_line <= line <= part.last_line for part in self.parts)

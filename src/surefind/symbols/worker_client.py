@@ -150,7 +150,7 @@ class ParserWorker:
             for at, (key, source) in enumerate(sources.items()):
                 self._reply_due = time.monotonic() + _STALL_FACTOR * source.cpu_seconds
                 if not at:
-                    send(requests, [*sources.values()])
+                    send(requests, (self._low_priority, [*sources.values()]))
                 reply = batch.replies[key] = msgspec.msgpack.decode(receive(replies))
                 self._store.put(key, reply)
         except (OSError, EOFError, msgspec.DecodeError):

@@ -137,12 +137,16 @@ class Finding:
         documents, project = self._context.documents, self._project
         wanted = (it for it in paths if it == self._first.path or documents[it].has_imports)
         files = {file.path: file for file in project.files(wanted)}
-        plain = (documents[it] for it in paths if it not in files and not is_prose(it))
-        needs = [(it, Need(names=frozenset([word.name]))) for it in plain if it.language]
-        failures = documents.parse(needs, self._context.budget, project.allowance)
         regex = word.pattern if word.exporter else rf"{word.pattern}(?<!\w{word.pattern})(?!\w)"
-        for path, document in ((it, documents[it]) for it in paths):
-            offsets = [found.start() for found in re.finditer(regex.encode(), document.text)]
+        every = re.compile(regex.encode()).finditer
+        found = {documents[it]: [at.start() for at in every(documents[it].text)] for it in paths}
+        needs = [
+            (it, Need([bisect_right(it.starts, at) - 1 for at in own], frozenset([word.name])))
+            for it, own in found.items()
+            if it.language and it.path not in files and not is_prose(it.path)
+        ]
+        failures = documents.parse(needs, self._context.budget, project.allowance)
+        for path, (document, offsets) in zip(paths, found.items(), strict=True):
             self.is_complete &= not document.failure
             if file := files.get(path):
                 verdicts = self._resolved(document, file, word, offsets)

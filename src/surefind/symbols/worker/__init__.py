@@ -31,6 +31,7 @@ class Source(msgspec.Struct, array_like=True):
         return 1 + 5 * len(self.text) / 1e6
 
 
+_Request = tuple[bool, list[Source]]  # with whether it is parsed ahead of any search
 # An encoded `Outline` or `Facts`, which is how it is stored, or else the reason that there is none.
 Reply = bytes | str
 
@@ -54,12 +55,16 @@ def main() -> None:
     from .naming import read_facts
     from .parsing import parse
 
-    def reply_to(source: Source) -> Reply:
+    def reply_to(source: Source, is_ahead: bool) -> Reply:
         try:
             name, text = source.name.decode(errors="replace"), source.text
             if source.for_facts:
                 return read_facts(name, text)
             outline = parse(name, text, source.lines_above)
+            if is_ahead:  # a search that waits would sooner judge only the lines it shows
+                from ...access.secrets import secret_lines
+
+                outline.may_hold_secrets = bool(secret_lines(name, text.decode(errors="replace")))
         except NoOutlineError as error:
             return str(error)
         except Exception as error:
@@ -70,10 +75,10 @@ def main() -> None:
     send(sys.stdout.buffer, "ready")
     while True:
         try:
-            batch = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=list[Source])
+            is_ahead, batch = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=_Request)
         except EOFError:
             return
         for source in batch:
             limit_time(source.cpu_seconds)
-            send(sys.stdout.buffer, reply_to(source))
+            send(sys.stdout.buffer, reply_to(source, is_ahead))
         limit_time(0)

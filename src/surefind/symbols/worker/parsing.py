@@ -2,7 +2,6 @@
 
 from importlib import import_module
 
-from ...access.secrets import secret_lines
 from ..entries import NoOutlineError
 from ..languages import language_of
 from ..outline import Outline
@@ -24,6 +23,4 @@ def parse(path: str, text: bytes, lines_above: int = 0) -> Outline:
         reading: Reading = reader.read(language, text, path)
     else:
         reading = Tree(language, text).repaired().reading()
-    outline = reading.outline(source, lines_above)
-    outline.may_hold_secrets = bool(secret_lines(path, source))
-    return outline
+    return reading.outline(source, lines_above)
