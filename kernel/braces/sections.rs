@@ -10,7 +10,7 @@ pub type Section = (usize, usize, usize, usize);
 /// The sections that have one of the `lines`, which rise, or may define one of the `names`.
 ///
 /// Sections meet only outside all braces and declarations, at a blank line or between two macros.
-/// A name is not defined in a comment, nor in the body of a function that declares no type.
+/// A name is not defined in a comment, as another's type, or in a function that declares no type.
 pub fn sections_with(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<Section> {
     let mut wanted = offsets_of(text, lines, names).into_iter().peekable();
     let (mut sections, mut start, mut at, mut line_start) = (Vec::new(), 0, 0, 0);
@@ -19,7 +19,8 @@ pub fn sections_with(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<Sec
     while let Some(&byte) = text.get(at).filter(|_| is_kept || is_used || wanted.peek().is_some()) {
         let end = end_of_non_code(text, at).unwrap_or_else(|| at + word(&text[at..]).len().max(1));
         while let Some((_, is_name)) = wanted.next_if(|&(offset, _)| offset < end) {
-            is_kept |= !is_name || byte == b'#' || (byte != b'/' && !is_in_body);
+            is_kept |=
+                !is_name || byte == b'#' || !(byte == b'/' || is_in_body || is_type(&text[end..]));
             is_used |= is_in_body;
         }
         match byte {
@@ -76,6 +77,17 @@ fn offsets_of(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<(usize, bo
     }
     offsets.sort_unstable();
     offsets
+}
+
+/// Whether the name before this text is the type of what follows, as in `name *a` or `name a;`.
+fn is_type(after: &[u8]) -> bool {
+    match after {
+        [b' ', b'*', ..] => true,
+        [b' ', b'a'..=b'z', ..] => {
+            after.get(1 + word(&after[1..]).len()).is_some_and(|next| b",;)".contains(next))
+        }
+        _ => false,
+    }
 }
 
 /// Whether a line of a function's body may start a type, or shows that the body has ended.

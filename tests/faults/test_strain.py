@@ -150,8 +150,10 @@ def test_a_settled_grep_takes_few_calls_and_opens_no_file_twice(tmp_path, monkey
     shutil.copytree(Path(surefind.__file__).parent, root, ignore=shutil.ignore_patterns("_*"))
     for path in root.rglob("*"):
         os.utime(path, (1e9, 1e9))
-    opened, open_regular = Counter(), document.open_regular
-    monkeypatch.setattr(document, "open_regular", lambda p: opened.update([p]) or open_regular(p))
+    opened, open_descriptor = Counter(), document.open_descriptor
+    monkeypatch.setattr(
+        document, "open_descriptor", lambda p: opened.update([p]) or open_descriptor(p)
+    )
     pool, counts = Pool(), []
     try:
         call = Call(pool, Settings(), CancelToken(), lambda *_: None)

@@ -188,6 +188,48 @@ def test_a_section_of_c_places_a_line_as_the_whole_file_does(tmp_path, monkeypat
     assert page.matches == whole.matches
 
 
+C_WITH_USES = """\
+/* A door is shut. */
+int open_it(struct door *it, door other)
+{
+\treturn door(it);
+}
+
+void hall(void)
+{
+\tstruct door {
+\t\tint ajar;
+\t} local;
+}
+
+void porch(void)
+{
+#define door 1
+}
+
+struct __attribute__((packed)) {
+\tint door;
+} house;
+
+static int door __read_mostly;
+
+"""
+
+
+def test_c_that_only_uses_a_name_is_not_parsed_for_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(documents, "_SECTIONED_BYTES", 0)
+    monkeypatch.setattr(documents, "_BYTES_PER_SECTION", 0)
+    settled(tmp_path / "a.c", C_WITH_USES)
+    every = documents.Documents(str(tmp_path), lambda _: True)
+    need = documents.Need(names=frozenset(["door"]))
+    assert not every.parse(
+        [(every["a.c"], need)], Budget(None, CancelToken()), documents.Allowance()
+    )
+    entries = every["a.c"].outline.entries
+    assert [it.name_line for it in entries if it.name == "door"] == [9, 16, 20, 23]
+    assert "open_it" not in [it.name for it in entries]
+
+
 @pytest.mark.parametrize(
     "start", ["", 'extern "C" { /* { */\n', "#if A\nint g() {\n#else\nint h() {\n#endif\n}\n"]
 )
@@ -250,8 +292,10 @@ def test_parsing_ahead_opens_no_placeholder(tmp_path, open_workspace, monkeypatc
     root = write(tmp_path / "tree", {"a.py": PYTHON[5:], "a.txt": "word\n"})
     for name in ("cloud.py", "cloud"):
         (root / name).write_bytes(b"x" * len(PYTHON))
-    opened, open_regular = [], document.open_regular
-    monkeypatch.setattr(document, "open_regular", lambda p: opened.append(p) or open_regular(p))
+    opened, open_descriptor = [], document.open_descriptor
+    monkeypatch.setattr(
+        document, "open_descriptor", lambda p: opened.append(p) or open_descriptor(p)
+    )
     workspace = open_workspace(root)
     workspace.grep("word", symbols=True)
     parse_ahead._passes[workspace._tree].thread.join()

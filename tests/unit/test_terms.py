@@ -2,8 +2,7 @@
 
 import pytest
 
-from surefind.search.relevance.bm25 import idf, saturation
-from surefind.search.relevance.terms import stem, words
+from surefind.search.relevance.terms import idf, saturation, stem, words
 
 
 @pytest.mark.parametrize(

@@ -200,7 +200,7 @@ class _Answer:
                 self._context.warn(["some definitions did not fit in the text"])
                 continue
             first = definition.symbol.start_line
-            shown[each] = range(first, max(place.lines.bit_length(), first + 1))
+            shown[each] = range(first, max(place.last_line, first) + 1)
             text = "\n".join(each.document.lines(first, shown[each][-1]))
             definition.text, rest = text[:_MOST_BYTES], []
             # What lies around a line, or under a key, was not asked for by itself.
@@ -209,7 +209,7 @@ class _Answer:
                 plan.has_listed(each.document, asked)
                 rest = plan.excerpts(place)
                 definition.text = rest.pop(0).text if rest and rest[0].start_line == first else ""
-            is_whole = each.has_end and definition.symbol.end_line < place.lines.bit_length()
+            is_whole = each.has_end and definition.symbol.end_line <= place.last_line
             definition.truncated = not is_whole or definition.text != text
             self.result.definitions.append(definition)
             self.result.excerpts += [*plan.excerpts(comment), *rest]

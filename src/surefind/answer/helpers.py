@@ -62,10 +62,10 @@ def helpers_in(
 ) -> list[Helper]:
     """With the constants of those in its own file. Constants come first, and then short ones."""
     found = _resolved(project, document, lines, names or _words(document, lines))
+    values = {it.name for it in document.outline.entries if it.kind not in _FUNCTIONS}
     for home, entry in found.copy():
         if home is document and entry.kind in _FUNCTIONS:
             body = range(entry.start_line, entry.end_line + 1)
-            values = {it.name for it in home.outline.entries if it.kind not in _FUNCTIONS}
             inner = _resolved(project, home, body, values & _words(home, body))
             found += [it for it in inner if it[0] is home]
     return sorted(

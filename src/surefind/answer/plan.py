@@ -37,6 +37,11 @@ class Place:
     title_bytes: int = 0  # what naming it would add to the text, if it is not named yet
     lines: int = 0  # those that the plan has given it
 
+    @property
+    def last_line(self) -> int:
+        """Less than 1 if it has none."""
+        return self.lines.bit_length() - 1
+
 
 class Plan:
     def __init__(self, context: SearchContext, room: int) -> None:

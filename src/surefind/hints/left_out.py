@@ -34,7 +34,7 @@ def places(probe: Probe[Options], retry: Retry, besides: Container[str] = ()) ->
         if left_out and inside:
             changes = _way_in(probe, left_out.path, inside, given, wider)
             finding = f"{reason(probe.context, left_out)}, and has"
-            yield probe.hint(Retry(left_out.cause, finding, changes), inside)
+            yield probe.hint(Retry(left_out.cause, finding, changes, named=left_out.path), inside)
     if rest:
         yield probe.hint(Retry("left-out", "Other such places have", given | wider), rest)
 

@@ -80,6 +80,7 @@ class Retry(NamedTuple):
     changes: Changes
     # For one that takes more than a search and a hint.
     attempt: Callable[["Probe[Any]", "Retry"], Iterable[Hint]] | None = None
+    named: str = ""  # a path that `finding` names already
 
 
 class Probe(Generic[Options]):
@@ -163,11 +164,10 @@ class Probe(Generic[Options]):
         """It names a file, a count and a call. The call never opens a file of credentials."""
         changes, is_grep = retry.changes, isinstance(self.options, GrepOptions)
         plain = found.only(it for it in found.counts if not (is_grep and self._is_secret(it)))
-        file = shown(self.context, (plain or found).best)
+        file = shown(self.context, best := (plain or found).best)
         amount = "at least " * found.is_partial + plural(len(found), found.noun)
         place = ", first" * (len(found.counts) > 1) + (" in" if found.noun == "line" else ":")
-        is_named = retry.finding.startswith(code(file))  # as when that very file is left out
-        finding = f"{retry.finding} {amount}{'' if is_named else f'{place} {code(file)}'}."
+        finding = f"{retry.finding} {amount}{f'{place} {code(file)}' * (best != retry.named)}."
         if not plain:
             return Hint("credentials", f"{finding} That is a file of credentials.", path=file)
         lets_secrets_in = len(plain.counts) < len(found.counts) and set(changes) - {"pattern"}

@@ -81,8 +81,12 @@ class Rows:
                     heading = None
                     rows.append(_OUTSIDE)
             rows.append(texts[number])
-            is_gap = heading and number < heading.end_line and following > number + 1
-            if heading and is_gap and heading in in_part:
+            if (
+                following > number + 1
+                and heading
+                and number < heading.end_line
+                and heading in in_part
+            ):
                 rows.append(
                     f"… {plural(min(following - 1, heading.end_line) - number, 'more line')}"
                 )
@@ -103,12 +107,10 @@ class Rows:
                 owners = dict.fromkeys(own, excerpt.symbol) | owners
         for line in near:
             lines[line.line_number] = line.line
-        texts = {}
-        for number, text in lines.items():
-            if 4 * len(text) > width or BREAKS.search(text):
-                text = one_line(clip_line(text, (), width))
-            if number not in written:
-                texts[number] = f"{number}- {text}" if text else f"{number}-"
+        longest = max(map(len, lines.values()), default=0)
+        if 4 * longest > width or not "".join(lines.values()).replace("\t", "").isprintable():
+            lines = {number: one_line(clip_line(it, (), width)) for number, it in lines.items()}
+        texts = {n: f"{n}- {it}" if it else f"{n}-" for n, it in lines.items() if n not in written}
         for line in near:
             if line.is_match:
                 texts[line.line_number] = f"Line {texts[line.line_number].replace('-', ':', 1)}"

@@ -33,9 +33,8 @@ def mark_lines(context: SearchContext, options: GrepOptions, page: PageLines) ->
             context.warn(no_symbols({it: why for it, why in failures.items() if _is_code(it)}))
     elif options.annotate and not options.definitions_only:
         for lines in files:
-            path = lines.matches[0].path
-            mark_definitions(documents[path], lines.matches, lines.offsets)
-            del documents[path]
+            mark_definitions(documents[path := lines.matches[0].path], lines.matches, lines.offsets)
+            del documents[path]  # which frees its text
 
 
 def mark_by_parser(

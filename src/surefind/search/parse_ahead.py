@@ -5,7 +5,7 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice, product
 from weakref import WeakKeyDictionary, ref
 
 from ..access import Access
@@ -63,11 +63,11 @@ class _Passes:
         except (SurefindError, OSError):  # it was closed or removed
             return
         if is_warm_up:  # the worker that searches wait for starts, and loads the main grammars
-            self._parse(access, iter([(False, _samples(sizes)), (True, _samples(sizes))]), WORKER)
+            self._parse(access, product((False, True), [_samples(sizes)]), WORKER)
         if is_whole:
             STORE.capacity = _STORE_BYTES
             # The threads take from one iterator, which must not be a generator.
-            work = chain(*([(kind, it) for it in _batches(sizes)] for kind in (False, True)))
+            work = product((False, True), _batches(sizes))
             threads = [_start(self._parse, access, work, it) for it in BACKGROUND_WORKERS]
             for thread in filter(None, threads):
                 thread.join()

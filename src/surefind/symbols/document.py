@@ -3,7 +3,7 @@
 import codecs
 import os
 from array import array
-from io import BytesIO
+from io import BytesIO, FileIO
 from itertools import accumulate
 
 import msgspec
@@ -155,7 +155,7 @@ class Document:
     def _read(self) -> bytes:
         data, stamp = b"", None
         try:
-            with open(open_descriptor(self.absolute), "rb", buffering=0) as file:
+            with FileIO(open_descriptor(self.absolute)) as file:
                 if os.fstat(file.fileno()).st_size <= MAX_READ_BYTES:
                     data = file.read()
                 else:

@@ -78,9 +78,10 @@ class ParserWorker:
 
     def start(self, sources: Sequence[Source]) -> None:
         """Their replies go to the store."""
-        self._queue.put(_Batch({key_of(source): source for source in sources}))
-        with suppress(RuntimeError):  # `parse` will report it
-            self._supervise()
+        if sources:
+            self._queue.put(_Batch({key_of(source): source for source in sources}))
+            with suppress(RuntimeError):  # `parse` will report it
+                self._supervise()
 
     def _reset(self) -> None:
         self._owner = os.getpid()

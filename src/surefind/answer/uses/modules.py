@@ -51,6 +51,8 @@ class Modules:
     @cached_property
     def _engine(self) -> Engine:
         """For the whole tree. The request's own has no index if the request names only files."""
+        if self.context.scopes == self._selection.scopes:
+            return self.context.engine
         whole = copy(self.context)
         whole.scopes = self._selection.scopes
         return whole.run(lambda: whole.engine)

@@ -11,9 +11,8 @@ import msgspec
 from ...engine.base import CountedFile, TermCounts, TermLines
 from ...engine.request import TermQuery
 from ..file_kinds import FileKind, holds_code, kind_of
-from .bm25 import idf, saturation
 from .query import Query
-from .terms import words
+from .terms import idf, saturation, words
 
 
 class Weights(msgspec.Struct, frozen=True):

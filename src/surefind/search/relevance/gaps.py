@@ -1,9 +1,8 @@
 """Telling which of a query's words are nowhere, and whether the best hit is any good."""
 
 from ...engine.base import CountedFile, TermCounts
-from .bm25 import idf
 from .query import Query
-from .terms import is_cjk, words
+from .terms import idf, is_cjk, words
 
 _TELLING_WORDS = 8  # a long report has many words that no file need have
 

@@ -9,9 +9,8 @@ from ...results import Match, Symbol
 from ...symbols.entries import CALLABLE_KINDS
 from ...symbols.outline import LineKind
 from ..file_kinds import FileKind, kind_of
-from .bm25 import idf, saturation
 from .branches import Branch
-from .terms import words
+from .terms import idf, saturation, words
 
 _KIND_WEIGHTS = {
     FileKind.SOURCE: 1.0,

@@ -86,8 +86,8 @@ def language_of(path: str, first_line: bytes = b"") -> Language | None:
 
 def needs_first_line(path: str) -> bool:
     """Whether `language_of` may say something else once it has the file's first line."""
-    name = os.path.basename(path)
-    return name.lower().endswith(_MAY_BE_PHP) or ("." not in name and name not in _BY_FILE)
+    name = path[path.rfind("/") + 1 :]
+    return name.lower().endswith(_MAY_BE_PHP) if "." in name else name not in _BY_FILE
 
 
 def is_worth_parsing_ahead(path: str, size: int) -> bool:
