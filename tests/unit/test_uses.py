@@ -304,6 +304,21 @@ class Box:
 """,
         },
     ),
+    "a python module's variable that another file assigns": (
+        "Store.save",
+        {
+            "store.py": PY_STORE,
+            "app.py": """class Cache:
+    def save(self): ...
+target = Cache()
+fixed = Cache()
+def run():
+    target.save()  # possible
+    fixed.save()
+""",
+            "setup.py": "import app, store\napp.target = store.Store()\nassert app.fixed == 1\n",
+        },
+    ),
     "python fields with no declared type": (
         "Store.save",
         {

@@ -24,7 +24,6 @@ class Spill:
         self, context: SearchContext, write: Callable[[bytes], None], width: int, room: int
     ) -> None:
         self._context, self._write, self._width, self._room = context, write, width, room
-        self._thread = ThreadPoolExecutor(1)
         self._saved: Future[int] | None = None
 
     def offer(self, limit: int, hits: Hits, order: FileOrder) -> None:
@@ -32,14 +31,16 @@ class Spill:
         if not self._saved:
             self.hits, self._order = hits, order
             if sum(hits.counts) > limit and not hits.outcome.tree_changed:
-                self._saved = self._thread.submit(self._write_rows)
+                self._saved = (thread := ThreadPoolExecutor(1)).submit(self._write_rows)
+                thread.shutdown(wait=False)
 
     def finish(self) -> int:
         """Returns the number of rows."""
         return self._saved.result() if self._saved else self._write_rows()
 
     def close(self) -> None:
-        self._thread.shutdown()
+        if self._saved:
+            self._saved.exception()  # waits for it
 
     def _write_rows(self) -> int:
         hits, width, room, paths = self.hits, self._width, self._room, self._context.format_path

@@ -3,6 +3,7 @@
 import codecs
 import os
 from array import array
+from collections.abc import Sequence
 from io import BytesIO, FileIO
 from itertools import accumulate
 
@@ -54,7 +55,7 @@ class Document:
         self.facts: Facts | None = None  # given by `Documents.read_facts`
         self._sections: list[Section] = []
         self._text = b"" if failure else None
-        self._starts: array[int] | None = None
+        self._starts: Sequence[int] | None = None
         self._outline: Outline | None = None
         is_read = needs_first_line(path) and self.size <= MAX_PARSED_BYTES
         self.language = language_of(path, self.text if is_read else b"")
@@ -93,10 +94,10 @@ class Document:
         return self._text
 
     @property
-    def starts(self) -> "array[int]":
+    def starts(self) -> Sequence[int]:
         """At index n, where line n starts. Its last item is the end of the text."""
         if self._starts is None:
-            self._starts = array("I", line_starts(self.text))
+            self._starts = memoryview(line_starts(self.text)).cast("I")
         return self._starts
 
     @property

@@ -102,9 +102,18 @@ class Project(Modules):
             self._known[declared] = {None}  # so that a circle of values ends
             self._waiting.add(declared)
             found = self.resolve(declared.owner.file, declared.binding.term)
-            self._known[declared] = found if declared.binding.is_alias else self.values(found)
+            if not declared.binding.is_alias:
+                found = self.values(found)
+                found |= {None} if self._may_be_assigned(declared, found) else set()
+            self._known[declared] = found
             self._waiting.discard(declared)
         return self._known[declared]
+
+    def _may_be_assigned(self, declared: Declared, values: set[Thing]) -> bool:
+        """Whether another file may put an object of another class in a Python module's variable."""
+        is_global = declared.owner.file.family == "python" and not declared.owner.scope
+        is_object = any(isinstance(it, Space) and it.is_instance for it in values)
+        return is_global and is_object and bool(self.grep(rf"\.{declared.name}\s*=[^=]").paths)
 
     def _resolved(self, file: File, term: Term) -> set[Thing]:
         parts = {it for part in term.of for it in self.resolve(file, part)}

@@ -87,7 +87,7 @@ def _branch(tokens: list[str]) -> Branch:
             parts.append(_text_of(token))
     text = "".join(parts)
     named = _NAME.fullmatch(text)
-    literals = tuple(filter(None, re.split("[\0\t]", text.lower())))
+    literals = tuple(filter(None, text.lower().replace("\t", _ANYTHING).split(_ANYTHING)))
     return Branch("".join(tokens), literals, named[1] if named else None)
 
 

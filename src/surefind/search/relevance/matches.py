@@ -69,7 +69,7 @@ class MatchRelevance:
         for lines in files:
             weight = kind_weight(lines[0].match.path)
             own = [branch for line in lines for branch in line.branches]
-            for branch in set(own):
+            for branch in branches:
                 counts[branch] += weight * math.sqrt(own.count(branch))
         return cls(branches, counts)
 
