@@ -3,15 +3,16 @@
 //! Threads live for one call. A pool would not survive `fork`, and would queue a quick search
 //! behind a slow one.
 
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 use std::time::{Duration, Instant};
 
-use parking_lot::{Condvar, Mutex};
+use parking_lot::{Condvar, Mutex, MutexGuard};
 
 /// Starting a thread costs about as much as this many small jobs.
-const JOBS_PER_THREAD: usize = 40;
+const JOBS_PER_THREAD: usize = 12;
 /// Fewer jobs than that are shared too, if at the pace so far they would take longer than this.
 const SOLO_TIME: Duration = Duration::from_millis(1);
 const POLL_TIME: Duration = Duration::from_millis(20);
@@ -75,21 +76,6 @@ struct Queue<J> {
     abandoned: bool,
 }
 
-struct Shared<J> {
-    queue: Mutex<Queue<J>>,
-    changed: Condvar,
-}
-
-/// Releases the other workers when one ends, also by a panic.
-struct WorkerGuard<'a, J>(&'a Shared<J>);
-
-impl<J> Drop for WorkerGuard<'_, J> {
-    fn drop(&mut self) {
-        self.0.queue.lock().abandoned |= thread::panicking();
-        self.0.changed.notify_all();
-    }
-}
-
 /// Run `jobs`, last first, and those they add. Each thread has a state; all are returned.
 pub fn run<J: Send, S: Send>(
     jobs: Vec<J>,
@@ -98,37 +84,34 @@ pub fn run<J: Send, S: Send>(
     work: impl Fn(&mut S, J, &mut Vec<J>) + Sync,
 ) -> Vec<S> {
     let queue = Mutex::new(Queue { jobs, running: 0, abandoned: false });
-    let shared = Shared { queue, changed: Condvar::new() };
+    let (shared, changed) = (&queue, Condvar::new());
     let worker = |before_job: &mut dyn FnMut(usize)| {
-        let _guard = WorkerGuard(&shared);
         let (mut state, mut added) = (new_state(), Vec::new());
-        let mut queue = shared.queue.lock();
+        let mut queue = shared.lock();
         while !queue.abandoned && (queue.running > 0 || !queue.jobs.is_empty()) {
             let Some(job) = queue.jobs.pop() else {
-                if shared.changed.wait_for(&mut queue, POLL_TIME).timed_out() {
-                    drop(queue);
-                    stop.is_due();
-                    queue = shared.queue.lock();
+                if changed.wait_for(&mut queue, POLL_TIME).timed_out() {
+                    MutexGuard::unlocked(&mut queue, || stop.is_due());
                 }
                 continue;
             };
             queue.running += 1;
             let waiting = queue.jobs.len();
-            drop(queue);
-            let due = stop.is_due();
-            if !due {
-                before_job(waiting);
-                work(&mut state, job, &mut added);
-            }
-            queue = shared.queue.lock();
+            let ended = MutexGuard::unlocked(&mut queue, || {
+                let run = || {
+                    before_job(waiting);
+                    work(&mut state, job, &mut added);
+                };
+                (!stop.is_due()).then(|| catch_unwind(AssertUnwindSafe(run)))
+            });
             queue.running -= 1;
-            queue.abandoned |= due;
-            if !added.is_empty() {
-                queue.jobs.append(&mut added);
-                shared.changed.notify_all();
+            queue.abandoned |= !matches!(ended, Some(Ok(())));
+            queue.jobs.append(&mut added);
+            changed.notify_all();
+            if let Some(Err(panic)) = ended {
+                resume_unwind(panic);
             }
         }
-        drop(queue);
         state
     };
     let started = Instant::now();
@@ -149,7 +132,7 @@ pub fn run<J: Send, S: Send>(
         });
         let joined = helpers.into_iter().flatten().map(|helper| helper.join());
         let mut states = vec![own];
-        states.extend(joined.map(|end| end.unwrap_or_else(|why| std::panic::resume_unwind(why))));
+        states.extend(joined.map(|end| end.unwrap_or_else(|why| resume_unwind(why))));
         states
     })
 }

@@ -2,9 +2,11 @@
 //!
 //! The threads stay only a little ahead of the reader, and end when the stream is dropped.
 
-use std::collections::VecDeque;
+use std::any::Any;
+use std::collections::BTreeMap;
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread;
 use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex};
@@ -25,59 +27,52 @@ pub struct Piece {
 }
 
 #[derive(Default)]
-struct Output {
-    pieces: Vec<Piece>,
-    is_done: bool,
-}
-
-#[derive(Default)]
 struct State {
-    /// Of the jobs that have begun and that the reader has not passed, from `first` on.
-    outputs: VecDeque<Output>,
-    first: usize,
+    /// By job and then by arrival, each with whether it ends its job.
+    pieces: BTreeMap<(usize, u64), (Piece, bool)>,
+    arrivals: u64,
+    /// How many jobs the reader has passed, how many have begun, and how many there are.
+    passed: usize,
+    begun: usize,
+    jobs: usize,
     held_bytes: usize,
     chunk_bytes: usize,
     is_closed: bool,
+    panic: Option<Box<dyn Any + Send>>,
 }
 
 impl State {
     fn is_ahead(&self) -> bool {
-        self.held_bytes / 2 >= self.chunk_bytes
-    }
-
-    /// The reader waits for the first job, so that job may go on once its output is taken.
-    fn must_wait(&self, job: usize) -> bool {
-        !self.is_closed && self.is_ahead() && (job > self.first || self.has_output())
+        !self.is_closed && self.held_bytes / 2 >= self.chunk_bytes
     }
 
     fn has_output(&self) -> bool {
-        self.outputs.front().is_some_and(|first| first.is_done || !first.pieces.is_empty())
+        self.pieces.keys().next().is_some_and(|&(job, _)| job == self.passed)
     }
 
-    fn take(&mut self, chunk: &mut Vec<Piece>) -> usize {
-        let mut bytes = 0;
-        while let Some(first) = self.outputs.front_mut().filter(|_| bytes < self.chunk_bytes) {
-            let fits = |piece: &&Piece| {
-                let has_room = bytes < self.chunk_bytes;
-                bytes += if has_room { piece.bytes.len() } else { 0 };
-                has_room
-            };
-            let count = first.pieces.iter().take_while(fits).count();
-            chunk.extend(first.pieces.drain(..count));
-            if !first.is_done || !first.pieces.is_empty() {
-                break;
-            }
-            self.outputs.pop_front();
-            self.first += 1;
+    fn is_worth_taking(&self) -> bool {
+        self.has_output() && (self.held_bytes >= self.chunk_bytes || self.begun == self.jobs)
+    }
+
+    fn take(&mut self) -> Vec<Piece> {
+        let (mut chunk, mut bytes) = (Vec::new(), 0);
+        while bytes < self.chunk_bytes && self.has_output() {
+            let (_, (piece, is_last)) = self.pieces.pop_first().expect("it has output");
+            self.passed += usize::from(is_last);
+            bytes += piece.bytes.len();
+            chunk.extend((piece.lines > 0).then_some(piece));
         }
         self.held_bytes -= bytes;
-        bytes
+        if bytes >= self.chunk_bytes {
+            self.chunk_bytes = CHUNK_BYTES.min(4 * self.chunk_bytes);
+        }
+        chunk
     }
 }
 
 /// The threads' side of a stream.
+#[derive(Default)]
 pub struct Feed {
-    jobs: usize,
     state: Mutex<State>,
     written: Condvar,
     taken: Condvar,
@@ -86,91 +81,68 @@ pub struct Feed {
 impl Feed {
     pub fn next_job(&self) -> Option<usize> {
         let mut state = self.state.lock();
-        self.taken.wait_while(&mut state, |state| state.is_ahead() && !state.is_closed);
-        let job = state.first + state.outputs.len();
-        (job < self.jobs && !state.is_closed).then(|| {
-            state.outputs.push_back(Output::default());
-            job
-        })
+        self.taken.wait_while(&mut state, |state| state.is_ahead());
+        let job = Some(state.begun).filter(|&job| job < state.jobs && !state.is_closed)?;
+        state.begun += 1;
+        Some(job)
     }
 
     /// False if the reader has gone.
     pub fn write(&self, piece: Piece, is_last: bool) -> bool {
-        let (mut state, job) = (self.state.lock(), piece.job);
-        state.held_bytes += piece.bytes.len();
-        let at = job - state.first;
-        state.outputs[at].is_done = is_last;
-        state.outputs[at].pieces.extend((piece.lines > 0).then_some(piece));
-        let is_ending = state.first + state.outputs.len() == self.jobs;
-        if state.has_output() && (state.held_bytes >= state.chunk_bytes || is_ending) {
+        let mut state = self.state.lock();
+        let (job, arrival) = (piece.job, state.arrivals);
+        (state.arrivals, state.held_bytes) = (arrival + 1, state.held_bytes + piece.bytes.len());
+        state.pieces.insert((job, arrival), (piece, is_last));
+        if state.is_worth_taking() {
             self.written.notify_one();
         }
-        self.taken.wait_while(&mut state, |state| !is_last && state.must_wait(job));
+        // The reader waits for the first job, so that job may go on once its output is taken.
+        self.taken.wait_while(&mut state, |state| {
+            !is_last && state.is_ahead() && (job > state.passed || state.has_output())
+        });
         !state.is_closed
     }
 
     pub fn is_closed(&self) -> bool {
         self.state.lock().is_closed
     }
-
-    fn close(&self) {
-        self.state.lock().is_closed = true;
-        self.taken.notify_all();
-    }
 }
 
-/// Closes the stream if its thread panics.
-struct Guard<'a>(&'a Feed);
-
-impl Drop for Guard<'_> {
-    fn drop(&mut self) {
-        if thread::panicking() {
-            self.0.close();
-        }
-    }
-}
-
-pub struct Stream {
-    feed: Arc<Feed>,
-    threads: Vec<JoinHandle<()>>,
-}
+pub struct Stream(Arc<Feed>);
 
 impl Stream {
     /// `work` runs on each thread. It takes jobs from the feed and ends each with a last piece.
     pub fn start(jobs: usize, work: impl Fn(&Feed) + Send + Sync + 'static) -> Self {
-        let state = Mutex::new(State { chunk_bytes: FIRST_CHUNK_BYTES, ..State::default() });
-        let feed = Arc::new(Feed { jobs, state, written: Condvar::new(), taken: Condvar::new() });
-        let work = Arc::new(work);
-        let spawn = |_| {
+        let state = Mutex::new(State { jobs, chunk_bytes: FIRST_CHUNK_BYTES, ..State::default() });
+        let (feed, work) = (Arc::new(Feed { state, ..Feed::default() }), Arc::new(work));
+        let spawn = |_: &usize| {
             let (feed, work) = (feed.clone(), work.clone());
-            thread::Builder::new().spawn(move || work(Guard(&feed).0)).ok()
+            let run = move || {
+                catch_unwind(AssertUnwindSafe(|| work(&feed)))
+                    .unwrap_or_else(|panic| feed.state.lock().panic = Some(panic));
+            };
+            thread::Builder::new().spawn(run).is_ok()
         };
-        let threads: Vec<_> = (0..jobs.min(*CORES)).filter_map(spawn).collect();
-        if threads.is_empty() {
+        if (0..jobs.min(*CORES)).filter(spawn).count() == 0 {
             // With no threads to be had, the caller does all the work at once.
             feed.state.lock().chunk_bytes = usize::MAX;
             work(&feed);
         }
-        Self { feed, threads }
+        Self(feed)
     }
 
     /// The next pieces in order. Empty at the end, or if `stop` is due.
     pub fn next(&mut self, stop: &Stop) -> Vec<Piece> {
-        let (feed, mut chunk) = (&*self.feed, Vec::new());
-        while chunk.is_empty() && feed.state.lock().first < feed.jobs && !stop.is_due() {
+        let (feed, mut chunk) = (&*self.0, Vec::new());
+        let has_more = || matches!(*feed.state.lock(), State { passed, jobs, .. } if passed < jobs);
+        while chunk.is_empty() && has_more() && !stop.is_due() {
             let mut state = feed.state.lock();
-            if state.is_closed {
-                drop(state);
-                let mut ends = self.threads.drain(..).map(JoinHandle::join);
-                std::panic::resume_unwind(ends.find_map(Result::err).expect("a thread panicked"));
-            }
-            let is_ending = state.first + state.outputs.len() == feed.jobs;
-            if !(state.has_output() && (state.held_bytes >= state.chunk_bytes || is_ending)) {
+            if let Some(panic) = state.panic.take() {
+                resume_unwind(panic);
+            } else if !state.is_worth_taking() {
                 feed.written.wait_for(&mut state, MAX_WAIT);
             }
-            if state.take(&mut chunk) >= state.chunk_bytes {
-                state.chunk_bytes = CHUNK_BYTES.min(4 * state.chunk_bytes);
-            }
+            chunk = state.take();
             feed.taken.notify_all();
         }
         chunk
@@ -179,7 +151,8 @@ impl Stream {
 
 impl Drop for Stream {
     fn drop(&mut self) {
-        self.feed.close();
+        self.0.state.lock().is_closed = true;
+        self.0.taken.notify_all();
     }
 }
 

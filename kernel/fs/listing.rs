@@ -3,6 +3,7 @@
 use std::fs;
 use std::io;
 
+use crate::fs::evidence::Evidence;
 use crate::fs::platform::{Stamp, as_path, entry_stamp, is_gone, is_hidden};
 use crate::fs::rules::{Sources, affects_rules};
 
@@ -51,6 +52,7 @@ impl Listing {
     }
 
     pub fn sources(&self, dir: &[u8]) -> Sources {
-        if self.has_rules { Sources::read(as_path(dir)) } else { Sources::default() }
+        let read = || Sources::read(as_path(dir), &Evidence::default());
+        self.has_rules.then(read).unwrap_or_default()
     }
 }

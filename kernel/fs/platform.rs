@@ -1,7 +1,7 @@
 //! Everything that differs between operating systems.
 
 use std::ffi::OsStr;
-use std::fs::{File, OpenOptions};
+use std::fs::File;
 use std::io;
 use std::path::Path;
 use std::time::{SystemTime, UNIX_EPOCH};
@@ -18,33 +18,51 @@ const SETTLE_NS: i64 = 30_000_000;
 pub const COARSE_SETTLE_NS: i64 = 2_000_000_000;
 
 /// Enough of a file's metadata to tell that it has changed.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub struct Stamp {
+    pub changed_ns: i64,
     pub mtime_ns: i64,
-    /// A digest of the size and change time. The lowest bit says "has other hard links".
-    rest: u64,
+    /// The size, above one bit that says "has other hard links".
+    size_and_links: u64,
     pub inode: u64,
-}
-
-impl Stamp {
-    fn new(len: u64, mtime_ns: i64, changed_ns: i64, inode: u64, links: u64) -> Self {
-        let digest = len.wrapping_mul(0x9E37_79B9_7F4A_7C15) ^ changed_ns as u64;
-        Self { mtime_ns, rest: digest << 1 | u64::from(links > 1), inode }
-    }
-
-    pub fn is_linked(self) -> bool {
-        self.rest & 1 == 1
-    }
-}
-
-/// Whether the file's next change is sure to give it another stamp.
-pub fn has_settled(metadata: &Metadata, now: i64) -> bool {
-    let changed = changed_ns(metadata);
-    changed <= now - if changed % 1_000_000_000 == 0 { COARSE_SETTLE_NS } else { SETTLE_NS }
 }
 
 /// A stamp in the form that Python's caches use: ctime, mtime, size and inode.
 pub type StatFields = (i64, i64, u64, u64);
+
+impl Stamp {
+    fn new(size: u64, mtime_ns: i64, changed_ns: i64, inode: u64, links: u64) -> Self {
+        Self { changed_ns, mtime_ns, size_and_links: size << 1 | u64::from(links > 1), inode }
+    }
+
+    /// It follows links.
+    pub fn at(path: &[u8]) -> io::Result<Self> {
+        Ok(Self::of(&metadata(as_path(path))?))
+    }
+
+    pub fn size(self) -> u64 {
+        self.size_and_links >> 1
+    }
+
+    pub fn is_linked(self) -> bool {
+        self.size_and_links & 1 == 1
+    }
+
+    /// Whether the file's next change after `now` is sure to give it another stamp.
+    pub fn has_settled(self, now: i64) -> bool {
+        let is_coarse = self.changed_ns % 1_000_000_000 == 0;
+        self.changed_ns <= now - if is_coarse { COARSE_SETTLE_NS } else { SETTLE_NS }
+    }
+
+    /// On Windows, Python's ctime and inode are other values, which vary with its version.
+    pub fn fields(self) -> Option<StatFields> {
+        cfg!(unix).then_some((self.changed_ns, self.mtime_ns, self.size(), self.inode))
+    }
+}
+
+pub fn now_ns() -> i64 {
+    epoch_ns(SystemTime::now())
+}
 
 pub fn epoch_ns(time: SystemTime) -> i64 {
     match time.duration_since(UNIX_EPOCH) {
@@ -86,11 +104,14 @@ pub fn below<'a>(dir: &[u8], path: &'a [u8]) -> Option<&'a [u8]> {
     }
 }
 
-/// Open a regular file. Anything else that has taken its place counts as gone.
 pub fn open_file(path: &Path) -> io::Result<(File, Metadata)> {
-    let file = without_blocking(OpenOptions::new().read(true)).open(path)?;
-    let metadata = file_metadata(&file)?;
-    if metadata.is_file() { Ok((file, metadata)) } else { Err(io::ErrorKind::NotFound.into()) }
+    let file = open_without_blocking(path)?;
+    regular_metadata(&file).map(|metadata| (file, metadata))
+}
+
+/// Anything but a regular file that has taken a file's place counts as gone.
+pub fn regular_metadata(file: &File) -> io::Result<Metadata> {
+    Some(file_metadata(file)?).filter(|it| it.is_file()).ok_or(io::ErrorKind::NotFound.into())
 }
 
 /// A path that vanished during a search was not there to be found, so it is no failure.

@@ -3,24 +3,25 @@
 //! The `ignore` crate matches each file's globs, but keeps the chain of files private to its
 //! walker. A resident tree needs the chain to test one new entry, and to see when it changes.
 
-use std::fs;
-use std::io::{BufRead, Read};
+use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::{env, fs};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder, Glob, gitconfig_excludes_path};
 
-use crate::fs::platform::{Stamp, as_bytes, as_path, below, open_file, symlink_metadata};
+use crate::fs::evidence::Evidence;
+use crate::fs::platform::{Stamp, as_bytes, as_path, below, symlink_metadata};
 
 /// Strongest first. Only the first two apply outside a repository.
 const RULE_FILES: [&str; 3] = [".rgignore", ".ignore", ".gitignore"];
+const RULE_NAMES: [&str; 5] = [RULE_FILES[0], RULE_FILES[1], RULE_FILES[2], ".git", ".jj"];
 const FIRST_GIT_KIND: usize = 2;
 const KINDS: usize = RULE_FILES.len() + 1;
 
 pub fn affects_rules(name: &[u8]) -> bool {
     // Some file systems ignore case.
-    let mut known = RULE_FILES.iter().chain(&[".git", ".jj"]);
-    name.starts_with(b".") && known.any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+    name.starts_with(b".") && RULE_NAMES.iter().any(|it| name.eq_ignore_ascii_case(it.as_bytes()))
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -43,12 +44,14 @@ pub struct Sources {
 }
 
 impl Sources {
-    pub fn read(dir: &Path) -> Self {
+    /// As in ripgrep, a rule file that cannot be read has no rules.
+    pub fn read(dir: &Path, evidence: &Evidence) -> Self {
+        evidence.note_entries(dir, &RULE_NAMES);
         let mut sources = Self::default();
         for (text, name) in sources.texts.iter_mut().zip(RULE_FILES) {
             let path = dir.join(name);
             if let Ok(metadata) = symlink_metadata(&path) {
-                *text = read_text(&path);
+                *text = evidence.read(&path);
                 // A read that failed may work the next time, with no event in between.
                 let failed = text.is_empty() && metadata.len() > 0;
                 sources.is_unwatched |=
@@ -59,33 +62,28 @@ impl Sources {
         sources.is_repository = git.is_ok() || dir.join(".jj").exists();
         sources.is_unwatched |= sources.is_repository;
         if git.as_ref().is_ok_and(|git| git.is_file()) {
-            let pointer = String::from_utf8_lossy(&read_text(&dir.join(".git"))).replace('\\', "/");
+            let pointer = evidence.read(&dir.join(".git"));
+            let pointer = String::from_utf8_lossy(&pointer).replace('\\', "/");
             let target = pointer.trim_end().strip_prefix("gitdir: ").map(Path::new);
             let folder = target.filter(|target| target.is_relative()).and_then(Path::parent);
             sources.has_relative_pointer = folder.is_some_and(|it| it.ends_with("worktrees"));
         }
-        if let Some(common) = git.ok().and_then(|git| common_dir(dir, git.is_file())) {
-            sources.texts[KINDS - 1] = read_text(&common.join("info/exclude"));
+        if let Some(exclude) = git.ok().and_then(|_| exclude_file(dir, evidence)) {
+            sources.texts[KINDS - 1] = evidence.read(&exclude);
         }
         sources
     }
 }
 
-/// As in ripgrep, a rule file that cannot be read has no rules.
-fn read_text(path: &Path) -> Vec<u8> {
-    let mut text = Vec::new();
-    let _ = open_file(path).and_then(|(mut file, _)| file.read_to_end(&mut text));
-    text
-}
-
-/// Where a repository keeps what its worktrees share. ripgrep finds none for a submodule.
-fn common_dir(dir: &Path, is_pointer: bool) -> Option<PathBuf> {
-    if !is_pointer {
-        return Some(dir.join(".git"));
+/// It lies among what a repository's worktrees share. ripgrep finds none for a submodule.
+fn exclude_file(dir: &Path, evidence: &Evidence) -> Option<PathBuf> {
+    let first_line = |path: &Path| evidence.read(path).lines().next()?.ok();
+    let mut git = dir.join(".git");
+    if git.is_file() {
+        git = dir.join(first_line(&git)?.strip_prefix("gitdir: ")?);
+        git = git.join(first_line(&git.join("commondir"))?);
     }
-    let first_line = |path: &Path| read_text(path).lines().next()?.ok();
-    let git_dir = dir.join(first_line(&dir.join(".git"))?.strip_prefix("gitdir: ")?);
-    Some(git_dir.join(first_line(&git_dir.join("commondir"))?))
+    Some(git.join("info/exclude"))
 }
 
 /// The lines that ripgrep reads of a rule file: it stops at one that is not UTF-8.
@@ -141,33 +139,34 @@ impl Layer {
 
     fn file(&self, kind: usize) -> Option<PathBuf> {
         let dir = as_path(&self.dir);
-        match RULE_FILES.get(kind) {
-            Some(name) => Some(dir.join(name)),
-            None => Some(common_dir(dir, dir.join(".git").is_file())?.join("info/exclude")),
-        }
+        let own = RULE_FILES.get(kind).map(|name| dir.join(name));
+        own.or_else(|| exclude_file(dir, &Evidence::default()))
     }
 }
 
 /// The text of git's global ignore file.
-pub fn read_global_rules() -> Vec<u8> {
-    gitconfig_excludes_path().map_or(Vec::new(), |path| read_text(&path))
+pub fn read_global_rules(evidence: &Evidence) -> Vec<u8> {
+    // The settings in which `ignore` looks for that file's name.
+    let home = env::home_dir().unwrap_or_default();
+    let settings = env::var_os("XDG_CONFIG_HOME").filter(|dir| !dir.is_empty());
+    evidence.read(&home.join(".gitconfig"));
+    evidence.read(&settings.map_or(home.join(".config"), PathBuf::from).join("git/config"));
+    gitconfig_excludes_path().map_or(Vec::new(), |path| evidence.read(&path))
 }
 
 /// The rule texts that reach a directory from outside it.
 #[derive(PartialEq)]
 pub struct OuterIgnoreRules {
     global: Vec<u8>,
-    /// Outermost first.
+    /// Innermost first.
     parents: Vec<(Vec<u8>, Sources)>,
 }
 
 impl OuterIgnoreRules {
-    pub fn read(dir: &[u8]) -> Self {
+    pub fn read(dir: &[u8], evidence: &Evidence) -> Self {
         let parents = as_path(dir).ancestors().skip(1);
-        let mut parents: Vec<_> =
-            parents.map(|dir| (as_bytes(dir).to_vec(), Sources::read(dir))).collect();
-        parents.reverse();
-        Self { global: read_global_rules(), parents }
+        let parents = parents.map(|dir| (as_bytes(dir).to_vec(), Sources::read(dir, evidence)));
+        Self { global: read_global_rules(evidence), parents: parents.collect() }
     }
 
     pub fn global_lines(&self) -> impl Iterator<Item = String> {
@@ -219,11 +218,16 @@ impl Rules {
     }
 
     pub fn new(outer_rules: &OuterIgnoreRules, cwd: &[u8]) -> Self {
-        let layers = outer_rules.parents.iter().rev();
+        let layers = outer_rules.parents.iter();
         Self(Arc::new(Chain {
             layers: layers.filter_map(|(dir, sources)| Layer::new(dir, sources.clone())).collect(),
             global: Arc::new((cwd.to_vec(), Matcher::new(&outer_rules.global))),
         }))
+    }
+
+    /// Those that reach a directory from outside it.
+    pub fn read_above(dir: &[u8], cwd: &[u8]) -> Self {
+        Self::new(&OuterIgnoreRules::read(dir, &Evidence::default()), cwd)
     }
 
     pub fn with(&self, layer: Option<&Arc<Layer>>) -> Self {

@@ -7,21 +7,14 @@ use std::io;
 use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
 use std::path::Path;
 
-use super::{Stamp, StatFields, modified_ns};
+use super::{Stamp, modified_ns};
 
 impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
-        let (modified, changed) = (modified_ns(metadata), changed_ns(metadata));
-        Self::new(metadata.len(), modified, changed, metadata.ino(), metadata.nlink())
+        let changed = metadata.ctime().saturating_mul(1_000_000_000);
+        let changed = changed.saturating_add(metadata.ctime_nsec());
+        Self::new(metadata.len(), modified_ns(metadata), changed, metadata.ino(), metadata.nlink())
     }
-}
-
-pub fn changed_ns(metadata: &Metadata) -> i64 {
-    metadata.ctime().saturating_mul(1_000_000_000).saturating_add(metadata.ctime_nsec())
-}
-
-pub fn stat_fields(metadata: &Metadata) -> Option<StatFields> {
-    Some((changed_ns(metadata), modified_ns(metadata), metadata.len(), metadata.ino()))
 }
 
 /// Whether a directory there is sure to get a new stamp when an entry comes or goes. On FAT, and on
@@ -80,6 +73,6 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
 }
 
 /// Opening a FIFO would otherwise wait for a writer.
-pub(super) fn without_blocking(options: &mut OpenOptions) -> &mut OpenOptions {
-    options.custom_flags(libc::O_NONBLOCK)
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    OpenOptions::new().read(true).custom_flags(libc::O_NONBLOCK).open(path)
 }

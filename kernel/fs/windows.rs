@@ -19,13 +19,12 @@ use windows_sys::Win32::Storage::FileSystem::{
     GetFileInformationByHandle, GetFileInformationByHandleEx,
 };
 
-use super::{Stamp, StatFields, modified_ns};
+use super::{Stamp, modified_ns};
 
 /// The standard library's, and what that leaves out.
 pub struct Metadata {
     standard: fs::Metadata,
     stamp: Stamp,
-    changed_ns: i64,
 }
 
 impl Deref for Metadata {
@@ -40,15 +39,6 @@ impl Stamp {
     pub fn of(metadata: &Metadata) -> Self {
         metadata.stamp
     }
-}
-
-pub fn changed_ns(metadata: &Metadata) -> i64 {
-    metadata.changed_ns
-}
-
-/// Here Python's ctime and inode are other values, which vary with its version.
-pub fn stat_fields(_: &Metadata) -> Option<StatFields> {
-    None
 }
 
 /// Windows does not always restamp a directory that gains an entry.
@@ -68,8 +58,7 @@ pub fn symlink_metadata(path: impl AsRef<Path>) -> io::Result<Metadata> {
 }
 
 pub fn file_metadata(file: &File) -> io::Result<Metadata> {
-    let (stamp, changed_ns) = stamp_and_change_time(file)?;
-    Ok(Metadata { standard: file.metadata()?, stamp, changed_ns })
+    Ok(Metadata { stamp: file_stamp(file)?, standard: file.metadata()? })
 }
 
 pub fn entry_stamp(entry: &DirEntry) -> io::Result<Stamp> {
@@ -78,7 +67,7 @@ pub fn entry_stamp(entry: &DirEntry) -> io::Result<Stamp> {
         return Ok(listed.stamp);
     }
     let opened = open_attributes(&entry.path(), FILE_FLAG_OPEN_REPARSE_POINT);
-    Ok(opened.and_then(|file| stamp_and_change_time(&file)).map_or(listed.stamp, |found| found.0))
+    Ok(opened.and_then(|file| file_stamp(&file)).unwrap_or(listed.stamp))
 }
 
 /// As in ripgrep, the attribute hides a file, and so does a leading dot.
@@ -97,8 +86,8 @@ pub fn read_at(file: &File, buffer: &mut [u8], offset: u64) -> io::Result<usize>
     file.seek_read(buffer, offset)
 }
 
-pub(super) fn without_blocking(options: &mut OpenOptions) -> &mut OpenOptions {
-    options
+pub fn open_without_blocking(path: &Path) -> io::Result<File> {
+    File::open(path)
 }
 
 /// With no access to the data, the open conflicts with no other program's, and fetches nothing.
@@ -112,10 +101,10 @@ fn open_attributes(path: &Path, flags: u32) -> io::Result<File> {
 fn from_listing(standard: fs::Metadata) -> Metadata {
     let modified = modified_ns(&standard);
     let stamp = Stamp::new(standard.len(), modified, modified, u64::MAX, 1);
-    Metadata { standard, stamp, changed_ns: modified }
+    Metadata { standard, stamp }
 }
 
-fn stamp_and_change_time(file: &File) -> io::Result<(Stamp, i64)> {
+fn file_stamp(file: &File) -> io::Result<Stamp> {
     let (mut info, mut times) = (BY_HANDLE_FILE_INFORMATION::default(), FILE_BASIC_INFO::default());
     let (handle, size) = (file.as_raw_handle(), size_of_val(&times) as u32);
     // SAFETY: the handle is open, and each call gets a buffer of the type that it fills.
@@ -133,7 +122,7 @@ fn stamp_and_change_time(file: &File) -> io::Result<(Stamp, i64)> {
     let changed = if times.ChangeTime == 0 { modified } else { ticks_to_ns(times.ChangeTime) };
     let len = whole(info.nFileSizeHigh, info.nFileSizeLow);
     let inode = whole(info.nFileIndexHigh, info.nFileIndexLow);
-    Ok((Stamp::new(len, modified, changed, inode, info.nNumberOfLinks.into()), changed))
+    Ok(Stamp::new(len, modified, changed, inode, info.nNumberOfLinks.into()))
 }
 
 /// Windows counts tenths of a microsecond from 1601.

@@ -9,7 +9,7 @@ mod simd;
 
 use fixedbitset::FixedBitSet;
 
-use crate::index::matrix::{Columns, Matrix};
+use crate::index::matrix::Matrix;
 use crate::index::plan::Plan;
 use crate::index::signature::{Block, SIZES, Signature};
 
@@ -56,15 +56,14 @@ impl SizeClass {
     }
 }
 
-fn for_each_one(mut word: u64, mut visit: impl FnMut(usize)) {
-    while word != 0 {
-        visit(word.trailing_zeros() as usize);
-        word &= word - 1;
-    }
+/// The places of a word's ones.
+pub fn ones(word: u64) -> impl Iterator<Item = usize> {
+    let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
+    rests.take_while(|&rest| rest != 0).map(|rest| rest.trailing_zeros() as usize)
 }
 
 /// The blocks that may hold a whole match, for each matrix.
-pub struct Admitted(Vec<Columns>);
+pub struct Admitted(Vec<Vec<u64>>);
 
 pub struct Index {
     classes: Vec<SizeClass>,
@@ -96,17 +95,15 @@ impl Index {
     }
 
     pub fn admit(&self, plan: &Plan) -> Admitted {
-        self.classes.iter().for_each(|class| class.matrix.prefetch(plan));
+        self.classes.iter().for_each(|class| class.matrix.prefetch(plan.parts()));
         Admitted(self.classes.iter().map(|class| class.matrix.admit(plan)).collect())
     }
 
     pub fn add_files(&self, admitted: &Admitted, files: &mut FixedBitSet) {
         for (class, columns) in self.classes.iter().zip(&admitted.0) {
-            for &(word, bits) in columns {
-                for_each_one(bits, |bit| match class.slots.get(word * 64 + bit) {
-                    Some(slot) if slot.file != NO_FILE => files.insert(slot.file as usize),
-                    _ => {}
-                });
+            for (slots, &bits) in class.slots.chunks(64).zip(columns) {
+                let owners = ones(bits).filter_map(|bit| slots.get(bit)).map(|slot| slot.file);
+                owners.filter(|&file| file != NO_FILE).for_each(|file| files.insert(file as usize));
             }
         }
     }
@@ -122,9 +119,8 @@ impl Index {
         let mut blocks = Vec::new();
         while id != NO_SLOT {
             let (class, column) = id.class_and_column();
-            let (slot, columns) = (&self.classes[class].slots[column], &admitted.0[class]);
-            let found = columns.binary_search_by_key(&(column / 64), |(word, _)| *word);
-            if found.is_ok_and(|at| columns[at].1 >> (column % 64) & 1 == 1) {
+            let slot = &self.classes[class].slots[column];
+            if admitted.0[class][column / 64] >> (column % 64) & 1 == 1 {
                 blocks.push(slot.block);
             }
             id = slot.next;

@@ -27,8 +27,8 @@ fn random_plan(random: &mut Random, depth: usize) -> Plan {
 
 fn admitted(matrix: &Matrix, plan: &Plan, columns: usize) -> Vec<usize> {
     let mut found = Vec::new();
-    for (word, bits) in matrix.admit(plan) {
-        for_each_one(bits, |bit| found.push(word * 64 + bit));
+    for (word, bits) in matrix.admit(plan).into_iter().enumerate() {
+        found.extend(ones(bits).map(|bit| word * 64 + bit));
     }
     found.retain(|&column| column < columns);
     found

@@ -10,6 +10,7 @@ use pyo3::prelude::*;
 
 use crate::fs::platform::errno;
 use crate::parallel::Stop;
+use crate::search::files::report::Report;
 
 pyo3::create_exception!(_kernel, PanicError, PyRuntimeError);
 
@@ -19,6 +20,10 @@ pub fn bytes(path: OsString) -> Vec<u8> {
         bytes.iter_mut().filter(|byte| **byte == b'\\').for_each(|byte| *byte = b'/');
     }
     bytes
+}
+
+pub fn all_bytes<C: FromIterator<Vec<u8>>>(paths: impl IntoIterator<Item = OsString>) -> C {
+    paths.into_iter().map(bytes).collect()
 }
 
 /// A path on its way to Python. PyO3 would try UTF-8 first, whatever the locale.
@@ -83,4 +88,19 @@ pub fn limited<T: Send>(
     // One long line can keep the work from asking.
     limit.1.call0(py)?;
     Ok((result, stop.has_stopped()))
+}
+
+/// Why a search is incomplete, and how it was served.
+pub type Outcome = (Vec<(FsPath<Vec<u8>>, i32)>, bool, bool, bool, bool);
+
+/// As `limited`, for a search.
+pub fn searched<T: Send>(
+    py: Python,
+    limit: Limit,
+    work: impl FnOnce(&Stop) -> (T, Report) + Send,
+) -> PyResult<(T, Outcome)> {
+    let ((found, report), timed_out) = limited(py, limit, work)?;
+    let Report { failures, tree_changed, used_tree, walked_live, .. } = report;
+    let failures = failures.into_iter().map(|(path, errno)| (FsPath(path), errno));
+    Ok((found, (failures.collect(), timed_out, tree_changed, used_tree, walked_live)))
 }

@@ -5,6 +5,7 @@ use std::fs::{self, DirEntry, ReadDir};
 use std::io;
 
 use pyo3::prelude::*;
+use wildmatch::WildMatch;
 
 use crate::fs::platform::{as_path, join};
 use crate::python::calls::{FsPath, bytes, detached, os_error};
@@ -16,8 +17,7 @@ const LONGEST_STEP: usize = 100;
 pub struct Directory {
     path: Vec<u8>,
     entries: Option<ReadDir>,
-    pattern: Vec<u8>,
-    ignore_case: bool,
+    pattern: WildMatch,
 }
 
 #[pymethods]
@@ -27,7 +27,8 @@ impl Directory {
         let path = bytes(path);
         let entries = detached(py, || fs::read_dir(as_path(&path)))?;
         let entries = Some(entries.map_err(|error| os_error(py, &error))?);
-        Ok(Self { path, entries, pattern: pattern.into(), ignore_case })
+        let make = if ignore_case { WildMatch::new_case_insensitive } else { WildMatch::new };
+        Ok(Self { path, entries, pattern: make(&String::from_utf8_lossy(pattern)) })
     }
 
     fn __iter__(this: PyRef<Self>) -> PyRef<Self> {
@@ -50,32 +51,15 @@ impl Directory {
             let (name, kind) = (entry.file_name().into_encoded_bytes(), entry.file_type());
             // Any other name must be normalised first, which Python does.
             let can_judge = name.is_ascii() && kind.as_ref().is_ok_and(fs::FileType::is_file);
-            if !can_judge || step == LONGEST_STEP || fits(&self.pattern, &name, self.ignore_case) {
+            if !can_judge
+                || step == LONGEST_STEP
+                || self.pattern.matches(&String::from_utf8_lossy(&name))
+            {
                 return Ok(Some(Entry { path: join(&self.path, &name), name, kind }));
             }
         }
         Ok(None)
     }
-}
-
-/// `*` is any run of bytes and `?` is one. With `ignore_case`, the pattern is in lower case.
-fn fits(pattern: &[u8], name: &[u8], ignore_case: bool) -> bool {
-    let (mut at, mut used, mut last_star) = (0, 0, None);
-    while let Some(&byte) = name.get(used) {
-        let byte = if ignore_case { byte.to_ascii_lowercase() } else { byte };
-        match (pattern.get(at), last_star) {
-            (Some(b'*'), _) => (at, last_star) = (at + 1, Some((at + 1, used))),
-            (Some(&wanted), _) if wanted == byte || wanted == b'?' => {
-                (at, used) = (at + 1, used + 1);
-            }
-            // Only the last star ever needs to take more.
-            (_, Some((after, from))) => {
-                (at, used, last_star) = (after, from + 1, Some((after, from + 1)));
-            }
-            (_, None) => return false,
-        }
-    }
-    pattern[at..].iter().all(|&byte| byte == b'*')
 }
 
 /// Like `os.DirEntry`, for a caller that never follows links.

@@ -8,15 +8,14 @@ use pyo3::prelude::*;
 
 use crate::fs::platform;
 use crate::parallel::Stop;
-use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
+use crate::python::calls::{FsPath, Limit, all_bytes, bytes, detached, limited};
 use crate::search::files::name_glob::NameGlobs;
 use crate::tree::indexer::{self, Pass};
 use crate::tree::refresh::{self, Request};
-use crate::tree::survey::survey;
 use crate::tree::visibility::Visibility;
 use crate::tree::{self, links};
 
-type Paths = Vec<FsPath<Vec<u8>>>;
+type Link = (usize, FsPath<Vec<u8>>);
 
 /// Every method takes the lock without the GIL, so that neither is held while waiting for the other.
 #[pyclass(frozen)]
@@ -27,11 +26,6 @@ impl Tree {
     #[new]
     fn new(py: Python, root: OsString) -> PyResult<Self> {
         detached(py, || Self(RwLock::new(tree::Tree::new(bytes(root)))))
-    }
-
-    #[staticmethod]
-    fn survey(py: Python, root: OsString, max_files: u64, limit: Limit) -> PyResult<(u64, u64)> {
-        Ok(limited(py, limit, |stop| survey(bytes(root), max_files, stop))?.0)
     }
 
     fn unlisted_dirs(
@@ -46,7 +40,7 @@ impl Tree {
             "hidden" => Visibility::Hidden,
             _ => Visibility::Ignored,
         };
-        let skip: HashSet<_> = skip.into_iter().map(bytes).collect();
+        let skip: HashSet<_> = all_bytes(skip);
         detached(py, || {
             let tree = self.0.read();
             let paths = tree.unlisted_among(kind..=kind).map(|id| &tree.dir(id).path);
@@ -56,7 +50,7 @@ impl Tree {
 
     fn list(&self, py: Python, dirs: Vec<OsString>) -> PyResult<Vec<bool>> {
         detached(py, || {
-            let dirs: Vec<_> = dirs.into_iter().map(bytes).collect();
+            let dirs: Vec<_> = all_bytes(dirs);
             refresh::list(&self.0, dirs.clone(), &|_| true, &Stop::never());
             let tree = self.0.read();
             dirs.iter().map(|dir| tree.is_listed(dir)).collect()
@@ -91,7 +85,7 @@ impl Tree {
         let requests = touched.into_iter().map(|(dir, names)| Request {
             relist: relisted.contains(&dir),
             dir: bytes(dir),
-            touched: Some(names.into_iter().map(bytes).collect()),
+            touched: Some(all_bytes(names)),
         });
         detached(py, || refresh::refresh(&self.0, requests.collect(), &|_| true, &Stop::never()))
     }
@@ -104,8 +98,7 @@ impl Tree {
         name_globs: Option<Vec<String>>,
         limit: Limit,
     ) -> PyResult<bool> {
-        let [dirs, above]: [Vec<_>; 2] =
-            [dirs, above].map(|paths| paths.into_iter().map(bytes).collect());
+        let [dirs, above]: [Vec<_>; 2] = [dirs, above].map(all_bytes);
         let names = name_globs.and_then(|globs| NameGlobs::new(globs.iter()));
         let is_wanted = |name: &[u8]| names.as_ref().is_none_or(|names| names.may_match_name(name));
         Ok(!limited(py, limit, |stop| refresh::sweep(&self.0, dirs, &above, &is_wanted, stop))?.1)
@@ -116,23 +109,16 @@ impl Tree {
     }
 
     fn check_links(&self, py: Python, scopes: Vec<OsString>) -> PyResult<bool> {
-        let scopes: Vec<_> = scopes.into_iter().map(bytes).collect();
-        detached(py, || links::check(&self.0, &scopes))
+        detached(py, || links::check(&self.0, &all_bytes::<Vec<_>>(scopes)))
     }
 
-    fn unwatched_links(
-        &self,
-        py: Python,
-        start: usize,
-        most: usize,
-    ) -> PyResult<(Paths, Option<usize>)> {
-        let (paths, next) = detached(py, || links::unwatched(&self.0.read(), start, most))?;
-        Ok((paths.into_iter().map(FsPath).collect(), next))
+    fn unwatched_links(&self, py: Python, start: usize, most: usize) -> PyResult<Vec<Link>> {
+        let link = |(id, path)| (id, FsPath(path));
+        detached(py, || links::unwatched(&self.0.read(), start).take(most).map(link).collect())
     }
 
-    fn set_links_watched(&self, py: Python, paths: Vec<OsString>) -> PyResult<()> {
-        let paths: Vec<_> = paths.into_iter().map(bytes).collect();
-        detached(py, || links::set_watched(&self.0, &paths))
+    fn set_links_watched(&self, py: Python, ids: Vec<usize>) -> PyResult<()> {
+        detached(py, || links::set_watched(&self.0, ids))
     }
 
     fn index_pending(

@@ -8,36 +8,24 @@ use pyo3::exceptions::PyValueError;
 use pyo3::prelude::*;
 use pyo3::types::PyList;
 
-use crate::fs::platform::split_name;
-use crate::python::calls::{FsPath, Limit, bytes, detached, limited};
+use crate::fs::platform::{Stamp, StatFields, split_name};
+use crate::python::calls::{FsPath, Limit, Outcome, all_bytes, bytes, detached, limited, searched};
 use crate::python::resident::Tree;
-use crate::search::files::left_out::{Cause, why_left_out};
-use crate::search::files::report::Report;
-use crate::search::files::{denied, filter, gate, selection};
+use crate::search::files::gate::RuleList;
+use crate::search::files::left_out::why_left_out;
+use crate::search::files::{denied, filter, gate, selection, survey};
 use crate::search::fuzzy::score::Word;
 use crate::search::glob::Sort;
+
+/// A listing has the stamps of this many files, which is enough for a page.
+const MAX_STAMPS: usize = 250;
 
 pub fn value_error(error: impl ToString) -> PyErr {
     PyValueError::new_err(error.to_string())
 }
 
-pub fn seconds(ns: i64) -> f64 {
-    ns as f64 / 1e9
-}
-
-/// Why a search is incomplete, and how it was served.
-#[derive(IntoPyObject)]
-pub struct Outcome(Vec<(FsPath<Vec<u8>>, i32)>, bool, bool, bool, bool);
-
-impl Outcome {
-    pub fn new(report: Report, timed_out: bool) -> Self {
-        let failures = report.failures.into_iter().map(|(path, errno)| (FsPath(path), errno));
-        Self(failures.collect(), timed_out, report.tree_changed, false, false)
-    }
-
-    pub fn served(self, from_memory: bool, walked_live: bool) -> Self {
-        Self(self.0, self.1, self.2, from_memory, walked_live)
-    }
+pub fn seconds(stamp: Stamp) -> f64 {
+    stamp.mtime_ns as f64 / 1e9
 }
 
 #[pyclass(frozen)]
@@ -55,7 +43,7 @@ impl Filter {
         no_ignore: bool,
         skipped_names: Vec<OsString>,
     ) -> PyResult<Self> {
-        let (cwd, skipped) = (bytes(cwd), skipped_names.into_iter().map(bytes).collect());
+        let (cwd, skipped) = (bytes(cwd), all_bytes(skipped_names));
         let types = filter::FileTypes { names: types.0, globs: types.1 };
         let compile = || filter::Filter::new(&cwd, &globs, &types, hidden, no_ignore, skipped);
         detached(py, compile)?.map(|filter| Self(Arc::new(filter))).map_err(value_error)
@@ -68,13 +56,8 @@ pub struct Gate(Arc<gate::Gate>);
 #[pymethods]
 impl Gate {
     #[new]
-    fn new(
-        py: Python,
-        lists: Vec<gate::RuleList>,
-        folders: Option<Vec<OsString>>,
-    ) -> PyResult<Self> {
-        let folders = folders.map(|folders| folders.into_iter().map(bytes).collect());
-        let gate = detached(py, || gate::Gate::new(lists, folders))?;
+    fn new(py: Python, lists: Vec<RuleList>, folders: Option<Vec<OsString>>) -> PyResult<Self> {
+        let gate = detached(py, || gate::Gate::new(lists, folders.map(all_bytes)))?;
         gate.map(|gate| Self(Arc::new(gate))).map_err(value_error)
     }
 }
@@ -117,8 +100,7 @@ impl Selection {
         });
         let (cwd, filter) = (bytes(fields.cwd), filter.0.clone());
         let selection = selection::Selection::new(cwd, scopes.collect(), filter, fields.follow);
-        let misses = fields.misses.into_iter().map(bytes).collect();
-        let skip_inner_links = fields.skip_inner_links;
+        let (misses, skip_inner_links) = (all_bytes(fields.misses), fields.skip_inner_links);
         let gate = gate.map(|gate| gate.0.clone());
         Self(Arc::new(selection::Selection { skip_inner_links, misses, gate, ..selection }))
     }
@@ -130,18 +112,18 @@ impl Selection {
 
     fn why_left_out(&self, py: Python, path: OsString) -> PyResult<Option<LeftOut>> {
         let found = detached(py, || why_left_out(&self.0, &bytes(path)))?;
-        Ok(found.map(|(place, cause)| {
-            let path = FsPath(self.0.display_path(&place));
-            match cause {
-                Cause::Ignored(rule, file) => {
-                    (path, "ignored", Some(rule), file.map(|file| FsPath(bytes(file.into()))))
-                }
-                Cause::Hidden => (path, "hidden", None, None),
-                Cause::Link => (path, "link", None, None),
-            }
+        Ok(found.map(|(place, (cause, rule, file))| {
+            let file = file.map(|file| FsPath(bytes(file.into())));
+            (FsPath(self.0.display_path(&place)), cause, rule, file)
         }))
     }
+
+    fn survey(&self, py: Python, max_files: usize, limit: Limit) -> PyResult<(u64, u64)> {
+        Ok(limited(py, limit, |stop| survey::survey(&self.0, max_files, stop))?.0)
+    }
 }
+
+type Listing<'py> = (Bound<'py, PyList>, Vec<f64>, usize, Vec<Option<StatFields>>, Outcome);
 
 #[pyfunction]
 pub fn glob<'py>(
@@ -152,20 +134,20 @@ pub fn glob<'py>(
     start: usize,
     stop: Option<usize>,
     limit: Limit,
-) -> PyResult<(Bound<'py, PyList>, Vec<f64>, usize, Outcome)> {
+) -> PyResult<Listing<'py>> {
     let sort = match order {
         "newest" => Sort::Newest,
         "path" => Sort::Path,
         _ => Sort::Oldest,
     };
     let (tree, most) = (tree.map(|tree| &tree.0), stop.unwrap_or(usize::MAX));
-    let (found, timed_out) =
-        limited(py, limit, |stop| crate::search::glob::glob(tree, &selection.0, sort, most, stop))?;
-    let page = found.files.get(start..).unwrap_or_default();
+    let ((files, total), outcome) = searched(py, limit, |stop| {
+        crate::search::glob::glob(tree, &selection.0, sort, most, stop)
+    })?;
+    let page = files.get(start..).unwrap_or_default();
     let paths = PyList::new(py, page.iter().map(|file| FsPath(&file.path)))?;
-    let mtimes = page.iter().map(|file| seconds(file.mtime_ns)).collect();
-    let outcome = Outcome::new(found.report, timed_out).served(found.used_tree, found.walked_live);
-    Ok((paths, mtimes, found.total, outcome))
+    let stamps = page.iter().take(MAX_STAMPS).map(|file| file.stamp.fields()).collect();
+    Ok((paths, page.iter().map(|file| seconds(file.stamp)).collect(), total, stamps, outcome))
 }
 
 #[pyfunction]
@@ -211,9 +193,8 @@ pub fn fuzzy(
         favoured,
     };
     let tree = tree.map(|tree| &tree.0);
-    let (found, timed_out) =
-        limited(py, limit, |stop| crate::search::fuzzy::fuzzy(tree, &query, &selection.0, stop))?;
-    let hits = found.hits.iter().map(|hit| (FsPath(hit.path.clone()), hit.is_dir, hit.score));
-    let outcome = Outcome::new(found.report, timed_out).served(found.used_tree, found.walked_live);
-    Ok((hits.collect(), found.total, outcome))
+    let ((hits, total), outcome) =
+        searched(py, limit, |stop| crate::search::fuzzy::fuzzy(tree, &query, &selection.0, stop))?;
+    let hits = hits.into_iter().map(|hit| (FsPath(hit.path), hit.is_dir, hit.score));
+    Ok((hits.collect(), total, outcome))
 }

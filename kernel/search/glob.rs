@@ -4,15 +4,17 @@ use std::cmp::Ordering;
 
 use parking_lot::RwLock;
 
-use crate::fs::platform::{Stamp, as_path, metadata};
-use crate::parallel::{self, Stop};
+use crate::fs::platform::Stamp;
+use crate::parallel::Stop;
+use crate::search::files::live::LiveEntry;
 use crate::search::files::report::Report;
-use crate::search::files::selection::{Folder, Order, Place, Selection};
+use crate::search::files::selection::{Folder, Order, Selection};
 use crate::search::files::walk::Visitor;
 use crate::tree::{Entry, Tree};
 
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, Default, PartialEq)]
 pub enum Sort {
+    #[default]
     Oldest,
     Newest,
     Path,
@@ -20,28 +22,20 @@ pub enum Sort {
 
 pub struct Listed {
     pub path: Vec<u8>,
-    pub mtime_ns: i64,
+    pub stamp: Stamp,
     order: Order,
 }
 
-#[derive(Default)]
-pub struct GlobResult {
-    pub files: Vec<Listed>,
-    pub total: usize,
-    pub report: Report,
-    pub used_tree: bool,
-    pub walked_live: bool,
-}
-
 impl Sort {
-    fn by_time(self, a: i64, b: i64) -> Ordering {
-        if self == Self::Newest { b.cmp(&a) } else { a.cmp(&b) }
+    fn by_time(self, a: Stamp, b: Stamp) -> Ordering {
+        let order = a.mtime_ns.cmp(&b.mtime_ns);
+        if self == Self::Newest { order.reverse() } else { order }
     }
 
     fn compare(self, a: &Listed, b: &Listed) -> Ordering {
         match self {
             Self::Path => a.path.cmp(&b.path),
-            _ => self.by_time(a.mtime_ns, b.mtime_ns).then_with(|| a.order.cmp(&b.order)),
+            _ => self.by_time(a.stamp, b.stamp).then_with(|| a.order.cmp(&b.order)),
         }
     }
 }
@@ -55,13 +49,14 @@ pub fn keep_first<T>(items: &mut Vec<T>, most: usize, compare: impl FnMut(&T, &T
 }
 
 /// Holds resident files without building their paths, since most are only counted.
+#[derive(Default)]
 struct GlobCollector<'t> {
     tree: Option<&'t Tree>,
-    files: Vec<(i64, u32, Folder<'t>, &'t [u8])>,
+    files: Vec<(&'t Stamp, u32, Folder<'t>, &'t [u8])>,
     /// Their times can change with no event, and so are read afresh.
-    linked: Vec<(Place, Order)>,
-    /// A later file must be ahead of this time to be among the first.
-    cut_off: Option<i64>,
+    linked: Vec<LiveEntry>,
+    /// A later file must be ahead of this one to be among the first.
+    cut_off: Option<Stamp>,
     sort: Sort,
     most: usize,
     total: usize,
@@ -69,12 +64,13 @@ struct GlobCollector<'t> {
 
 impl GlobCollector<'_> {
     fn trim(&mut self) {
-        let sort = self.sort;
-        let compare =
-            |a: &(i64, u32, _, _), b: &(i64, u32, _, _)| sort.by_time(a.0, b.0).then(a.1.cmp(&b.1));
-        if sort != Sort::Path && self.files.len() > self.most {
-            keep_first(&mut self.files, self.most, compare);
-            self.cut_off = self.files.iter().max_by(|a, b| compare(a, b)).map(|last| last.0);
+        if self.sort != Sort::Path && self.files.len() > self.most {
+            let sort = self.sort;
+            let (.., first_out, _) = (self.files).select_nth_unstable_by(self.most, |a, b| {
+                sort.by_time(*a.0, *b.0).then(a.1.cmp(&b.1))
+            });
+            self.cut_off = Some(*first_out.0);
+            self.files.truncate(self.most);
         }
     }
 }
@@ -83,17 +79,17 @@ impl<'t> Visitor<'t> for GlobCollector<'t> {
     #[inline]
     fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], files_before: u32) {
         let Some(tree) = self.tree.filter(|_| !entry.is_dir) else { return };
-        let stamp = tree.catalog.files[entry.id as usize].stamp;
+        let stamp = &tree.catalog.files[entry.id as usize].stamp;
         if stamp.is_linked() {
-            return self.linked.push((folder.place(name), vec![files_before, u32::MAX]));
+            let (place, order) = (folder.place(name), vec![files_before, u32::MAX]);
+            return self.linked.push(LiveEntry { place, order, is_dir: false });
         }
         self.total += 1;
-        if self.cut_off.is_some_and(|last| self.sort.by_time(stamp.mtime_ns, last).is_ge()) {
-            return;
-        }
-        self.files.push((stamp.mtime_ns, files_before, folder, name));
-        if self.files.len() > self.most.saturating_mul(2).max(256) {
-            self.trim();
+        if self.cut_off.is_none_or(|last| self.sort.by_time(*stamp, last).is_lt()) {
+            self.files.push((stamp, files_before, folder, name));
+            if self.files.len() > self.most.saturating_mul(2).max(256) {
+                self.trim();
+            }
         }
     }
 }
@@ -105,56 +101,37 @@ pub fn glob(
     sort: Sort,
     most: usize,
     stop: &Stop,
-) -> GlobResult {
+) -> ((Vec<Listed>, usize), Report) {
     let guard = tree.map(RwLock::read);
-    let mut resident = GlobCollector {
-        tree: guard.as_deref(),
-        files: Vec::new(),
-        linked: Vec::new(),
-        cut_off: None,
-        sort,
-        most,
-        total: 0,
-    };
-    let mut left = selection.walk_resident(guard.as_deref(), &mut resident);
-    left.files.append(&mut resident.linked);
+    let mut resident = GlobCollector { tree: guard.as_deref(), sort, most, ..Default::default() };
+    let left = selection.walk_resident(guard.as_deref(), &mut resident);
     resident.trim();
-    let files = resident.files.into_iter().map(|(mtime_ns, files_before, folder, name)| Listed {
-        path: selection.display_path(&folder.place(name)),
-        mtime_ns,
-        order: vec![files_before, u32::MAX],
-    });
-    let mut found =
-        GlobResult { files: files.collect(), total: resident.total, ..GlobResult::default() };
+    let GlobCollector { files, linked, mut total, .. } = resident;
+    let listed = |(&stamp, files_before, folder, name): (_, _, Folder, _)| {
+        let path = selection.display_path(&folder.place(name));
+        Listed { path, stamp, order: vec![files_before, u32::MAX] }
+    };
+    let mut files: Vec<_> = files.into_iter().map(listed).collect();
     drop(guard);
 
-    let add = |found: &mut GlobResult, place: Place, order: Order| match metadata(as_path(
-        &selection.canonical_path(&place),
-    )) {
-        Ok(metadata) => {
-            let mtime_ns = Stamp::of(&metadata).mtime_ns;
-            found.files.push(Listed { path: selection.display_path(&place), mtime_ns, order });
-            found.total += 1;
+    let compare = |a: &Listed, b: &Listed| sort.compare(a, b);
+    let add = |(files, total): &mut (Vec<_>, usize), file: LiveEntry, report: &mut Report| {
+        let LiveEntry { place, order, .. } = file;
+        match Stamp::at(&selection.canonical_path(&place)) {
+            Ok(stamp) => files.push(Listed { path: selection.display_path(&place), stamp, order }),
+            Err(error) => return report.note_unread(selection, &place, &error),
         }
-        Err(error) => found.report.note_unread(selection, &place, &error),
+        *total += 1;
+        if files.len() > most.saturating_mul(2) {
+            keep_first(files, most, compare);
+        }
     };
-    left.files.into_iter().for_each(|(place, order)| add(&mut found, place, order));
-    found.walked_live = !left.dirs.is_empty();
-    let parts = parallel::run(left.dirs, stop, GlobResult::default, |part, dir, more| {
-        let mut report = Report::default();
-        more.extend(selection.walk_live(&dir, &mut report, |place, order| add(part, place, order)));
-        part.report.merge(report);
-        if part.files.len() > most.saturating_mul(2) {
-            keep_first(&mut part.files, most, |a, b| sort.compare(a, b));
-        }
-    });
-    for part in parts {
-        found.files.extend(part.files);
-        found.report.merge(part.report);
-        found.total += part.total;
+    let (parts, report) = selection.finish_walk(left, linked, stop, Default::default, add);
+    for (more, count) in parts {
+        files.extend(more);
+        total += count;
     }
-    found.report.check_walked(selection, stop);
-    keep_first(&mut found.files, most, |a, b| sort.compare(a, b));
-    found.files.sort_unstable_by(|a, b| sort.compare(a, b));
-    GlobResult { used_tree: left.used_tree, ..found }
+    keep_first(&mut files, most, compare);
+    files.sort_unstable_by(compare);
+    ((files, total), report)
 }

@@ -3,6 +3,7 @@
 //! A file is ruled out of a search only while it is in `indexed`. Any change takes it out.
 
 use std::collections::HashMap;
+use std::num::NonZeroU32;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use fixedbitset::FixedBitSet;
@@ -26,9 +27,9 @@ pub struct File {
     /// Its place among the directory's entries.
     pub position: u32,
     /// Changes with the file, so that a reading begun before the change is thrown away.
-    pub version: u64,
+    /// It is never zero, which leaves the slab a value to mark its free places with.
+    pub version: NonZeroU32,
     first_slot: SlotId,
-    pub visibility: Visibility,
 }
 
 #[derive(Default)]
@@ -52,6 +53,8 @@ pub struct Catalog {
     pub clock: u64,
 }
 
+pub type Reading = (Stamp, FileSignatures);
+
 /// The files that a search must read, apart from those that are ignored.
 pub struct Candidates {
     pub files: FixedBitSet,
@@ -59,10 +62,9 @@ pub struct Candidates {
     blocks: Option<Admitted>,
 }
 
-/// The only parts of a file that can match, as long as it has this stamp.
-#[derive(Clone)]
+/// The only parts of a file that can match, as long as it has the stamp that it has here.
+#[derive(Clone, Default)]
 pub struct Parts {
-    pub stamp: Stamp,
     pub blocks: Vec<Block>,
     /// A line's offset counts from here, as if there were no BOM.
     pub text_start: u32,
@@ -70,8 +72,7 @@ pub struct Parts {
 
 impl Catalog {
     pub fn add(&mut self, stamp: Stamp, dir: u32) -> u32 {
-        let visibility = Visibility::Ignored;
-        let file = File { stamp, dir, position: 0, version: 0, first_slot: NO_SLOT, visibility };
+        let file = File { stamp, dir, position: 0, version: NonZeroU32::MIN, first_slot: NO_SLOT };
         let id = self.files.insert(file);
         if id >= self.indexed.len() {
             let Self { indexed, visible, direct, pending, linked, binary, .. } = self;
@@ -88,8 +89,20 @@ impl Catalog {
         self.files.remove(id as usize);
     }
 
+    pub fn stamp(&self, id: u32) -> Stamp {
+        self.files[id as usize].stamp
+    }
+
+    pub fn visibility(&self, id: u32) -> Visibility {
+        match id as usize {
+            id if self.visible[id] => Visibility::Visible,
+            id if self.indexed[id] || self.direct[id] => Visibility::Hidden,
+            _ => Visibility::Ignored,
+        }
+    }
+
     pub fn mark_changed(&mut self, id: u32, stamp: Stamp) {
-        let visibility = self.files[id as usize].visibility;
+        let visibility = self.visibility(id);
         self.set_visibility(id, Visibility::Ignored);
         self.files[id as usize].stamp = stamp;
         self.set_visibility(id, visibility);
@@ -108,13 +121,13 @@ impl Catalog {
 
     /// Ignored files are not indexed.
     pub fn set_visibility(&mut self, id: u32, visibility: Visibility) {
-        let id = id as usize;
-        let file = &mut self.files[id];
-        if file.visibility == visibility {
+        if self.visibility(id) == visibility {
             return;
         }
+        let id = id as usize;
+        let file = &mut self.files[id];
         self.clock = tick();
-        (file.visibility, file.version) = (visibility, self.clock);
+        file.version = NonZeroU32::MIN.saturating_add(self.clock as u32);
         self.index.remove(std::mem::replace(&mut file.first_slot, NO_SLOT));
         self.indexed.remove(id);
         self.binary.remove(id);
@@ -135,7 +148,7 @@ impl Catalog {
     }
 
     /// Record a reading of the file. With None it stays outside the index until it changes.
-    pub fn commit(&mut self, id: u32, version: u64, reading: Option<(Stamp, FileSignatures)>) {
+    pub fn commit(&mut self, id: u32, version: NonZeroU32, reading: Option<Reading>) {
         if self.files.get(id as usize).is_none_or(|file| file.version != version) {
             return;
         }
@@ -179,9 +192,9 @@ impl Catalog {
         let (id, admitted) = (id as usize, candidates.blocks.as_ref()?);
         // Where ripgrep gives up on a binary file depends on reading it from the start.
         (self.indexed[id] && !self.binary[id]).then(|| {
-            let File { stamp, first_slot, .. } = self.files[id];
-            let blocks = self.index.blocks(admitted, first_slot);
-            Parts { stamp, blocks, text_start: self.index.text_start(first_slot) }
+            let first = self.files[id].first_slot;
+            let blocks = self.index.blocks(admitted, first);
+            Parts { blocks, text_start: self.index.text_start(first) }
         })
     }
 }

@@ -1,14 +1,11 @@
 //! Reading pending files into the index.
 
 use std::io;
-use std::time::SystemTime;
 
 use parking_lot::RwLock;
 
-use crate::fs::platform::{
-    COARSE_SETTLE_NS, Stamp, as_path, changed_ns, epoch_ns, errno, has_settled, is_placeholder,
-    metadata, open_file,
-};
+use crate::fs::platform::{COARSE_SETTLE_NS, Stamp, as_path, errno, is_placeholder};
+use crate::fs::platform::{metadata, now_ns, open_file};
 use crate::index::signature::{FileSignatures, SignatureBuilder};
 use crate::parallel::{self, Stop};
 use crate::tree::Tree;
@@ -66,7 +63,7 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
 }
 
 fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Reading> {
-    let now = epoch_ns(SystemTime::now());
+    let now = now_ns();
     // On macOS, opening a placeholder can already download it.
     if cfg!(target_os = "macos") && is_placeholder(&metadata(as_path(path))?) {
         return Ok(Reading::Done(None));
@@ -77,15 +74,15 @@ fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<R
         }
         opened => opened?,
     };
-    let changed = changed_ns(&metadata);
+    let stamp = Stamp::of(&metadata);
     // Reading a cloud placeholder would download it.
     let is_costly = metadata.len() > pass.max_file_bytes || is_placeholder(&metadata);
-    if is_costly || changed > now + COARSE_SETTLE_NS {
+    if is_costly || stamp.changed_ns > now + COARSE_SETTLE_NS {
         return Ok(Reading::Done(None));
     }
     let quiet_ns = if pass.defer_large { metadata.len() as i64 * QUIET_NS_PER_BYTE } else { 0 };
-    if !has_settled(&metadata, now) || changed > now - quiet_ns {
+    if !stamp.has_settled(now) || stamp.changed_ns > now - quiet_ns {
         return Ok(Reading::Later);
     }
-    Ok(Reading::Done(builder.sign(file)?.map(|signed| (Stamp::of(&metadata), signed))))
+    Ok(Reading::Done(builder.sign(file)?.map(|signed| (stamp, signed))))
 }

@@ -2,13 +2,11 @@
 //!
 //! A directory is listed or not. A search walks an unlisted one live, so unlisting is always safe.
 
-mod ancestors;
 pub mod catalog;
 pub mod fingerprint;
 pub mod indexer;
 pub mod links;
 pub mod refresh;
-pub mod survey;
 pub mod visibility;
 
 use std::collections::{BTreeSet, HashMap, HashSet};
@@ -16,12 +14,12 @@ use std::ops::RangeInclusive;
 use std::sync::Arc;
 
 use fixedbitset::FixedBitSet;
-use parking_lot::Mutex;
 use slab::Slab;
 
-use crate::fs::platform::{Stamp, below, join};
+use crate::fs::evidence::Evidence;
+use crate::fs::listing::Item;
+use crate::fs::platform::{Stamp, below, join, split_name};
 use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Verdict};
-use crate::tree::ancestors::Ancestors;
 use crate::tree::catalog::{Catalog, tick};
 use crate::tree::fingerprint::{NameFingerprint, SuffixFilter};
 use crate::tree::visibility::Visibility;
@@ -52,8 +50,8 @@ impl Contents {
         &self.names[entry.start as usize..][..usize::from(entry.len)]
     }
 
-    pub fn find(&self, name: &[u8]) -> Option<&Entry> {
-        self.entries.iter().find(|entry| self.name(entry) == name)
+    pub fn named_entries(&self) -> impl Iterator<Item = (&[u8], &Entry)> {
+        self.entries.iter().map(|entry| (self.name(entry), entry))
     }
 }
 
@@ -74,22 +72,22 @@ pub enum DirStamp {
     /// Its file system may leave the stamp as it is.
     Unreliable,
     /// Taken just before it was listed, and old enough to change with its next entry.
-    Settled {
-        stamp: Stamp,
-        has_rules: bool,
-    },
+    Settled(Stamp),
+}
+
+pub struct ListedDir {
+    pub entries: Vec<ListedEntry>,
+    pub has_links: bool,
+    pub layer: Option<Arc<Layer>>,
 }
 
 /// An entry as just read from the disk.
 pub struct ListedEntry {
-    pub name: Vec<u8>,
-    pub is_dir: bool,
-    pub is_hidden: bool,
+    /// With a stamp if it is a file that is new or has changed.
+    pub item: Item,
     pub verdict: Verdict,
     /// Its id, if it was there before.
     pub known: Option<u32>,
-    /// For a file that is new or has changed.
-    pub new_stamp: Option<Stamp>,
 }
 
 pub struct Tree {
@@ -108,7 +106,8 @@ pub struct Tree {
     /// Directories whose rules can change without an event.
     pub unwatched_rules: HashSet<u32>,
     pub outer_rules: OuterIgnoreRules,
-    ancestors: Mutex<Ancestors>,
+    /// For those rules and the outer ones.
+    rule_evidence: Evidence,
     root_rules: Rules,
     /// Directories that were unlisted or removed since the caller last asked.
     pub dropped: Vec<Box<[u8]>>,
@@ -119,7 +118,7 @@ pub struct Tree {
 
 impl Tree {
     pub fn new(root: Vec<u8>) -> Self {
-        let outer_rules = OuterIgnoreRules::read(&root);
+        let outer_rules = OuterIgnoreRules::read(&root, &Evidence::default());
         let mut tree = Self {
             root_rules: Rules::new(&outer_rules, &root),
             root,
@@ -132,7 +131,7 @@ impl Tree {
             unlisted: BTreeSet::new(),
             unwatched_rules: HashSet::new(),
             outer_rules,
-            ancestors: Mutex::default(),
+            rule_evidence: Evidence::default(),
             dropped: Vec::new(),
             name_bytes: 0,
             names_clock: tick(),
@@ -161,7 +160,6 @@ impl Tree {
     /// Whether it is known that no repository starts between the root and this file.
     pub fn is_outside_inner_repositories(&self, file: &[u8]) -> bool {
         let Some(path) = below(&self.root, file) else { return false };
-        let parent = &path[..memchr::memrchr(b'/', path).unwrap_or(0)];
         let is_plain = |mut id| loop {
             match &self.dir(id).contents {
                 _ if id == ROOT => return true,
@@ -170,7 +168,7 @@ impl Tree {
                 _ => return false,
             }
         };
-        self.find_dir(parent).is_some_and(is_plain)
+        self.find_dir(split_name(path).0).is_some_and(is_plain)
     }
 
     pub fn absolute(&self, id: u32) -> Vec<u8> {
@@ -189,11 +187,6 @@ impl Tree {
             Some(parent) if id != ROOT => &parent.rules,
             _ => &self.root_rules,
         }
-    }
-
-    pub fn unlisted(&self, visible: bool) -> impl Iterator<Item = u32> {
-        use Visibility::*;
-        self.unlisted_among(if visible { Visible..=Visible } else { Hidden..=Ignored })
     }
 
     pub fn unlisted_among(&self, kinds: RangeInclusive<Visibility>) -> impl Iterator<Item = u32> {
@@ -230,27 +223,22 @@ impl Tree {
     }
 
     /// Replace a directory's entries. If its rules have changed, `reapply_rules` must follow.
-    pub fn list(
-        &mut self,
-        id: u32,
-        listed: Vec<ListedEntry>,
-        has_links: bool,
-        layer: Option<Arc<Layer>>,
-    ) {
+    pub fn list(&mut self, id: u32, ListedDir { entries: listed, has_links, layer }: ListedDir) {
         let old = self.take_contents(id);
         self.dirs_with_links.extend(has_links.then_some(id));
         self.unlisted.remove(&self.unlisted_key(id));
         let kept: HashSet<_> =
-            listed.iter().filter_map(|listed| Some((listed.is_dir, listed.known?))).collect();
+            listed.iter().filter_map(|listed| Some((listed.item.is_dir, listed.known?))).collect();
         for entry in old.iter().flat_map(|old| &old.entries) {
             if !kept.contains(&(entry.is_dir, entry.id)) {
                 self.remove_entry(entry);
             }
         }
-        let mut names = Vec::with_capacity(listed.iter().map(|listed| listed.name.len()).sum());
+        let mut names = Vec::with_capacity(listed.iter().map(|it| it.item.name.len()).sum());
         let mut entries = Vec::with_capacity(listed.len());
-        for ListedEntry { name, is_dir, is_hidden, verdict, known, new_stamp } in listed {
-            let child = match (known, new_stamp) {
+        for ListedEntry { item: Item { name, is_dir, is_hidden, stamp }, verdict, known } in listed
+        {
+            let child = match (known, stamp) {
                 (Some(child), None) => child,
                 (Some(file), Some(stamp)) => {
                     self.catalog.mark_changed(file, stamp);
@@ -266,20 +254,11 @@ impl Tree {
                 self.suffixes[id as usize].add(&name);
             }
             let (start, len) = (names.len() as u32, name.len() as u16);
-            let entry = Entry {
-                start,
-                len,
-                is_dir,
-                is_hidden,
-                verdict,
-                id: child,
-                fingerprint: NameFingerprint::of(&name),
-            };
+            let fingerprint = NameFingerprint::of(&name);
+            let entry = Entry { start, len, is_dir, is_hidden, verdict, id: child, fingerprint };
             if known.is_none() {
                 self.update_visibility(id, &entry);
-            } else if !is_dir
-                && self.catalog.files[child as usize].visibility == Visibility::Ignored
-            {
+            } else if !is_dir && self.catalog.visibility(child) == Visibility::Ignored {
                 self.dirs_with_ignored_files.insert(id as usize);
             }
             entries.push(entry);
@@ -297,6 +276,7 @@ impl Tree {
         let Some(contents) = &mut self.dirs[id as usize].contents else { return };
         if layer.as_ref().is_some_and(|layer| layer.sources.is_unwatched) {
             self.unwatched_rules.insert(id);
+            self.rule_evidence = Evidence::default();
         } else {
             self.unwatched_rules.remove(&id);
         }
@@ -361,15 +341,8 @@ impl Tree {
 
     fn add_dir(&mut self, path: Vec<u8>, parent: u32, depth: u32) -> u32 {
         let path: Box<[u8]> = path.into();
-        let visibility = Visibility::Ignored;
-        let dir = Dir {
-            path: path.clone(),
-            parent,
-            depth,
-            visibility,
-            contents: None,
-            stamp: DirStamp::Unknown,
-        };
+        let (visibility, stamp) = (Visibility::Ignored, DirStamp::Unknown);
+        let dir = Dir { path: path.clone(), parent, depth, visibility, contents: None, stamp };
         let id = self.dirs.insert(dir) as u32;
         self.by_path.insert(path, id);
         self.dirs_with_ignored_files.grow(id as usize + 1);

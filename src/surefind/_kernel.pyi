@@ -66,18 +66,15 @@ class Tree:
     def pack(self) -> bool:
         """Do one step of tidying the index. False if there was none to do."""
 
-    @staticmethod
-    def survey(root: str, max_files: int, limit: _Limit) -> tuple[int, int]:
-        """Count a tree's visible files and their bytes, holding none. It stops past `max_files`."""
     def unlisted_dirs(self, visibility: _Visibility, most: int, skip: set[str]) -> Sequence[str]:
         """Directories that are known but not listed, the shallow ones first."""
     def check_outer_rules(self) -> bool:
         """Take in the ignore rules that no watch covers, and say if they have changed."""
     def check_links(self, scopes: Sequence[str]) -> bool:
         """Stat the hard-linked files that have no watch, and say if any has changed."""
-    def unwatched_links(self, start: int, most: int) -> tuple[Sequence[str], int | None]:
-        """The paths of some such files, and the next `start`."""
-    def set_links_watched(self, paths: Sequence[str]) -> None:
+    def unwatched_links(self, start: int, most: int) -> Sequence[tuple[int, str]]:
+        """The ids and paths of some such files. An id lasts until the listing changes."""
+    def set_links_watched(self, ids: Sequence[int]) -> None:
         """Stop checking these files, until they next change."""
     def index_pending(
         self, start: int, seconds: float, max_file_bytes: int, hidden: bool, defer_large: bool
@@ -92,7 +89,9 @@ class Tree:
 
 @final
 class Pattern:
-    def __new__(cls, fields: GrepOptions, max_regex_bytes: int, max_line_bytes: int) -> Pattern: ...
+    def __new__(
+        cls, options: GrepOptions, max_regex_bytes: int, max_line_bytes: int
+    ) -> Pattern: ...
     def check(self) -> None:
         """Compile it now. Unchecked, a bad pattern matches nothing."""
 
@@ -128,6 +127,8 @@ class Selection:
         """Every selected file's name fits one of these. None if any name may be selected."""
 
     def why_left_out(self, path: str) -> tuple[str, base.Cause, str | None, str | None] | None: ...
+    def survey(self, max_files: int, limit: _Limit) -> tuple[int, int]:
+        """Count its files on disk and their bytes, holding none. It stops past `max_files`."""
 
 @final
 class Files:
@@ -173,8 +174,8 @@ def candidates(
 ) -> tuple[Files, _Outcome]: ...
 def glob(
     tree: Tree | None, selection: Selection, order: str, start: int, stop: int | None, limit: _Limit
-) -> tuple[list[str], list[float], int, _Outcome]:
-    """The paths and mtimes from `start` to `stop`, and the total."""
+) -> tuple[list[str], list[float], int, list[Stamp | None], _Outcome]:
+    """The paths and mtimes from `start` to `stop`, the total, and the first paths' stamps."""
 
 def fuzzy(
     tree: Tree | None, fields: request.FuzzyQuery, selection: Selection, limit: _Limit
@@ -211,12 +212,8 @@ def clock(tree: Tree) -> int:
 
 @final
 class Shortlist:
-    """The files that are worth ranking for some terms. `base.TermCounts` has the same fields."""
+    """The files that are worth ranking for some terms."""
 
-    matching_files: list[float]
-    text_files: int
-    text_bytes: int
-    files_read: int
     def files(self) -> list[tuple[str, float, int, list[tuple[int, int, bool, bool, bool]]]]: ...
     def lines(
         self, files: Sequence[int], most: int, limit: _Limit
@@ -224,8 +221,10 @@ class Shortlist:
         """For each file and term, the lines of its first `most` occurrences."""
 
 def count_terms(
-    tree: Tree | None, fields: request.TermQuery, selection: Selection, limit: _Limit
-) -> tuple[Shortlist, _Outcome]: ...
+    tree: Tree | None, query: request.TermQuery, selection: Selection, limit: _Limit
+) -> tuple[tuple[Shortlist, tuple[list[float], int, int, int]], _Outcome]:
+    """The numbers are the fields of `base.TermCounts` that follow its files."""
+
 def c_code(text: bytes) -> tuple[bytes, list[tuple[int, int, int, int]]]:
     """C on the same lines, without comments, directives and the inside of literals.
 

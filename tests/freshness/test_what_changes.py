@@ -380,3 +380,32 @@ def test_a_rule_appears_above_a_root_whose_ancestors_had_been_still(tmp_path, op
         for root, workspace in zip(roots, workspaces, strict=True):
             write(root.parent, {".ignore": text})
             assert check_grep(workspace, "old text").total == count
+
+
+@pytest.mark.parametrize(
+    "place", [".git/info/exclude", "../.ignore", "~/.config/git/ignore", "~/chosen", "~/.gitconfig"]
+)
+def test_a_rule_changes_where_no_watch_is_after_all_had_been_still(root, opened, place):
+    home, rules = Path.home(), root / os.path.expanduser(place)
+    setting = "[core]\nexcludesFile = ~/chosen\n"
+    write(home, {"chosen": "deep\n" if place == "~/.gitconfig" else ""})
+    workspace = opened(commit_all(root))
+    write(home, {".gitconfig": setting} if place == "~/chosen" else {})
+    for text, count in [(setting if place == "~/.gitconfig" else "deep\n", 3), ("", 4)]:
+        for _ in range(2):
+            time.sleep(0.05)  # until the stamps are trusted
+            workspace.grep("text")
+        write(rules.parent, {rules.name: text})
+        assert check_grep(workspace, "old text").total == count
+
+
+def test_a_glob_marks_a_file_that_it_had_found_clean(root, opened):
+    for file in root.rglob("*.txt"):
+        os.utime(file, (10**9, 10**9))  # git distrusts a time in the second of its index
+    workspace = opened(commit_all(root))
+    for _ in range(2):
+        time.sleep(0.05)
+        assert workspace.glob("*.txt").git_status == {}
+    write(root, {"src/b.txt": "new text\n"})
+    os.utime(root / "src/b.txt", (10**9, 10**9))
+    assert workspace.glob("*.txt").git_status == {"src/b.txt": "modified"}

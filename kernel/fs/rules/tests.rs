@@ -13,7 +13,7 @@ fn chain(global: &str, dirs: &[(&str, &[(&str, &str)])]) -> Rules {
         sources
     };
     let parents = dirs.iter().map(|(dir, files)| (dir.as_bytes().to_vec(), sources(files)));
-    Rules::new(&OuterIgnoreRules { global: global.into(), parents: parents.collect() }, b"/r")
+    Rules::new(&OuterIgnoreRules { global: global.into(), parents: parents.rev().collect() }, b"/r")
 }
 
 fn verdicts<const N: usize>(rules: &Rules, paths: [&str; N]) -> [Verdict; N] {

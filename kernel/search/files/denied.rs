@@ -2,43 +2,29 @@
 
 use parking_lot::RwLock;
 
-use crate::fs::platform::split_name;
-use crate::parallel::{self, Stop};
+use crate::parallel::Stop;
 use crate::search::files::gate::{Gate, marked};
-use crate::search::files::report::Report;
-use crate::search::files::selection::{Folder, Selection};
-use crate::search::files::walk::Visitor;
+use crate::search::files::live::LiveEntry;
+use crate::search::files::selection::{Folder, Place, Selection};
 use crate::tree::{Entry, Tree};
 
-/// Counts the denied files of a resident walk.
-struct Counter<'a> {
-    selection: &'a Selection,
-    gate: &'a Gate,
-    /// For each directory on the way down from the scope, whether it is denied.
-    denied_dirs: Vec<bool>,
-    path: Vec<u8>,
+#[derive(Default)]
+struct Counter {
+    /// The last file's directory, its paths for the gate, and whether the whole of it is denied.
+    folder: Option<(Place, Vec<Vec<u8>>, bool)>,
     count: usize,
 }
 
-impl<'t> Visitor<'t> for Counter<'_> {
-    fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], _: u32) {
-        self.path.clear();
-        for dir in [&self.selection.scopes[folder.scope].canonical_path[..], folder.rest] {
-            self.path.extend_from_slice(dir);
-            self.path = marked(std::mem::take(&mut self.path), true);
-        }
-        self.path.extend_from_slice(name);
-        self.path = marked(std::mem::take(&mut self.path), entry.is_dir);
-        let is_denied = self.denied_dirs.last() == Some(&true) || self.gate.names(&self.path);
-        if entry.is_dir {
-            self.denied_dirs.push(is_denied);
-        } else {
-            self.count += usize::from(is_denied);
-        }
-    }
-
-    fn leave(&mut self) {
-        self.denied_dirs.pop();
+impl Counter {
+    fn add(&mut self, selection: &Selection, gate: &Gate, folder: Folder, name: &[u8]) {
+        self.folder.take_if(|(last, ..)| last.as_folder() != folder);
+        let (_, dirs, is_covered) = self.folder.get_or_insert_with(|| {
+            let dirs = selection.gated_paths(folder);
+            let is_covered = dirs.iter().any(|dir| gate.covers(&marked(dir.clone(), true)));
+            (folder.place(b""), dirs, is_covered)
+        });
+        let is_named = || dirs.iter().any(|dir| gate.denies_entry(dir, name, false));
+        self.count += usize::from(*is_covered || is_named());
     }
 }
 
@@ -52,20 +38,17 @@ pub fn count_denied(
     stop: &Stop,
 ) -> (usize, Option<u64>) {
     let Some(gate) = selection.gate.as_deref() else { return (0, None) };
-    let mut resident =
-        Counter { selection, gate, denied_dirs: Vec::new(), path: Vec::new(), count: 0 };
-    let guard = tree.map(RwLock::read);
-    let left = selection.walk_resident(guard.as_deref(), &mut resident);
+    let (mut resident, guard) = (Counter::default(), tree.map(RwLock::read));
+    let mut add =
+        |folder: Folder, _: &Entry, name: &[u8]| resident.add(selection, gate, folder, name);
+    let mut left = selection.walk_resident(guard.as_deref(), &mut add);
     let clock = guard.map(|tree| tree.names_clock).filter(|_| left.dirs.is_empty());
-    let live = parallel::run(left.dirs, stop, usize::default, |count, dir, more| {
-        let (dirs, mut report) = (selection.gated_paths(dir.place.as_folder()), Report::default());
-        let is_covered = dirs.iter().any(|dir| gate.covers(&marked(dir.clone(), true)));
-        more.extend(selection.walk_live(&dir, &mut report, |place, _| {
-            let name = split_name(&place.rest).1;
-            let is_named = || dirs.iter().any(|dir| gate.denies_entry(dir, name, false));
-            *count += usize::from(is_covered || is_named());
-        }));
-        *count += report.denied_links;
-    });
-    (resident.count + live.into_iter().sum::<usize>(), clock)
+    left.files.clear();
+    let add = |counter: &mut Counter, file: LiveEntry, _: &mut _| {
+        let (folder, name) = file.place.split();
+        counter.add(selection, gate, folder, name);
+    };
+    let (live, report) = selection.finish_walk(left, Vec::new(), stop, Counter::default, add);
+    let live: usize = live.iter().map(|counter| counter.count).sum();
+    (resident.count + live + report.denied_links, clock)
 }

@@ -11,13 +11,17 @@ use crate::fs::platform::as_path;
 use crate::fs::rules::Verdict;
 use crate::search::files::name_glob::NameGlobs;
 use crate::tree::fingerprint::NameFingerprint;
+use crate::tree::visibility::Visibility;
 
 static FILE_TYPES: LazyLock<Vec<FileTypeDef>> =
     LazyLock::new(|| TypesBuilder::new().add_defaults().definitions());
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Filter {
-    globs: Override,
+    /// None if there are no globs.
+    globs: Option<Override>,
+    has_includes: bool,
+    has_excludes: bool,
     types: Option<Types>,
     /// Every file that is admitted fits one of these.
     pub names: Option<NameGlobs>,
@@ -69,28 +73,25 @@ impl Filter {
         for glob in globs {
             overrides.add(glob)?;
         }
-        let overrides = overrides.build()?;
-        let types = select_types(types)?;
-        let has_includes = overrides.num_whitelists() > 0;
+        let (overrides, types) = (overrides.build()?, select_types(types)?);
+        let (has_includes, has_excludes) =
+            (overrides.num_whitelists() > 0, overrides.num_ignores() > 0);
         let names = match &types {
             _ if has_includes => NameGlobs::new(globs.iter().filter(|glob| !glob.starts_with('!'))),
             Some(types) => NameGlobs::new(types.definitions().iter().flat_map(FileTypeDef::globs)),
             None => None,
         };
-        let names_decide = has_includes
-            && overrides.num_ignores() == 0
-            && names
-                .as_ref()
-                .is_some_and(|names| names.is_exact && (names.is_unanchored || globs.len() == 1));
+        let can_decide = |it: &NameGlobs| it.is_exact && (it.is_unanchored || globs.len() == 1);
         let excludes_dirs =
             |glob: &String| glob.starts_with('!') && (glob.ends_with('/') || glob.ends_with("/**"));
-        let only_dirs_matter = globs.iter().all(excludes_dirs);
         Ok(Self {
-            globs: overrides,
+            globs: (!overrides.is_empty()).then_some(overrides),
+            has_includes,
+            has_excludes,
             types,
+            names_decide: has_includes && !has_excludes && names.as_ref().is_some_and(can_decide),
             names,
-            names_decide,
-            only_dirs_matter,
+            only_dirs_matter: globs.iter().all(excludes_dirs),
             hidden,
             no_ignore,
             skipped_names,
@@ -102,13 +103,13 @@ impl Filter {
         Self { names: None, only_dirs_matter: false, ..self.clone() }
     }
 
-    /// Whether it can take something that a search with no options leaves out.
-    pub fn widens(&self) -> bool {
-        self.hidden || self.types.is_some() || self.may_take_ignored()
-    }
-
-    pub fn may_take_ignored(&self) -> bool {
-        self.no_ignore || self.globs.num_whitelists() > 0
+    /// The least visible entries that it can take.
+    pub fn reach(&self) -> Visibility {
+        match self {
+            _ if self.no_ignore || self.has_includes => Visibility::Ignored,
+            _ if self.hidden || self.types.is_some() => Visibility::Hidden,
+            _ => Visibility::Visible,
+        }
     }
 
     /// The names that files must have, unless the directories are fixed too and so prune better.
@@ -144,8 +145,9 @@ impl Filter {
             return false;
         }
         let by_globs = || {
+            let Some(globs) = &self.globs else { return Match::None };
             let path = ripgrep_path();
-            self.globs.matched(as_path(path.strip_prefix(b"./").unwrap_or(&path)), is_dir)
+            globs.matched(as_path(path.strip_prefix(b"./").unwrap_or(&path)), is_dir)
         };
         // globset treats a name that ends in a dot in its own way.
         if let Some(names) = self.names.as_ref().filter(|_| !is_dir && name.last() != Some(&b'.')) {
@@ -161,11 +163,11 @@ impl Filter {
             Verdict::NoRule => self.hidden || !is_hidden,
             decided => decided == Verdict::Kept,
         };
-        if is_dir && self.globs.num_ignores() == 0 && passes() {
+        if is_dir && !self.has_excludes && passes() {
             return true;
         }
         if self.only_dirs_matter && !is_dir {
-            if !self.globs.is_empty() && *memo.get_or_insert_with(|| by_globs().is_ignore()) {
+            if *memo.get_or_insert_with(|| by_globs().is_ignore()) {
                 return false;
             }
         } else if let decided @ (Match::Ignore(_) | Match::Whitelist(_)) = by_globs() {

@@ -3,16 +3,13 @@
 use std::fs;
 use std::path::PathBuf;
 
+use crate::fs::evidence::Evidence;
 use crate::fs::platform::{as_path, below, is_hidden};
-use crate::fs::rules::{Layer, OuterIgnoreRules, Rules, Sources, Verdict};
+use crate::fs::rules::{Layer, Rules, Sources, Verdict};
 use crate::search::files::selection::{Place, Selection};
 
-pub enum Cause {
-    /// By this rule, in this file.
-    Ignored(String, Option<PathBuf>),
-    Hidden,
-    Link,
-}
+/// "hidden", "link" or "ignored", and for the last the rule's text and its file.
+pub type Cause = (&'static str, Option<String>, Option<PathBuf>);
 
 /// The outermost directory on the way to `path` that is left out, or else the path itself.
 /// None if a scope reaches it, if none holds it, or if only a glob or a type leaves it out.
@@ -26,15 +23,15 @@ pub fn why_left_out(selection: &Selection, path: &[u8]) -> Option<(Place, Cause)
 
 fn cause(selection: &Selection, scope: usize, rest: &[u8]) -> Option<(Place, Cause)> {
     let mut place = Place { scope, rest: Vec::new() };
-    let mut rules =
-        Rules::new(&OuterIgnoreRules::read(&selection.canonical_path(&place)), &selection.cwd);
+    let mut rules = Rules::read_above(&selection.canonical_path(&place), &selection.cwd);
     for name in rest.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
         let (dir, folder) = (selection.canonical_path(&place), place.as_folder());
-        rules = rules.with(Layer::new(&dir, Sources::read(as_path(&dir))).as_ref());
+        let sources = Sources::read(as_path(&dir), &Evidence::default());
+        rules = rules.with(Layer::new(&dir, sources).as_ref());
         let entry = folder.place(name);
         let path = selection.canonical_path(&entry);
         if !selection.follow && as_path(&path).is_symlink() {
-            return Some((entry, Cause::Link));
+            return Some((entry, ("link", None, None)));
         }
         let is_dir = fs::metadata(as_path(&path)).ok()?.is_dir();
         let mut listed = fs::read_dir(as_path(&dir)).ok()?.flatten();
@@ -46,11 +43,9 @@ fn cause(selection: &Selection, scope: usize, rest: &[u8]) -> Option<(Place, Cau
         if !selection.filter.admits(name, is_dir, is_hidden, &mut None, ripgrep_path, || verdict) {
             let cause = match rule {
                 Some(rule) if verdict == Verdict::Ignored => {
-                    Cause::Ignored(rule.text().into(), rule.file())
+                    ("ignored", Some(rule.text().into()), rule.file())
                 }
-                _ if is_hidden && !selection.filter.hidden && verdict == Verdict::NoRule => {
-                    Cause::Hidden
-                }
+                None if is_hidden && !selection.filter.hidden => ("hidden", None, None),
                 _ => return None,
             };
             return Some((entry, cause));

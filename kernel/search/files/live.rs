@@ -4,84 +4,134 @@ use std::collections::HashSet;
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crate::fs::listing::{Item, Listing};
-use crate::fs::platform::{as_bytes, as_path, below, errno, is_gone, is_hidden, join};
-use crate::fs::platform::{changed_ns, metadata};
-use crate::fs::rules::{Layer, OuterIgnoreRules, Rules};
+use crate::fs::platform::{
+    Stamp, as_bytes, as_path, below, errno, is_gone, is_hidden, join, metadata,
+};
+use crate::fs::rules::{Layer, Rules};
 use crate::parallel::{self, Stop};
 use crate::search::files::report::Report;
 use crate::search::files::selection::{Order, Place, Selection};
 
 /// A directory that is yet to be walked live.
+#[derive(Default)]
 pub struct LiveDir {
     pub place: Place,
     order: Order,
-    part: Part,
+    /// Those that reach it from above, or None if they are yet to be read.
+    rules: Option<Rules>,
+    /// It is resident, but for its links. The rules are then those in force inside it.
+    only_links: bool,
 }
 
-enum Part {
-    /// With the rules that reach it from above, or None if they are yet to be read.
-    Whole(Option<Rules>),
-    /// With the rules in force inside it.
-    Links(Rules),
+/// An entry that the resident tree does not answer for.
+pub struct LiveEntry {
+    pub place: Place,
+    pub order: Order,
+    pub is_dir: bool,
 }
 
-impl LiveDir {
-    pub fn new(place: Place, order: Order, inherited: Option<Rules>) -> Self {
-        Self { place, order, part: Part::Whole(inherited) }
+/// What a walk of the resident tree leaves to do.
+#[derive(Default)]
+pub struct PendingWalk {
+    pub dirs: Vec<LiveDir>,
+    /// Scopes that are files. No rule or glob applies to them.
+    pub files: Vec<LiveEntry>,
+    pub report: Report,
+    pub files_visited: u32,
+    /// The work is to get the directories too.
+    pub wants_dirs: bool,
+    /// No more is listed once there have been more jobs than this.
+    pub most: Option<usize>,
+}
+
+impl PendingWalk {
+    /// Before the next resident file, whose order is `[files_before, u32::MAX]`.
+    pub fn next_order(&self) -> Order {
+        vec![self.files_visited, (self.dirs.len() + self.files.len()) as u32]
     }
 
-    pub fn links_of(place: Place, order: Order, rules: Rules) -> Self {
-        Self { place, order, part: Part::Links(rules) }
+    pub fn add_dir(&mut self, place: Place, rules: Option<Rules>, only_links: bool) {
+        self.dirs.push(LiveDir { place, order: self.next_order(), rules, only_links });
     }
+}
+
+enum Job<F> {
+    Walk(LiveDir),
+    Work(F),
 }
 
 impl Selection {
-    /// Read one directory, pass on the files that the filter admits, and return such directories.
-    pub fn walk_live(
+    /// Do `work` on all cores: for each file that the rest of a walk finds, and for `files`, last
+    /// first. Each thread has a state; all are returned.
+    pub fn finish_walk<F: From<LiveEntry> + Send, S: Send>(
         &self,
-        dir: &LiveDir,
-        report: &mut Report,
-        mut visit_file: impl FnMut(Place, Order),
-    ) -> Vec<LiveDir> {
-        let (items, rules) = match self.read(dir, report) {
-            Ok(read) => read,
-            Err(error) => {
-                report.note_unlisted(self, &dir.place, &error);
-                return Vec::new();
+        left: PendingWalk,
+        files: Vec<F>,
+        stop: &Stop,
+        new_state: impl Fn() -> S + Sync,
+        work: impl Fn(&mut S, F, &mut Report) + Sync,
+    ) -> (Vec<S>, Report) {
+        let mut report = left.report;
+        report.walked_live |= !left.dirs.is_empty();
+        let files = files.into_iter().chain(left.files.into_iter().map(F::from));
+        let mut jobs: Vec<_> = files.map(Job::Work).collect();
+        let found = AtomicUsize::new(jobs.len());
+        jobs.extend(left.dirs.into_iter().map(Job::Walk));
+        let new_part = || (new_state(), Report::default());
+        let parts = parallel::run(jobs, stop, new_part, |(state, report), job, more| match job {
+            Job::Work(file) => work(state, file, report),
+            Job::Walk(_) if left.most.is_some_and(|most| found.load(Relaxed) > most) => {}
+            Job::Walk(dir) => {
+                let (dirs, mut entries) = self.walk_live(&dir, report);
+                entries.retain(|entry| left.wants_dirs || !entry.is_dir);
+                found.fetch_add(entries.len(), Relaxed);
+                // Files are taken first, which keeps the queue short.
+                more.extend(dirs.into_iter().map(Job::Walk));
+                more.extend(entries.into_iter().map(|entry| Job::Work(entry.into())));
             }
-        };
-        let (mut dirs, mut memo) = (Vec::new(), None);
+        });
+        let (states, reports): (_, Vec<_>) = parts.into_iter().unzip();
+        reports.into_iter().for_each(|part| report.merge(part));
+        report.check_walked(self, stop);
+        (states, report)
+    }
+
+    /// The directories that are to be walked below one, and its entries that the filter admits.
+    pub fn walk_live(&self, dir: &LiveDir, report: &mut Report) -> (Vec<LiveDir>, Vec<LiveEntry>) {
+        let (items, rules) = self.read(dir, report).unwrap_or_else(|error| {
+            match is_gone(&error) {
+                true => report.tree_changed = true,
+                false => report.fail(self, &dir.place, errno(&error)),
+            }
+            (Vec::new(), Rules::none())
+        });
+        let (mut dirs, mut entries, mut memo) = (Vec::new(), Vec::new(), None);
         let folder = dir.place.as_folder();
         let gated = self.gated_paths(folder);
-        for (Item { name, is_dir, is_hidden, .. }, position) in items.iter().zip(0..) {
-            let verdict = || self.verdict(&rules, folder, name, *is_dir);
-            if self.filter.admits(
-                name,
-                *is_dir,
-                *is_hidden,
-                &mut memo,
-                || self.ripgrep_path(folder, name),
-                verdict,
-            ) && !self.is_denied(&gated, name, *is_dir)
+        for (Item { name, is_dir, is_hidden, .. }, position) in items.into_iter().zip(0..) {
+            let verdict = || self.verdict(&rules, folder, &name, is_dir);
+            let ripgrep_path = || self.ripgrep_path(folder, &name);
+            if self.filter.admits(&name, is_dir, is_hidden, &mut memo, ripgrep_path, verdict)
+                && !self.is_denied(&gated, &name, is_dir)
             {
-                let (place, order) = (folder.place(name), [&dir.order[..], &[position]].concat());
-                if !is_dir {
-                    visit_file(place, order);
-                } else if !self.can_skip_dir(place.as_folder()) {
-                    dirs.push(LiveDir::new(place, order, Some(rules.clone())));
+                let (place, order) = (folder.place(&name), [&dir.order[..], &[position]].concat());
+                if is_dir && !self.can_skip_dir(place.as_folder()) {
+                    let (place, order, rules) = (place.clone(), order.clone(), Some(rules.clone()));
+                    dirs.push(LiveDir { place, order, rules, only_links: false });
                 }
+                entries.push(LiveEntry { place, order, is_dir });
             }
         }
-        dirs
+        (dirs, entries)
     }
 
     fn read(&self, dir: &LiveDir, report: &mut Report) -> io::Result<(Vec<Item>, Rules)> {
-        let inherited = match &dir.part {
-            Part::Links(rules) => return Ok((self.links(&dir.place, report)?, rules.clone())),
-            Part::Whole(inherited) => inherited.clone(),
-        };
+        if let Some(rules) = dir.rules.as_ref().filter(|_| dir.only_links) {
+            return Ok((self.links(&dir.place, report)?, rules.clone()));
+        }
         let path = self.canonical_path(&dir.place);
         let mut listing = Listing::read(&path, |_| false)?;
         report.walked.push(dir.place.clone());
@@ -91,8 +141,8 @@ impl Selection {
         let rules = if self.filter.no_ignore {
             Rules::none()
         } else {
-            let inherited = inherited.unwrap_or_else(|| {
-                let outer = Rules::new(&OuterIgnoreRules::read(&path), &self.cwd);
+            let inherited = dir.rules.clone().unwrap_or_else(|| {
+                let outer = Rules::read_above(&path, &self.cwd);
                 report.layers.extend_from_slice(outer.layers());
                 outer
             });
@@ -163,23 +213,21 @@ impl Report {
         }
         let has_changed = |dir: &Place| {
             let metadata = metadata(as_path(&selection.canonical_path(dir))).ok()?;
-            selection.is_recent(changed_ns(&metadata)).then_some(metadata)
+            selection.is_recent(Stamp::of(&metadata).changed_ns).then_some(metadata)
         };
-        let live_dir = |dir: &Place| LiveDir::new(dir.clone(), Order::new(), None);
+        let live_dir = |dir: &Place| LiveDir { place: dir.clone(), ..LiveDir::default() };
         let mut dirs = parallel::filter_map(self.walked.iter().collect(), stop, |dir| {
             has_changed(dir).map(|_| live_dir(dir))
         });
         let walked: HashSet<_> = self.walked.iter().filter(|_| !dirs.is_empty()).collect();
-        while let Some(dir) = dirs.pop().filter(|_| !stop.is_due()) {
-            let below = selection.walk_live(&dir, &mut Self::default(), |_, _| {});
+        while let Some(dir) = dirs.pop().filter(|_| !self.tree_changed && !stop.is_due()) {
+            let (below, _) = selection.walk_live(&dir, &mut Self::default());
             for child in below.into_iter().filter(|child| !walked.contains(&child.place)) {
+                let path = selection.canonical_path(&child.place);
                 match has_changed(&child.place) {
                     Some(metadata) if selection.is_new(&metadata) => dirs.push(child),
                     // One that cannot be listed was never going to be walked.
-                    Some(_)
-                        if fs::read_dir(as_path(&selection.canonical_path(&child.place)))
-                            .is_err() => {}
-                    Some(_) => return self.tree_changed = true,
+                    Some(_) => self.tree_changed |= fs::read_dir(as_path(&path)).is_ok(),
                     None => {}
                 }
             }
@@ -203,25 +251,14 @@ mod tests {
             fs::write(root.join(dir).join("file"), "").unwrap();
         }
         std::thread::sleep(Duration::from_nanos(2 * TICK_NS as u64));
-        let (canonical_path, [ripgrep_path, display_path, way_to_root]) =
-            (as_bytes(&root).to_vec(), Default::default());
-        let filter =
-            Filter::new(&canonical_path, &[], &Default::default(), false, true, Vec::new())
-                .unwrap();
-        let argument_path = Default::default();
-        let scope = Scope {
-            canonical_path: canonical_path.clone(),
-            ripgrep_path,
-            argument_path,
-            display_path,
-            is_dir: true,
-            way_to_root,
-        };
-        let selection = Selection::new(canonical_path, vec![scope], filter.into(), false);
+        let canonical_path = as_bytes(&root).to_vec();
+        let filter = Filter::new(b"", &[], &Default::default(), false, true, Vec::new()).unwrap();
+        let scope = Scope { canonical_path, is_dir: true, ..Scope::default() };
+        let selection = Selection::new(as_bytes(&root).to_vec(), vec![scope], filter.into(), false);
         let mut report = Report::default();
-        let mut dirs = vec![LiveDir::new(Place { scope: 0, rest: Vec::new() }, Vec::new(), None)];
+        let mut dirs = vec![LiveDir::default()];
         while let Some(dir) = dirs.pop() {
-            dirs.extend(selection.walk_live(&dir, &mut report, |_, _| {}));
+            dirs.extend(selection.walk_live(&dir, &mut report).0);
             dirs.sort_by(|a, b| a.place.rest.cmp(&b.place.rest));
             if dir.place.rest == b"seen" {
                 change(&root).unwrap();

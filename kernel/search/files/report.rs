@@ -19,10 +19,13 @@ pub struct Report {
     pub has_bad_rules: bool,
     /// The ignore rules that were met, which other versions of ripgrep may read differently.
     pub layers: Vec<Arc<Layer>>,
-    /// How many links the gate kept one directory's walk from following.
+    /// How many links the gate kept the walk from following.
     pub denied_links: usize,
     /// The directories that were listed live.
     pub walked: Vec<Place>,
+    /// Whether the resident tree served, and whether it left a directory to be walked live.
+    pub used_tree: bool,
+    pub walked_live: bool,
 }
 
 impl Report {
@@ -32,6 +35,8 @@ impl Report {
         self.layers.extend(other.layers);
         self.tree_changed |= other.tree_changed;
         self.has_bad_rules |= other.has_bad_rules;
+        self.denied_links += other.denied_links;
+        self.walked_live |= other.walked_live;
     }
 
     pub fn fail(&mut self, selection: &Selection, place: &Place, errno: i32) {
@@ -49,13 +54,6 @@ impl Report {
                     Ok(dir) => !dir.is_dir() || selection.is_new(&dir) || selection.has_moved(&dir),
                     Err(error) => is_gone(&error),
                 });
-        }
-    }
-
-    pub fn note_unlisted(&mut self, selection: &Selection, dir: &Place, error: &io::Error) {
-        match is_gone(error) {
-            true => self.tree_changed = true,
-            false => self.fail(selection, dir, errno(error)),
         }
     }
 }

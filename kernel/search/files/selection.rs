@@ -3,9 +3,8 @@
 use std::collections::HashSet;
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::SystemTime;
 
-use crate::fs::platform::{Metadata, Stamp, as_path, below, changed_ns, epoch_ns, join};
+use crate::fs::platform::{Metadata, Stamp, as_path, below, epoch_ns, join, now_ns, split_name};
 use crate::fs::rules::{Rules, Verdict};
 use crate::search::files::filter::Filter;
 use crate::search::files::gate::{Gate, real_path};
@@ -14,7 +13,7 @@ use crate::search::files::gate::{Gate, real_path};
 pub const TICK_NS: i64 = 20_000_000;
 
 /// One file or directory to search.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Scope {
     /// Absolute, with links resolved.
     pub canonical_path: Vec<u8>,
@@ -29,7 +28,7 @@ pub struct Scope {
     pub way_to_root: Vec<u8>,
 }
 
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Selection {
     pub cwd: Vec<u8>,
     pub scopes: Vec<Scope>,
@@ -48,7 +47,7 @@ pub struct Selection {
 }
 
 /// A path below one of the scopes.
-#[derive(Clone, PartialEq, Eq, Hash)]
+#[derive(Clone, Default, PartialEq, Eq, Hash)]
 pub struct Place {
     pub scope: usize,
     pub rest: Vec<u8>,
@@ -58,13 +57,19 @@ impl Place {
     pub fn as_folder(&self) -> Folder<'_> {
         Folder { scope: self.scope, rest: &self.rest }
     }
+
+    /// Its directory and its name.
+    pub fn split(&self) -> (Folder<'_>, &[u8]) {
+        let (rest, name) = split_name(&self.rest);
+        (Folder { scope: self.scope, rest }, name)
+    }
 }
 
 /// Sorts as a depth-first walk visits.
 pub type Order = Vec<u32>;
 
 /// A directory as one scope sees it.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub struct Folder<'t> {
     pub scope: usize,
     pub rest: &'t [u8],
@@ -95,18 +100,7 @@ impl Selection {
         if scopes.iter().any(|scope| contains_cwd(&cwd, &scope.ripgrep_path)) {
             filter = Arc::new(filter.without_name_tests());
         }
-        let (misses, started_ns) = (HashSet::new(), epoch_ns(SystemTime::now()));
-        Self {
-            cwd,
-            scopes,
-            filter,
-            follow,
-            skip_inner_links: false,
-            misses,
-            gate: None,
-            walks_denied: false,
-            started_ns,
-        }
+        Self { cwd, scopes, filter, follow, started_ns: now_ns(), ..Self::default() }
     }
 
     pub fn canonical_path(&self, place: &Place) -> Vec<u8> {
@@ -149,11 +143,6 @@ impl Selection {
         real.filter(|real| *real != path).into_iter().chain([path]).collect()
     }
 
-    #[inline]
-    pub fn is_gated(&self) -> bool {
-        self.gate.is_some() && !self.walks_denied
-    }
-
     /// Whether a walk must pass over an entry of the directory that has these `gated_paths`.
     pub fn is_denied(&self, dirs: &[Vec<u8>], name: &[u8], is_dir: bool) -> bool {
         let gate = self.gate.as_ref().filter(|_| !self.walks_denied);
@@ -170,6 +159,7 @@ impl Selection {
 
     /// A rename sets a directory's change time alone, and a change of its entries both times.
     pub fn has_moved(&self, dir: &Metadata) -> bool {
-        self.is_recent(changed_ns(dir)) && changed_ns(dir) != Stamp::of(dir).mtime_ns
+        let Stamp { changed_ns, mtime_ns, .. } = Stamp::of(dir);
+        self.is_recent(changed_ns) && changed_ns != mtime_ns
     }
 }

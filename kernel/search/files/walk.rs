@@ -5,8 +5,8 @@ use std::cell::LazyCell;
 use fixedbitset::FixedBitSet;
 
 use crate::search::files::cwd_ignores::CwdRelativeIgnores;
-use crate::search::files::live::LiveDir;
-use crate::search::files::selection::{Folder, Order, Place, Selection};
+use crate::search::files::live::{LiveEntry, PendingWalk};
+use crate::search::files::selection::{Folder, Place, Selection};
 use crate::tree::visibility::Visibility;
 use crate::tree::{Dir, Entry, Tree};
 
@@ -23,24 +23,22 @@ pub trait Visitor<'t> {
     fn leave(&mut self) {}
 }
 
-/// What a walk of the resident tree leaves to do.
-#[derive(Default)]
-pub struct PendingWalk {
-    pub dirs: Vec<LiveDir>,
-    /// Scopes that are files. No rule or glob applies to them.
-    pub files: Vec<(Place, Order)>,
-    pub used_tree: bool,
-    files_visited: u32,
-}
-
-impl PendingWalk {
-    /// Before the next resident file, whose order is `[files_before, u32::MAX]`.
-    fn next_order(&self) -> Order {
-        vec![self.files_visited, (self.dirs.len() + self.files.len()) as u32]
+/// A function is a visitor of the files alone.
+impl<'t, F: FnMut(Folder<'t>, &Entry, &'t [u8])> Visitor<'t> for F {
+    #[inline]
+    fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], _: u32) {
+        if !entry.is_dir {
+            self(folder, entry, name);
+        }
     }
 }
 
 impl Selection {
+    /// With no tree, all is left to do.
+    pub fn walk_unlisted(&self) -> PendingWalk {
+        self.walk_resident(None, &mut |_: Folder, _: &Entry, _: &[u8]| {})
+    }
+
     pub fn walk_resident<'t>(
         &self,
         tree: Option<&'t Tree>,
@@ -53,7 +51,7 @@ impl Selection {
             let resident =
                 tree.and_then(|tree| Some((tree, tree.find_absolute(&scope.canonical_path)?)));
             if !scope.is_dir {
-                left.files.push((place, left.next_order()));
+                left.files.push(LiveEntry { place, order: left.next_order(), is_dir: false });
             } else if let Some((tree, id)) = resident {
                 let top = tree.dir(id);
                 // A deeper scope is walked in less time than the whole tree's suffixes are tested.
@@ -72,7 +70,7 @@ impl Selection {
                 };
                 walk.descend(id, cwd_ignores.as_ref(), visitor, &mut left);
             } else {
-                left.dirs.push(LiveDir::new(place, left.next_order(), None));
+                left.add_dir(place, None, false);
             }
         }
         left
@@ -83,7 +81,7 @@ impl Selection {
         let names = self.filter.names_anywhere()?;
         let fitting = (0..).zip(&tree.suffixes).filter(|(_, files)| names.may_match_among(files));
         let parent_dirs: Vec<_> = fitting.map(|(id, _)| id).collect();
-        let unknown = tree.unlisted(true).chain(tree.unlisted(false));
+        let unknown = tree.unlisted_among(Visibility::Visible..=Visibility::Ignored);
         let existing = parent_dirs.iter().copied().filter(|&id| tree.dirs.contains(id as usize));
         (parent_dirs.len() <= tree.dirs.len() / 2)
             .then(|| tree.with_ancestors(existing.chain(unknown)))
@@ -123,17 +121,14 @@ impl<'t> Walk<'_, 't> {
             return;
         }
         let Some(contents) = &dir.contents else {
-            let rules = Some(tree.inherited_rules(id).clone());
-            return left.dirs.push(LiveDir::new(folder.place(b""), left.next_order(), rules));
+            return left.add_dir(folder.place(b""), Some(tree.inherited_rules(id).clone()), false);
         };
-        left.used_tree = true;
+        left.report.used_tree = true;
         if selection.follow && tree.dirs_with_links.contains(&id) {
-            let rules = contents.rules.clone();
-            left.dirs.push(LiveDir::links_of(folder.place(b""), left.next_order(), rules));
+            left.add_dir(folder.place(b""), Some(contents.rules.clone()), true);
         }
         let mut memo = None;
-        // A resident directory is a real one, so it has one path.
-        let gated = LazyCell::new(|| [selection.canonical_path(&folder.place(b""))]);
+        let gated = LazyCell::new(|| selection.gated_paths(folder));
         for entry in &contents.entries {
             let mut cwd_ignores_below = None;
             if entry.is_dir {
@@ -158,7 +153,7 @@ impl<'t> Walk<'_, 't> {
             };
             let ripgrep_path = || selection.ripgrep_path(folder, name);
             if filter.admits(name, entry.is_dir, entry.is_hidden, &mut memo, ripgrep_path, verdict)
-                && !(selection.is_gated() && selection.is_denied(&*gated, name, entry.is_dir))
+                && !(selection.gate.is_some() && selection.is_denied(&gated, name, entry.is_dir))
             {
                 visitor.visit(folder, entry, name, left.files_visited);
                 if entry.is_dir {

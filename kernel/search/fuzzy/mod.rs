@@ -8,8 +8,9 @@ use std::collections::{HashMap, HashSet};
 use parking_lot::RwLock;
 use unicode_normalization::UnicodeNormalization;
 
-use crate::fs::platform::{join, split_name};
-use crate::parallel::{self, Stop};
+use crate::fs::platform::join;
+use crate::parallel::Stop;
+use crate::search::files::live::LiveEntry;
 use crate::search::files::report::Report;
 use crate::search::files::selection::{Folder, Selection};
 use crate::search::files::walk::Visitor;
@@ -18,28 +19,21 @@ use crate::search::glob::keep_first;
 use crate::tree::fingerprint::letters;
 use crate::tree::{Entry, Tree};
 
+type Names = HashSet<Vec<u8>>;
+
 pub struct Query {
     pub words: Vec<Word>,
     pub files: bool,
     pub dirs: bool,
     pub most: usize,
     /// Names, by directory, to return whenever they fit, since the caller will raise them.
-    pub favoured: HashMap<Vec<u8>, HashSet<Vec<u8>>>,
+    pub favoured: HashMap<Vec<u8>, Names>,
 }
 
 pub struct FuzzyHit {
     pub path: Vec<u8>,
     pub is_dir: bool,
     pub score: i32,
-}
-
-#[derive(Default)]
-pub struct FuzzyResult {
-    pub hits: Vec<FuzzyHit>,
-    pub total: usize,
-    pub report: Report,
-    pub used_tree: bool,
-    pub walked_live: bool,
 }
 
 fn best_first(a: &FuzzyHit, b: &FuzzyHit) -> Ordering {
@@ -58,38 +52,27 @@ fn lowercase<'a>(text: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
     buffer
 }
 
-/// A directory on the way down from the scope.
-struct Level<'a> {
-    /// Its favoured names, once a hit has made it worth looking them up.
-    favoured: Option<Option<&'a HashSet<Vec<u8>>>>,
-}
-
 /// Scores the entries of a depth-first walk.
 struct Scorer<'a> {
     query: &'a Query,
     selection: &'a Selection,
-    levels: Vec<Level<'a>>,
-    /// For each level, one for each word.
+    /// For each directory on the way down from the scope, one for each word.
     fits: Vec<FolderFit>,
+    /// The last directory that had a hit or was jumped to, and its favoured names.
+    folder: Option<(Vec<u8>, Option<&'a Names>)>,
     buffer: Vec<u8>,
     /// A hit that scores less cannot be among the best.
     floor: i32,
     favoured: Vec<FuzzyHit>,
-    found: FuzzyResult,
+    hits: Vec<FuzzyHit>,
+    total: usize,
 }
 
 impl<'a> Scorer<'a> {
     fn new(query: &'a Query, selection: &'a Selection) -> Self {
-        Self {
-            query,
-            selection,
-            levels: vec![Level { favoured: None }],
-            fits: vec![FolderFit::default(); query.words.len()],
-            buffer: Vec::new(),
-            floor: i32::MIN,
-            favoured: Vec::new(),
-            found: FuzzyResult::default(),
-        }
+        let fits = vec![FolderFit::default(); query.words.len()];
+        let (folder, buffer, favoured, hits, total) = Default::default();
+        Self { query, selection, fits, folder, buffer, floor: i32::MIN, favoured, hits, total }
     }
 
     fn descend(&mut self, name: &[u8], name_letters: u32) {
@@ -98,20 +81,28 @@ impl<'a> Scorer<'a> {
         for (word, at) in self.query.words.iter().zip(parent..) {
             self.fits.push(word.fit_folder(self.fits[at], name, name_letters));
         }
-        self.levels.push(Level { favoured: None });
     }
 
-    fn climb_to(&mut self, depth: usize) {
-        self.levels.truncate(depth);
-        self.fits.truncate(depth * self.query.words.len());
-    }
-
-    /// For a directory that is not reached from its parent.
-    fn jump_to(&mut self, rest: &[u8]) {
-        self.climb_to(1);
-        for name in rest.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
-            self.descend(name, letters(name));
+    /// Returns whether it is another directory than the last.
+    fn turn_to(&mut self, folder: Folder) -> bool {
+        let is_new = self.folder.as_ref().is_none_or(|(last, _)| last != folder.rest);
+        if is_new {
+            let names = self.query.favoured.get(&self.selection.display_path(&folder.place(b"")));
+            self.folder = Some((folder.rest.to_vec(), names));
         }
+        is_new
+    }
+
+    /// For an entry whose directory is not reached from its parent.
+    fn consider_live(&mut self, entry: LiveEntry, _: &mut Report) {
+        let (folder, name) = entry.place.split();
+        if self.turn_to(folder) {
+            self.fits.truncate(self.query.words.len());
+            for name in folder.rest.split(|&byte| byte == b'/').filter(|name| !name.is_empty()) {
+                self.descend(name, letters(name));
+            }
+        }
+        self.consider(folder, name, entry.is_dir, letters(name));
     }
 
     #[inline]
@@ -130,7 +121,7 @@ impl<'a> Scorer<'a> {
     }
 
     fn score(&mut self, folder: Folder, name: &[u8], is_dir: bool, name_letters: u32) {
-        let Self { query, found, .. } = self;
+        let query = self.query;
         let lowered = lowercase(name, &mut self.buffer);
         let words = query.words.iter().zip(&self.fits[self.fits.len() - query.words.len()..]);
         let scores = words.map(|(word, fit)| word.score(*fit, lowered, name_letters));
@@ -138,18 +129,17 @@ impl<'a> Scorer<'a> {
         // Of equal fits, the short name in the shallow directory is the likelier.
         let length = (name.len() + folder.rest.len() / 2).min(100);
         let score = sum / query.words.len().max(1) as i32 - length as i32;
-        found.total += 1;
+        self.total += 1;
+        self.turn_to(folder);
         let dir = || self.selection.display_path(&folder.place(b""));
         let hit = || FuzzyHit { path: join(&dir(), name), is_dir, score };
-        let level = self.levels.last_mut().expect("the scope's level stays");
-        let favoured = level.favoured.get_or_insert_with(|| query.favoured.get(&dir()));
-        if favoured.is_some_and(|names| names.contains(name)) {
+        if matches!(self.folder, Some((_, Some(favoured))) if favoured.contains(name)) {
             self.favoured.push(hit());
         } else if score >= self.floor {
-            found.hits.push(hit());
-            if found.hits.len() > query.most.saturating_mul(2).max(64) {
-                keep_first(&mut found.hits, query.most, best_first);
-                self.floor = found.hits.iter().map(|hit| hit.score).min().unwrap_or(i32::MAX);
+            self.hits.push(hit());
+            if self.hits.len() > query.most.saturating_mul(2).max(64) {
+                keep_first(&mut self.hits, query.most, best_first);
+                self.floor = self.hits.iter().map(|hit| hit.score).min().unwrap_or(i32::MAX);
             }
         }
     }
@@ -170,48 +160,30 @@ impl<'t> Visitor<'t> for Scorer<'_> {
     }
 
     fn leave(&mut self) {
-        self.climb_to(self.levels.len() - 1);
+        self.fits.truncate(self.fits.len() - self.query.words.len());
     }
 }
 
-/// The best `most` hits and the favoured ones, in no order. The selection has one scope.
+/// The best `most` hits and the favoured ones, in no order, and how many fit. The selection has one scope.
 pub fn fuzzy(
     tree: Option<&RwLock<Tree>>,
     query: &Query,
     selection: &Selection,
     stop: &Stop,
-) -> FuzzyResult {
-    let mut resident = Scorer::new(query, selection);
-    let left = selection.walk_resident(tree.map(RwLock::read).as_deref(), &mut resident);
-    (resident.found.used_tree, resident.found.walked_live) =
-        (left.used_tree, !left.dirs.is_empty());
-    let live = parallel::run(
-        left.dirs,
-        stop,
-        || Scorer::new(query, selection),
-        |scorer, dir, more| {
-            let (folder, mut report) = (dir.place.as_folder(), Report::default());
-            scorer.jump_to(folder.rest);
-            let mut consider = |rest: &[u8], is_dir| {
-                let name = split_name(rest).1;
-                scorer.consider(folder, name, is_dir, letters(name));
-            };
-            more.extend(
-                selection.walk_live(&dir, &mut report, |place, _| consider(&place.rest, false)),
-            );
-            more.iter().for_each(|dir| consider(&dir.place.rest, true));
-            scorer.found.report.merge(report);
-        },
-    );
-    let Scorer { mut found, mut favoured, .. } = resident;
+) -> ((Vec<FuzzyHit>, usize), Report) {
+    let new_scorer = || Scorer::new(query, selection);
+    let mut resident = new_scorer();
+    let mut left = selection.walk_resident(tree.map(RwLock::read).as_deref(), &mut resident);
+    (left.wants_dirs, left.files) = (true, Vec::new());
+    let (live, report) =
+        selection.finish_walk(left, Vec::new(), stop, new_scorer, Scorer::consider_live);
+    let Scorer { mut hits, mut favoured, mut total, .. } = resident;
     for part in live {
-        found.hits.extend(part.found.hits);
-        found.report.merge(part.found.report);
-        found.total += part.found.total;
+        hits.extend(part.hits);
         favoured.extend(part.favoured);
+        total += part.total;
     }
-    found.report.check_walked(selection, stop);
-    keep_first(&mut found.hits, query.most, best_first);
-    found.hits.extend(favoured);
-    found
+    keep_first(&mut hits, query.most, best_first);
+    hits.extend(favoured);
+    ((hits, total), report)
 }

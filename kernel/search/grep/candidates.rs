@@ -1,82 +1,148 @@
 //! The resident files of a selection that the index cannot rule out.
 
+use std::collections::HashMap;
+
 use fixedbitset::FixedBitSet;
 
-use crate::index::plan::{EVERYTHING, Plan};
+use crate::fs::platform::{Stamp, as_path, below};
+use crate::index::plan::EVERYTHING;
+use crate::search::files::gate::real_path;
+use crate::search::files::live::{LiveEntry, PendingWalk};
 use crate::search::files::selection::{Folder, Place, Selection};
-use crate::search::files::walk::{PendingWalk, Visitor};
+use crate::search::files::walk::Visitor;
+use crate::search::grep::lines::Line;
+use crate::search::pattern::Pattern;
 use crate::tree::catalog::{Candidates, Parts};
 use crate::tree::visibility::Visibility;
-use crate::tree::{Entry, Tree};
+use crate::tree::{Contents, Entry, Tree};
 
-pub struct Candidate {
+/// The tree is locked while they are walked, and links can multiply them without end.
+const MAX_LINKED_DIRECTORIES: usize = 2000;
+
+/// A file that matches or, until it has been read, that may.
+#[derive(Clone, Default)]
+pub struct Hit {
     pub place: Place,
+    /// Of the version that the fields below are about.
+    pub stamp: Stamp,
+    /// None if it must be read whole. They have no block if the index rules it out.
     pub parts: Option<Parts>,
-    pub mtime_ns: i64,
-    /// None if it is not indexed.
+    /// None unless it is in the index.
     pub is_binary: Option<bool>,
+    pub count: u64,
+    /// Its first matching lines, if there was room to hold them.
+    pub lines: Vec<Line>,
 }
 
-pub struct Picked {
-    pub files: Vec<Candidate>,
-    pub left: PendingWalk,
-    pub used_index: bool,
+impl From<LiveEntry> for Hit {
+    fn from(entry: LiveEntry) -> Self {
+        Self { place: entry.place, ..Self::default() }
+    }
 }
 
-/// `with_binary` adds every binary file, of which the index knows only the start.
-/// If there are more than `most`, it gives up with one more than that.
-pub fn pick_at_most(
+/// The resident files to read, and the rest of the walk. It gives up once they are over `most`.
+pub fn pick(
     tree: Option<&Tree>,
-    plan: &Plan,
-    multiline: bool,
-    with_binary: bool,
+    pattern: &Pattern,
     selection: &Selection,
     most: usize,
-) -> Picked {
-    let resident = tree.map(|tree| (tree, tree.catalog.candidates(plan, multiline, with_binary)));
-    let relevant_dirs =
-        resident.as_ref().and_then(|(tree, candidates)| relevant_dirs(tree, selection, candidates));
-    let mut picker = Picker { resident, relevant_dirs, files: Vec::new(), most };
-    let left = selection.walk_resident(tree, &mut picker);
-    let has_index = tree.is_some_and(|tree| !tree.catalog.indexed.is_clear());
-    let used_index = left.used_tree && has_index && *plan != EVERYTHING;
-    Picked { files: picker.files, left, used_index }
+) -> (Vec<Hit>, PendingWalk) {
+    let (plan, options) = (pattern.plan(), &pattern.options);
+    if options.max_count == Some(0) {
+        return Default::default();
+    }
+    let Some(tree) = tree else { return (Vec::new(), selection.walk_unlisted()) };
+    let candidates = tree.catalog.candidates(plan, options.multiline, options.text);
+    let takes_all = options.wants_unmatched();
+    let relevant_dirs = relevant_dirs(tree, selection, &candidates).filter(|_| !takes_all);
+    let mut picker = Picker { tree, candidates, takes_all, relevant_dirs, hits: Vec::new(), most };
+    let mut left = selection.walk_resident(Some(tree), &mut picker);
+    left.report.used_tree &= !tree.catalog.indexed.is_clear() && *plan != EVERYTHING;
+    if selection.follow && left.report.used_tree {
+        picker.pick_behind_links(selection, &mut left);
+    }
+    if !selection.misses.is_empty() {
+        picker.hits.retain(|hit| !selection.misses.contains(&selection.display_path(&hit.place)));
+    }
+    (picker.hits, left)
 }
 
-/// Picks the resident files that the index cannot rule out.
 struct Picker<'t> {
-    resident: Option<(&'t Tree, Candidates)>,
+    tree: &'t Tree,
+    candidates: Candidates,
+    /// The text files that the index rules out are wanted too.
+    takes_all: bool,
     /// The only directories with something to read below them, when that is known.
     relevant_dirs: Option<FixedBitSet>,
-    files: Vec<Candidate>,
+    hits: Vec<Hit>,
     most: usize,
+}
+
+impl<'t> Picker<'t> {
+    /// Use the index for the directories of a walk that are resident under another name. They are
+    /// still listed from disk, since the rules and the globs see the link's name.
+    fn pick_behind_links(&mut self, selection: &Selection, left: &mut PendingWalk) {
+        let mut dirs = std::mem::take(&mut left.dirs);
+        left.report.walked_live = !dirs.is_empty();
+        for _ in 0..MAX_LINKED_DIRECTORIES {
+            let Some(dir) = dirs.pop() else { break };
+            let Some(contents) = resident(self.tree, selection, &dir.place) else {
+                left.dirs.push(dir);
+                continue;
+            };
+            let known: HashMap<_, _> = contents.named_entries().filter(|it| !it.1.is_dir).collect();
+            let (below, entries) = selection.walk_live(&dir, &mut left.report);
+            dirs.extend(below);
+            for file in entries.into_iter().filter(|entry| !entry.is_dir) {
+                match known.get(file.place.split().1) {
+                    Some(entry) if self.wants(entry) => self.add(file.place, entry.id),
+                    Some(_) => {}
+                    None => left.files.push(file),
+                }
+            }
+        }
+        left.dirs.extend(dirs);
+    }
+
+    fn add(&mut self, place: Place, id: u32) {
+        let catalog = &self.tree.catalog;
+        let is_ruled_out = !self.may_match(id);
+        let parts =
+            is_ruled_out.then(Parts::default).or_else(|| catalog.parts(&self.candidates, id));
+        let (stamp, is_binary) = (catalog.stamp(id), catalog.is_binary(id));
+        self.hits.push(Hit { place, stamp, parts, is_binary, count: 0, lines: Vec::new() });
+    }
+
+    #[inline]
+    fn may_match(&self, file: u32) -> bool {
+        self.candidates.files[file as usize] || !self.tree.catalog.indexed[file as usize]
+    }
 }
 
 impl<'t> Visitor<'t> for Picker<'t> {
     #[inline]
-    fn wants(&self, entry: &Entry) -> bool {
-        let id = entry.id as usize;
-        match &self.resident {
-            _ if self.files.len() > self.most => false,
-            _ if entry.is_dir => {
-                self.relevant_dirs.as_ref().is_none_or(|relevant_dirs| relevant_dirs[id])
-            }
-            Some((tree, candidates)) => candidates.files[id] || !tree.catalog.indexed[id],
-            None => true,
+    fn wants(&self, &Entry { id, is_dir, .. }: &Entry) -> bool {
+        let is_text = || self.tree.catalog.is_binary(id) == Some(false);
+        match is_dir {
+            _ if self.hits.len() > self.most => false,
+            true => self.relevant_dirs.as_ref().is_none_or(|dirs| dirs[id as usize]),
+            false => self.may_match(id) || self.takes_all && is_text(),
         }
     }
 
     fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], _: u32) {
-        let Some((tree, candidates)) = self.resident.as_ref().filter(|_| !entry.is_dir) else {
-            return;
-        };
-        self.files.push(Candidate {
-            place: folder.place(name),
-            parts: tree.catalog.parts(candidates, entry.id),
-            mtime_ns: tree.catalog.files[entry.id as usize].stamp.mtime_ns,
-            is_binary: tree.catalog.is_binary(entry.id),
-        });
+        if !entry.is_dir {
+            self.add(folder.place(name), entry.id);
+        }
     }
+}
+
+/// Only within the scopes is the tree known to be up to date.
+fn resident<'t>(tree: &'t Tree, selection: &Selection, dir: &Place) -> Option<&'t Contents> {
+    let real = real_path(as_path(&selection.canonical_path(dir)))?;
+    let tops = selection.scopes.iter().map(|scope| &scope.canonical_path);
+    tops.filter(|top| below(&tree.root, top).is_some()).find_map(|top| below(top, &real))?;
+    tree.dir(tree.find_absolute(&real)?).contents.as_ref()
 }
 
 /// None if most directories would have a candidate below them.
@@ -85,21 +151,16 @@ fn relevant_dirs(
     selection: &Selection,
     candidates: &Candidates,
 ) -> Option<FixedBitSet> {
-    let reach = match &selection.filter {
-        filter if filter.may_take_ignored() => Visibility::Ignored,
-        filter if filter.widens() => Visibility::Hidden,
-        _ => Visibility::Visible,
-    };
+    let (catalog, most) = (&tree.catalog, tree.dirs.len() / 2);
+    if candidates.files.intersection_count(&catalog.visible) > most {
+        return None;
+    }
     let tops =
         selection.scopes.iter().filter_map(|scope| tree.find_absolute(&scope.canonical_path));
-    let reach = tops.map(|id| tree.dir(id).visibility).fold(reach, Visibility::max);
-    let files = candidates.files.ones().map(|id| &tree.catalog.files[id]);
-    let parent_dirs = files.filter(|file| file.visibility <= reach).map(|file| file.dir);
+    let reach = tops.map(|id| tree.dir(id).visibility).fold(selection.filter.reach(), Ord::max);
+    let files = candidates.files.ones().filter(|&id| catalog.visibility(id as u32) <= reach);
     // Ignored files are not indexed.
-    let ignored = (reach == Visibility::Ignored).then(|| tree.dirs_with_ignored_files.ones());
-    let ends = parent_dirs.chain(ignored.into_iter().flatten().map(|id| id as u32));
-    let most = tree.dirs.len() / 2;
-    let ends: Vec<_> = ends.take(most + 1).collect();
-    let unlisted = tree.unlisted_among(Visibility::Visible..=reach);
-    (ends.len() <= most).then(|| tree.with_ancestors(ends.into_iter().chain(unlisted)))
+    let ignored = tree.dirs_with_ignored_files.ones().take_while(|_| reach == Visibility::Ignored);
+    let ends = files.map(|id| catalog.files[id].dir).chain(ignored.map(|id| id as u32));
+    Some(tree.with_ancestors(ends.chain(tree.unlisted_among(Visibility::Visible..=reach))))
 }

@@ -6,9 +6,8 @@ use std::ops::Range;
 use grep_matcher::Matcher;
 use grep_searcher::{Searcher, Sink, SinkContext, SinkMatch};
 
-use crate::fs::platform::{Metadata, Stamp, StatFields, stat_fields};
+use crate::fs::platform::Stamp;
 use crate::index::signature::Block;
-use crate::search::grep::scan::LineSink;
 use crate::search::pattern::matcher::Compiled;
 
 /// A minified line can match a million times, and nobody looks at that many.
@@ -68,21 +67,27 @@ pub struct Scanned {
     pub count: u64,
     /// Those of them that are not past `after_line`.
     pub skipped: u64,
-    pub mtime_ns: i64,
-    pub stat: Option<StatFields>,
+    /// Of the file when it was opened.
+    pub stamp: Stamp,
     /// The search gave up at a NUL.
     pub is_binary: bool,
 }
 
-pub fn without_ending(line: &[u8]) -> &[u8] {
+fn without_ending(line: &[u8]) -> &[u8] {
     line.strip_suffix(b"\n").map_or(line, |line| line.strip_suffix(b"\r").unwrap_or(line))
 }
+
+/// Takes a line's number and text, and returns whether to read on.
+pub type Writer<'a> = &'a mut dyn FnMut(u64, &[u8]) -> bool;
 
 pub struct Collector<'a> {
     matcher: &'a Compiled,
     wanted: Wanted,
     matches_left: u64,
-    base: Block,
+    /// The searcher's line numbers and offsets count from this block.
+    pub base: Block,
+    /// It is given each matching line, which is then not held.
+    pub writer: Option<Writer<'a>>,
     /// It has asked the searcher to stop. An inverted search goes on, and takes the lines that it
     /// then passes over for context.
     is_closed: bool,
@@ -92,8 +97,18 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(matcher: &'a Compiled, wanted: Wanted) -> Self {
         let matches_left = wanted.max_count.unwrap_or(u64::MAX);
-        let (base, scanned) = Default::default();
-        Self { matcher, wanted, matches_left, base, is_closed: false, scanned }
+        let (base, writer, scanned) = Default::default();
+        Self { matcher, wanted, matches_left, base, writer, is_closed: false, scanned }
+    }
+
+    pub fn is_full(&self) -> bool {
+        self.matches_left == 0
+            || self.wanted.allowed_lines.is_some_and(|allowed| self.scanned.count >= allowed)
+            || (!self.wanted.count_all && self.scanned.lines.len() >= self.wanted.take)
+    }
+
+    pub fn only_counts(&self) -> bool {
+        self.wanted.take == 0 && self.writer.is_none()
     }
 
     fn line(&self, number: u64, offset: u64, text: &[u8]) -> Line {
@@ -133,27 +148,6 @@ impl<'a> Collector<'a> {
     }
 }
 
-impl LineSink for Collector<'_> {
-    fn open(&mut self, metadata: &Metadata) {
-        self.scanned.mtime_ns = Stamp::of(metadata).mtime_ns;
-        self.scanned.stat = stat_fields(metadata);
-    }
-
-    fn enter(&mut self, block: Block) {
-        self.base = block;
-    }
-
-    fn is_full(&self) -> bool {
-        self.matches_left == 0
-            || self.wanted.allowed_lines.is_some_and(|allowed| self.scanned.count >= allowed)
-            || (!self.wanted.count_all && self.scanned.lines.len() >= self.wanted.take)
-    }
-
-    fn needs_numbers(&self) -> bool {
-        self.wanted.take > 0
-    }
-}
-
 impl Sink for Collector<'_> {
     type Error = io::Error;
 
@@ -175,7 +169,12 @@ impl Sink for Collector<'_> {
         for (text, number) in found.lines().zip(first..) {
             self.scanned.count += 1;
             let end = start + text.len();
-            if number <= self.wanted.after_line {
+            if let Some(write) = &mut self.writer {
+                if !write(number, without_ending(text)) {
+                    self.matches_left = 0;
+                    break;
+                }
+            } else if number <= self.wanted.after_line {
                 self.scanned.skipped += 1;
             } else if self.scanned.lines.len() < self.wanted.take {
                 let mut line = self.line(number, found.absolute_byte_offset() + start as u64, text);

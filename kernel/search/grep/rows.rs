@@ -1,30 +1,29 @@
 //! Matching lines as the rows of a pipe or a file, formatted as they are found.
 
-use std::io;
-use std::mem::take;
+use std::mem::replace;
 use std::sync::Arc;
 
-use grep_searcher::{Searcher, Sink, SinkMatch};
 use parking_lot::Mutex;
 
 use crate::fs::platform::as_path;
-use crate::index::signature::Block;
 use crate::parallel::Stop;
 use crate::search::files::report::Report;
 use crate::search::files::selection::{Place, Selection};
-use crate::search::grep::lines::without_ending;
-use crate::search::grep::scan::{LineSink, Scanner};
-use crate::search::grep::{Grep, Hit};
-use crate::stream::{Feed, Piece, Stream};
+use crate::search::grep::Grep;
+use crate::search::grep::candidates::Hit;
+use crate::search::grep::lines::{Collector, Wanted};
+use crate::search::grep::scan::Scanner;
+use crate::stream::{Piece, Stream};
 
 const PIECE_BYTES: usize = 64 << 10;
 
+#[cfg_attr(feature = "python", derive(pyo3::FromPyObject))]
 pub struct Format {
-    pub start: Vec<u8>,
+    start: Vec<u8>,
     /// With None, the path is left out.
-    pub after_path: Option<Vec<u8>>,
+    after_path: Option<Vec<u8>>,
     /// With None, the line number is left out.
-    pub after_number: Option<Vec<u8>>,
+    after_number: Option<Vec<u8>>,
 }
 
 impl Grep {
@@ -41,32 +40,39 @@ impl Grep {
             let matcher = pattern.matcher(files.len()).expect("the pattern was checked");
             let is_closed = || feed.is_closed();
             let stop = Stop::new(None, &is_closed);
-            let mut scanner = Scanner::new(&pattern, &selection, false, &stop);
-            let mut text = Vec::new();
+            let mut scanner = Scanner::new(&pattern, &selection, &matcher, false, &stop);
+            let max_count = pattern.options.max_count;
+            let wanted = Wanted { count_all: true, max_count, ..Wanted::default() };
             while let Some(job) = feed.next_job() {
-                let hit @ Hit { target, count, .. } = &hits[files[job]];
-                let lines = hit.lines();
-                let mut prefix = format.start.clone();
+                let (hit, mut prefix) = (&hits[files[job]], format.start.clone());
                 if let Some(separator) = &format.after_path {
-                    prefix.extend(printed(&selection, &target.place));
+                    prefix.extend(printed(&selection, &hit.place));
                     prefix.extend(separator);
                 }
-                let mut writer = Writer {
-                    feed,
-                    job,
-                    prefix,
-                    after_number: format.after_number.as_deref(),
-                    matches_left: pattern.options.max_count.unwrap_or(u64::MAX),
-                    lines_before: 0,
-                    lines: 0,
-                    text: &mut text,
+                let empty = || Piece { job, ..Piece::default() };
+                let mut piece = empty();
+                let mut write = |number: u64, line: &[u8]| {
+                    piece.bytes.extend_from_slice(&prefix);
+                    if let Some(separator) = &format.after_number {
+                        push_decimal(&mut piece.bytes, number);
+                        piece.bytes.extend_from_slice(separator);
+                    }
+                    piece.bytes.extend_from_slice(line);
+                    piece.bytes.push(b'\n');
+                    piece.lines += 1;
+                    piece.bytes.len() < PIECE_BYTES
+                        || feed.write(replace(&mut piece, empty()), false)
                 };
-                if !lines.is_empty() && lines.len() as u64 == *count {
-                    lines.iter().all(|line| writer.write(line.number, &line.text));
-                } else if let Err(error) = scanner.scan(&matcher, target, &mut writer) {
-                    report.lock().note_unread(&selection, &target.place, &error);
+                if !hit.lines.is_empty() && hit.lines.len() as u64 == hit.count {
+                    hit.lines.iter().all(|line| write(line.number, &line.text));
+                } else {
+                    let mut collector = Collector::new(&matcher, wanted);
+                    collector.writer = Some(&mut write);
+                    if let Err(error) = scanner.scan(hit, &mut collector) {
+                        report.lock().note_unread(&selection, &hit.place, &error);
+                    }
                 }
-                writer.flush(true);
+                feed.write(piece, true);
             }
         })
     }
@@ -79,72 +85,9 @@ fn printed(selection: &Selection, place: &Place) -> Vec<u8> {
     path.into_os_string().into_encoded_bytes()
 }
 
-struct Writer<'a> {
-    feed: &'a Feed,
-    job: usize,
-    prefix: Vec<u8>,
-    after_number: Option<&'a [u8]>,
-    matches_left: u64,
-    lines_before: u64,
-    lines: u64,
-    text: &'a mut Vec<u8>,
-}
-
-impl Writer<'_> {
-    /// False if the reader has gone.
-    fn write(&mut self, number: u64, line: &[u8]) -> bool {
-        self.text.extend_from_slice(&self.prefix);
-        if let Some(separator) = self.after_number {
-            push_decimal(self.text, number);
-            self.text.extend_from_slice(separator);
-        }
-        self.text.extend_from_slice(line);
-        self.text.push(b'\n');
-        self.lines += 1;
-        self.text.len() < PIECE_BYTES || self.flush(false)
-    }
-
-    fn flush(&mut self, is_last: bool) -> bool {
-        let piece = Piece { job: self.job, lines: take(&mut self.lines), bytes: self.text.clone() };
-        self.text.clear();
-        self.feed.write(piece, is_last)
-    }
-}
-
 fn push_decimal(text: &mut Vec<u8>, number: u64) {
     if number >= 10 {
         push_decimal(text, number / 10);
     }
     text.push(b'0' + (number % 10) as u8);
-}
-
-impl LineSink for Writer<'_> {
-    fn enter(&mut self, block: Block) {
-        self.lines_before = block.lines_before.into();
-    }
-
-    fn is_full(&self) -> bool {
-        self.matches_left == 0
-    }
-
-    fn needs_numbers(&self) -> bool {
-        self.after_number.is_some()
-    }
-}
-
-impl Sink for Writer<'_> {
-    type Error = io::Error;
-
-    fn matched(&mut self, _: &Searcher, found: &SinkMatch) -> io::Result<bool> {
-        if self.is_full() {
-            return Ok(false); // an inverted search goes on with its next buffer when told to stop
-        }
-        self.matches_left -= 1;
-        let first = found.line_number().unwrap_or(1) + self.lines_before;
-        let mut lines = found.lines().zip(first..);
-        if !lines.all(|(line, number)| self.write(number, without_ending(line))) {
-            self.matches_left = 0;
-        }
-        Ok(!self.is_full())
-    }
 }

@@ -1,14 +1,16 @@
 //! Searching one file, whole or by blocks. ripgrep's searcher decides what matches.
 
 use std::fs::File;
-use std::io::{self, Read};
+use std::io::{self, Read, Seek};
 
-use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder, Sink};
+use grep_searcher::{BinaryDetection, Searcher, SearcherBuilder};
 
-use crate::fs::platform::{Metadata, Stamp, as_path, open_file, read_at};
+use crate::fs::platform::{Stamp, as_path, open_without_blocking, read_at, regular_metadata};
 use crate::index::signature::Block;
 use crate::parallel::Stop;
-use crate::search::files::selection::{Place, Selection};
+use crate::search::files::selection::Selection;
+use crate::search::grep::candidates::Hit;
+use crate::search::grep::lines::Collector;
 use crate::search::pattern::Pattern;
 use crate::search::pattern::matcher::Compiled;
 use crate::tree::catalog::Parts;
@@ -16,26 +18,12 @@ use crate::tree::catalog::Parts;
 /// A file up to this size is read with one call, where ripgrep's searcher makes three or more.
 const SMALL_FILE_BYTES: u64 = 256 * 1024;
 
-#[derive(Clone)]
-pub struct Target {
-    pub place: Place,
-    /// Named by the caller, and so searched even if it is binary.
-    pub is_explicit: bool,
-    pub parts: Option<Parts>,
-}
-
-pub trait LineSink: Sink<Error = io::Error> {
-    fn open(&mut self, _metadata: &Metadata) {}
-    /// The line numbers and offsets that follow count from this block.
-    fn enter(&mut self, block: Block);
-    fn is_full(&self) -> bool;
-    fn needs_numbers(&self) -> bool;
-}
-
 /// One thread's searchers and buffer.
 pub struct Scanner<'a> {
     pattern: &'a Pattern,
     selection: &'a Selection,
+    /// Its own, since threads that share one wait for its cache.
+    matcher: Compiled,
     context: (usize, usize),
     /// By whether they read whole files, and whether they count lines.
     searchers: [[Option<Searcher>; 2]; 2],
@@ -47,28 +35,32 @@ impl<'a> Scanner<'a> {
     pub fn new(
         pattern: &'a Pattern,
         selection: &'a Selection,
+        matcher: &Compiled,
         with_context: bool,
         stop: &'a Stop<'a>,
     ) -> Self {
+        let options = &pattern.options;
         let context =
-            if with_context { (pattern.options.before, pattern.options.after) } else { (0, 0) };
+            if with_context { (options.lines_before, options.lines_after) } else { (0, 0) };
         let (searchers, buffer) = Default::default();
-        Self { pattern, selection, context, searchers, buffer, stop }
+        Self { pattern, selection, matcher: matcher.clone(), context, searchers, buffer, stop }
     }
 
-    /// On an error, the sink keeps what came before it. Threads that share a matcher wait for
-    /// its cache, so each should bring its own.
-    pub fn scan(
-        &mut self,
-        matcher: &Compiled,
-        target: &Target,
-        sink: &mut impl LineSink,
-    ) -> io::Result<()> {
-        let (file, metadata) = open_file(as_path(&self.selection.canonical_path(&target.place)))?;
-        let (stamp, options, context) = (Stamp::of(&metadata), &self.pattern.options, self.context);
-        sink.open(&metadata);
-        let parts = target.parts.as_ref().filter(|it| it.stamp == stamp && context == (0, 0));
-        let (is_whole, is_numbered) = (parts.is_none(), sink.needs_numbers());
+    /// On an error, the sink keeps what came before it.
+    pub fn scan(&mut self, hit: &Hit, sink: &mut Collector) -> io::Result<()> {
+        let Self { pattern, ref matcher, context, .. } = *self;
+        let file = open_without_blocking(as_path(&self.selection.canonical_path(&hit.place)))?;
+        let (options, parts) = (&pattern.options, hit.parts.as_ref().filter(|_| context == (0, 0)));
+        // A stamp vouches for the places of blocks, and for the lines that are given. Where the one
+        // block is the whole file and only a count is wanted, the size is enough, and saves a call.
+        let size = hit.stamp.size() as usize;
+        let is_read = sink.only_counts()
+            && parts.is_some_and(|it| matches!(it.blocks[..], [all] if all.len as usize == size))
+            && read_at(&file, room(&mut self.buffer, size + 1), 0).is_ok_and(|count| count == size);
+        let stamp = if is_read { hit.stamp } else { Stamp::of(&regular_metadata(&file)?) };
+        sink.scanned.stamp = stamp;
+        let parts = parts.filter(|_| stamp == hit.stamp);
+        let (is_whole, is_numbered) = (parts.is_none(), !sink.only_counts());
         let slot = &mut self.searchers[usize::from(is_whole)][usize::from(is_numbered)];
         let searcher = slot.get_or_insert_with(|| {
             // Adjacent multiline matches reach the sink as one, so it cannot count them. And the
@@ -76,31 +68,37 @@ impl<'a> Scanner<'a> {
             let most = options.max_count.filter(|_| options.multiline || context.1 > 0);
             SearcherBuilder::new()
                 .line_number(is_numbered)
-                .bom_sniffing(is_whole && options.reads_bom)
-                .encoding(options.encoding.clone())
+                .bom_sniffing(is_whole && options.reads_bom())
+                .encoding(pattern.encoding.clone())
                 .multi_line(options.multiline)
                 .invert_match(options.invert)
                 .max_matches(most)
                 .before_context(context.0)
                 .after_context(context.1)
-                .heap_limit(Some(options.max_line_bytes))
+                .heap_limit(Some(pattern.max_line_bytes))
                 .build()
         });
-        if let Some(Parts { blocks, text_start, .. }) = parts {
+        if is_read {
+            return searcher.search_slice(matcher, &self.buffer[..size], sink);
+        } else if let Some(Parts { blocks, text_start }) = parts {
             for &block in blocks {
                 if sink.is_full() || self.stop.is_due() {
                     break;
                 }
-                sink.enter(Block { offset: block.offset - text_start, ..block });
+                sink.base = Block { offset: block.offset - text_start, ..block };
                 let text = read_block(&file, block, &mut self.buffer)?;
                 searcher.search_slice(matcher, text, &mut *sink)?;
             }
             return Ok(());
         }
-        let is_small = metadata.len() <= SMALL_FILE_BYTES.min(options.max_line_bytes as u64);
+        // On Windows, a read at an offset moves the position.
+        if cfg!(windows) {
+            (&file).rewind()?;
+        }
+        let is_small = stamp.size() <= SMALL_FILE_BYTES.min(pattern.max_line_bytes as u64);
         let mut start: &[u8] = &[];
-        if is_small && options.encoding.is_none() {
-            let len = metadata.len() as usize;
+        if is_small && pattern.encoding.is_none() {
+            let len = stamp.size() as usize;
             // One byte more shows whether the file has grown.
             let buffer = room(&mut self.buffer, len + 1);
             let count = (&file).read(buffer)?;
@@ -111,7 +109,8 @@ impl<'a> Scanner<'a> {
                 return searcher.search_slice(matcher, start, sink);
             }
         }
-        searcher.set_binary_detection(match target.is_explicit || options.text {
+        // A file that the caller has named is searched even if it is binary.
+        searcher.set_binary_detection(match hit.place.rest.is_empty() || options.text {
             true => BinaryDetection::none(),
             false => BinaryDetection::quit(0),
         });

@@ -39,8 +39,10 @@ impl DfaPrefilter {
             .utf8(false)
             .which_captures(WhichCaptures::None)
             .nfa_size_limit(Some(MAX_BUILD_BYTES));
-        let nfa =
-            thompson::Compiler::new().configure(config).build_from_hir(&in_ascii(hir)).ok()?;
+        let nfa = thompson::Compiler::new()
+            .configure(config)
+            .build_from_hir(&in_ascii(hir, &Hir::fail()))
+            .ok()?;
         let config = dense::Config::new()
             .start_kind(StartKind::Unanchored)
             .unicode_word_boundary(true)

@@ -5,7 +5,6 @@
 use std::ops::Range;
 
 use aho_corasick::{Span, packed};
-use grep_matcher::LineMatchKind;
 use memchr::memmem;
 use regex_syntax::hir::literal::{Extractor, Seq};
 use regex_syntax::hir::{Hir, HirKind};
@@ -15,6 +14,8 @@ const MIN_BYTES: usize = 4;
 /// The same for texts that are the whole match, and so are seldom found in vain.
 const MIN_WHOLE_BYTES: usize = 3;
 const MAX_TEXTS: usize = 32;
+/// Two texts are looked for in this much at a time, which bounds what is read again after a find.
+const STRETCH_BYTES: usize = 2048;
 
 pub struct Literals {
     finder: Finder,
@@ -23,7 +24,8 @@ pub struct Literals {
 }
 
 enum Finder {
-    One(Box<memmem::Finder<'static>>),
+    /// Each by its rarest bytes. The other finder goes by their starts, which names often share.
+    Few(Vec<memmem::Finder<'static>>),
     Several(Box<packed::Searcher>),
 }
 
@@ -64,7 +66,9 @@ impl Literals {
             return None;
         }
         let finder = match all {
-            [text] => Finder::One(Box::new(memmem::Finder::new(text).into_owned())),
+            [_] | [_, _] => {
+                Finder::Few(all.iter().map(|it| memmem::Finder::new(it).into_owned()).collect())
+            }
             _ => Finder::Several(Box::new(packed::Searcher::new(all)?)),
         };
         let is_exact = texts.is_exact() && hir.properties().look_set().is_empty() && !whole_word;
@@ -75,24 +79,18 @@ impl Literals {
     #[inline]
     pub fn find(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
         match &self.finder {
-            Finder::One(finder) => {
-                let start = at + finder.find(&text[at..])?;
-                Some(start..start + finder.needle().len())
-            }
+            Finder::Few(finders) => (at..text.len()).step_by(STRETCH_BYTES).find_map(|start| {
+                let find = |finder: &memmem::Finder| {
+                    let len = finder.needle().len();
+                    let stretch = &text[start..text.len().min(start + STRETCH_BYTES + len - 1)];
+                    finder.find(stretch).map(|found| start + found..start + found + len)
+                };
+                finders.iter().filter_map(find).min_by_key(|found| found.start)
+            }),
             Finder::Several(finder) => {
                 Some(finder.find_in(text, Span::from(at..text.len()))?.range())
             }
         }
-    }
-
-    #[inline]
-    pub fn find_line(&self, text: &[u8]) -> Option<LineMatchKind> {
-        let at = self.find(text, 0)?.start;
-        Some(if self.is_exact {
-            LineMatchKind::Confirmed(at)
-        } else {
-            LineMatchKind::Candidate(at)
-        })
     }
 }
 

@@ -8,7 +8,6 @@ use grep_regex::RegexMatcher;
 
 use crate::search::pattern::dfa_prefilter::DfaPrefilter;
 use crate::search::pattern::light_regex::LightRegex;
-use crate::search::pattern::literals::Literals;
 
 #[derive(Clone)]
 pub enum Compiled {
@@ -18,7 +17,6 @@ pub enum Compiled {
 
 /// A faster way to the lines that may match than ripgrep's own.
 pub enum LinePrefilter {
-    Literals(Literals),
     Dfa(DfaPrefilter),
     /// Not even ripgrep's own is used.
     Off,
@@ -64,7 +62,6 @@ impl Matcher for Compiled {
                 }
             };
         match prefilter {
-            Some(LinePrefilter::Literals(literals)) => Ok(literals.find_line(text)),
             Some(LinePrefilter::Dfa(dfa)) => Ok(dfa.find(text, among)),
             Some(LinePrefilter::Off) => {
                 Ok(matcher.shortest_match(text)?.map(LineMatchKind::Confirmed))

@@ -9,14 +9,13 @@ use std::collections::VecDeque;
 use std::sync::{Arc, OnceLock};
 
 use grep_regex::{Error, RegexMatcher, RegexMatcherBuilder};
-use grep_searcher::Encoding;
+use grep_searcher::{ConfigError, Encoding};
 use parking_lot::Mutex;
 use regex_syntax::hir::Hir;
 
 use crate::index::plan::{EVERYTHING, Plan, parse};
 use crate::search::pattern::dfa_prefilter::DfaPrefilter;
 use crate::search::pattern::light_regex::LightRegex;
-use crate::search::pattern::literals::Literals;
 use crate::search::pattern::matcher::{Compiled, LinePrefilter};
 
 /// Up to this many files are searched in less time than a prefilter takes to build.
@@ -29,38 +28,42 @@ const MAX_RECENT: usize = 16;
 /// page all search for the same one again. It is only ever tried, as a fork may leave it locked.
 static RECENT: Mutex<VecDeque<Arc<Parsed>>> = Mutex::new(VecDeque::new());
 
-#[derive(Clone, Copy, PartialEq)]
-pub enum Case {
-    Sensitive,
-    Ignore,
-    Smart,
-}
-
+/// What the kernel needs of Python's `GrepOptions`.
+#[cfg_attr(feature = "python", derive(pyo3::FromPyObject))]
 pub struct Options {
-    pub patterns: Vec<String>,
-    pub case: Case,
-    pub fixed_string: bool,
-    pub whole_word: bool,
+    pattern: Vec<String>,
+    ignore_case: bool,
+    smart_case: bool,
+    fixed_string: bool,
+    whole_word: bool,
     pub multiline: bool,
     pub invert: bool,
     /// Binary files are searched as text.
     pub text: bool,
-    pub encoding: Option<Encoding>,
-    pub reads_bom: bool,
-    /// The files with no match are wanted.
-    pub unmatched: bool,
+    encoding: Option<String>,
+    mode: String,
     pub max_count: Option<u64>,
-    pub before: usize,
-    pub after: usize,
-    pub max_regex_bytes: usize,
-    pub max_line_bytes: usize,
+    pub lines_before: usize,
+    pub lines_after: usize,
+}
+
+impl Options {
+    pub fn reads_bom(&self) -> bool {
+        self.encoding.as_deref() != Some("none")
+    }
+
+    /// Whether the files with no match are wanted.
+    pub fn wants_unmatched(&self) -> bool {
+        self.mode == "unmatched"
+    }
 }
 
 /// All that a parsed regex depends on.
 #[derive(PartialEq)]
 struct Source {
     regex: String,
-    case: Case,
+    ignore_case: bool,
+    smart_case: bool,
     whole_word: bool,
     multiline: bool,
 }
@@ -75,12 +78,12 @@ struct Parsed {
 
 impl Parsed {
     fn new(source: Source) -> Self {
-        let hir = parse(&source.regex, source.case == Case::Ignore);
+        let hir = parse(&source.regex, source.ignore_case);
         let mut plan = Plan::for_regex(hir.as_ref());
-        if source.case == Case::Smart {
+        if source.smart_case {
             plan = Plan::any([plan, Plan::for_regex(parse(&source.regex, true).as_ref())]);
         }
-        let hir = hir.filter(|_| source.case != Case::Smart && !source.multiline);
+        let hir = hir.filter(|_| !source.smart_case && !source.multiline);
         let light = hir.as_ref().and_then(|hir| LightRegex::new(hir, source.whole_word));
         Self { source, plan, hir, light: light.map(Arc::new) }
     }
@@ -104,6 +107,9 @@ impl Parsed {
 
 pub struct Pattern {
     pub options: Options,
+    pub encoding: Option<Encoding>,
+    pub max_line_bytes: usize,
+    max_regex_bytes: usize,
     parsed: Arc<Parsed>,
     // Compiling can take longer than finding that the index has no candidate.
     full: OnceLock<Result<RegexMatcher, Error>>,
@@ -111,23 +117,32 @@ pub struct Pattern {
 }
 
 impl Pattern {
-    pub fn new(options: Options) -> Self {
+    pub fn new(
+        mut options: Options,
+        max_regex_bytes: usize,
+        max_line_bytes: usize,
+    ) -> Result<Self, ConfigError> {
+        options.smart_case &= !options.ignore_case;
+        let named = options.encoding.as_deref().filter(|label| !matches!(*label, "auto" | "none"));
+        let encoding = named.map(Encoding::new).transpose()?;
         // Joined as the matcher joins them, since a group may open in one and close in the next.
         let group = |pattern: &String| match options.fixed_string {
             true => format!("(?:{})", regex_syntax::escape(pattern)),
             false => format!("(?:{pattern})"),
         };
-        let regex = options.patterns.iter().map(group).collect::<Vec<_>>().join("|");
-        let Options { case, whole_word, multiline, .. } = options;
-        let parsed = Parsed::cached(Source { regex, case, whole_word, multiline });
-        Self { options, parsed, full: OnceLock::new(), prefilter: OnceLock::new() }
+        let regex = options.pattern.iter().map(group).collect::<Vec<_>>().join("|");
+        let Options { ignore_case, smart_case, whole_word, multiline, .. } = options;
+        let parsed =
+            Parsed::cached(Source { regex, ignore_case, smart_case, whole_word, multiline });
+        let (full, prefilter) = Default::default();
+        Ok(Self { options, encoding, max_line_bytes, max_regex_bytes, parsed, full, prefilter })
     }
 
     pub fn plan(&self) -> &Plan {
         static UNPLANNED: Plan = EVERYTHING;
-        let Options { invert, encoding, reads_bom, .. } = &self.options;
         // A line can fail to match anywhere, and the index knows one decoding of the bytes.
-        if *invert || encoding.is_some() || !reads_bom { &UNPLANNED } else { &self.parsed.plan }
+        let is_blind = self.options.invert || self.encoding.is_some() || !self.options.reads_bom();
+        if is_blind { &UNPLANNED } else { &self.parsed.plan }
     }
 
     /// The error that ripgrep would give. Only a regex that might have one is compiled.
@@ -139,7 +154,7 @@ impl Pattern {
     pub fn matcher(&self, files: usize) -> Result<Compiled, &Error> {
         let is_small = files <= MAX_LIGHT_FILES && self.full.get().is_none();
         if let Some(light) = &self.parsed.light
-            && (light.has_literals()
+            && (light.literals().is_some()
                 || is_small && *self.plan() != EVERYTHING && !light.has_word_boundaries())
         {
             return Ok(Compiled::Light(light.clone()));
@@ -159,10 +174,8 @@ impl Pattern {
 
     fn prefilter(&self) -> Option<LinePrefilter> {
         let hir = self.parsed.hir.as_ref()?;
-        match literals::required(hir) {
-            Some(_) => Literals::new(hir, self.options.whole_word).map(LinePrefilter::Literals),
-            None => DfaPrefilter::new(hir).map(LinePrefilter::Dfa),
-        }
+        // ripgrep's own way is as good if there is a text to look for.
+        literals::required(hir).is_none().then(|| DfaPrefilter::new(hir).map(LinePrefilter::Dfa))?
     }
 
     fn full(&self) -> Result<&RegexMatcher, &Error> {
@@ -171,13 +184,13 @@ impl Pattern {
             RegexMatcherBuilder::new()
                 .multi_line(true)
                 .fixed_strings(options.fixed_string)
-                .case_insensitive(options.case == Case::Ignore)
-                .case_smart(options.case == Case::Smart)
+                .case_insensitive(options.ignore_case)
+                .case_smart(options.smart_case)
                 .word(options.whole_word)
                 .line_terminator((!options.multiline).then_some(b'\n'))
                 .ban_byte((!options.text).then_some(0))
-                .size_limit(options.max_regex_bytes)
-                .build_many(&options.patterns)
+                .size_limit(self.max_regex_bytes)
+                .build_many(&options.pattern)
         };
         self.full.get_or_init(compile).as_ref()
     }

@@ -1,11 +1,13 @@
 //! What the index and the paths tell of the terms in each resident file, before any is read.
 
+use std::collections::BTreeMap;
 use std::ops::Range;
 
-use crate::search::files::selection::{Folder, Place};
-use crate::search::files::walk::Visitor;
-use crate::search::terms::matcher::{TermMatcher, TermSet, members};
-use crate::tree::catalog::Candidates;
+use crate::index::ones;
+use crate::search::files::live::PendingWalk;
+use crate::search::files::selection::{Folder, Place, Selection};
+use crate::search::terms::matcher::{Term, TermMatcher, TermSet};
+use crate::tree::catalog::{Candidates, Catalog};
 use crate::tree::{Entry, Tree};
 
 /// A file up to this size has one block in the index.
@@ -41,69 +43,64 @@ impl TermCandidates {
     }
 }
 
-pub struct TermPicker<'t> {
-    tree: Option<&'t Tree>,
-    matcher: &'t TermMatcher,
-    by_term: Vec<Candidates>,
-    /// The terms in the path of the last of `picked.folders`.
-    in_folder: TermSet,
-    pub picked: TermCandidates,
-}
-
-impl<'t> TermPicker<'t> {
-    pub fn new(tree: Option<&'t Tree>, matcher: &'t TermMatcher, by_term: Vec<Candidates>) -> Self {
-        Self { tree, matcher, by_term, in_folder: 0, picked: TermCandidates::default() }
-    }
-
-    fn most_in_one_block(&self, tree: &Tree, id: u32, admitted: TermSet) -> TermSet {
-        let mut found = Vec::new();
-        for term in members(admitted) {
-            match tree.catalog.parts(&self.by_term[term], id) {
-                Some(parts) => found.extend(parts.blocks.iter().map(|it| (it.offset, 1 << term))),
-                // The index knows nothing of a term that is too short, so any block may have it.
-                None => found.push((u32::MAX, 1 << term)),
-            }
-        }
-        found.sort_unstable();
-        let union = |block: &[(u32, TermSet)]| block.iter().fold(0, |all, (_, term)| all | term);
-        let (known, anywhere) = found.split_at(found.partition_point(|it| it.0 < u32::MAX));
-        let blocks = known.chunk_by(|a, b| a.0 == b.0).map(union);
-        blocks.max_by_key(|terms| terms.count_ones()).unwrap_or(0) | union(anywhere)
-    }
-}
-
-impl<'t> Visitor<'t> for TermPicker<'t> {
-    fn visit(&mut self, folder: Folder<'t>, entry: &Entry, name: &'t [u8], _: u32) {
-        let Some(tree) = self.tree.filter(|_| !entry.is_dir) else { return };
-        match tree.catalog.is_binary(entry.id) {
-            None => return self.picked.unindexed.push(folder.place(name)),
+pub fn pick(
+    tree: &Tree,
+    selection: &Selection,
+    terms: &[Term],
+    matcher: &TermMatcher,
+) -> (TermCandidates, PendingWalk) {
+    let catalog = &tree.catalog;
+    let by_term: Vec<_> =
+        terms.iter().map(|it| catalog.candidates(&it.plan(), false, false)).collect();
+    // `in_folder` has the terms in the path of the last of `picked.folders`.
+    let (mut picked, mut in_folder) = (TermCandidates::default(), 0);
+    let mut visit = |folder: Folder, &Entry { id, .. }: &Entry, name: &[u8]| {
+        match catalog.is_binary(id) {
+            None => return picked.unindexed.push(folder.place(name)),
             Some(true) => return,
             Some(false) => {}
         }
-        let bytes = tree.catalog.text_bytes[entry.id as usize];
-        self.picked.text_files += 1;
-        self.picked.text_bytes += u64::from(bytes);
-        let last = self.picked.folders.last();
-        if last.is_none_or(|last| (last.scope, &last.rest[..]) != (folder.scope, folder.rest)) {
-            self.picked.folders.push(folder.place(b""));
-            self.in_folder = self.matcher.terms_in(folder.rest);
+        let bytes = catalog.text_bytes[id as usize];
+        picked.text_files += 1;
+        picked.text_bytes += u64::from(bytes);
+        if picked.folders.last().is_none_or(|last| last.as_folder() != folder) {
+            picked.folders.push(folder.place(b""));
+            in_folder = matcher.terms_in(folder.rest);
         }
-        let in_path = self.in_folder | self.matcher.terms_in(name);
-        let admits = |(term, it): (usize, &Candidates)| {
-            TermSet::from(it.files.contains(entry.id as usize)) << term
-        };
-        let admitted: TermSet = self.by_term.iter().enumerate().map(admits).sum();
+        let in_path = in_folder | matcher.terms_in(name);
+        let admits =
+            |(term, it): (usize, &Candidates)| TermSet::from(it.files[id as usize]) << term;
+        let admitted: TermSet = by_term.iter().enumerate().map(admits).sum();
         if admitted | in_path == 0 {
             return;
         }
         let together = match bytes > ONE_BLOCK_BYTES {
-            true => self.most_in_one_block(tree, entry.id, admitted),
+            true => most_in_one_block(catalog, &by_term, id, admitted),
             false => admitted,
         };
-        let TermCandidates { folders, names, files, .. } = &mut self.picked;
-        let start = names.len() as u32;
-        names.extend(name);
-        let (folder, name) = (folders.len() as u32 - 1, start..names.len() as u32);
-        files.push(TermCandidate { folder, name, bytes, in_path, admitted, together });
+        let start = picked.names.len() as u32;
+        picked.names.extend(name);
+        let (folder, name) = (picked.folders.len() as u32 - 1, start..picked.names.len() as u32);
+        picked.files.push(TermCandidate { folder, name, bytes, in_path, admitted, together });
+    };
+    let left = selection.walk_resident(Some(tree), &mut visit);
+    (picked, left)
+}
+
+fn most_in_one_block(
+    catalog: &Catalog,
+    by_term: &[Candidates],
+    id: u32,
+    terms: TermSet,
+) -> TermSet {
+    let (mut by_block, mut anywhere) = (BTreeMap::<_, TermSet>::new(), 0);
+    for term in ones(terms) {
+        let parts = catalog.parts(&by_term[term], id);
+        // The index knows nothing of a term that is too short, so any block may have it.
+        anywhere |= TermSet::from(parts.is_none()) << term;
+        for block in parts.unwrap_or_default().blocks {
+            *by_block.entry(block.offset).or_default() |= 1 << term;
+        }
     }
+    by_block.into_values().max_by_key(|terms| terms.count_ones()).unwrap_or(0) | anywhere
 }

@@ -1,17 +1,17 @@
 //! Counting the terms in one file, and finding the lines that they are on.
 
-use std::io::{self, Read};
+use std::io;
 
-use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::{memchr, memchr_iter, memrchr};
+use memchr::{memchr_iter, memrchr};
 use regex_automata::{Anchored, Input, meta::Regex};
 
-use crate::fs::platform::{Stamp, as_path, open_file, split_name};
+use crate::fs::platform::{Stamp, split_name};
+use crate::fs::text::{CHUNK_BYTES, read_text};
+use crate::index::ones;
 use crate::parallel::Stop;
 use crate::search::files::selection::Place;
-use crate::search::terms::matcher::{MAX_TERMS, TermMatcher, TermSet, members};
+use crate::search::terms::matcher::{MAX_TERMS, TermMatcher, TermSet};
 
-const CHUNK_BYTES: usize = 256 * 1024;
 /// A term further into its line than this is not part of a heading.
 const HEADING_BYTES: usize = 120;
 
@@ -26,7 +26,7 @@ pub struct TermCount {
 
 pub struct FileCounts {
     pub place: Place,
-    pub mtime_ns: i64,
+    pub stamp: Stamp,
     pub bytes: u64,
     /// Only the terms that its text or its path has.
     pub terms: Vec<TermCount>,
@@ -51,53 +51,59 @@ impl<'a> TermCounter<'a> {
         let Self { matcher, heading, stop, buffer } = self;
         let (mut counts, mut bytes) = ([0u32; MAX_TERMS], 0);
         let (mut in_text, mut in_heading): (TermSet, TermSet) = (0, 0);
-        let stamp = read_text(path, buffer, stop, |text| {
-            bytes += text.len() as u64;
-            matcher.find(text, |at, term| {
-                counts[term] = counts[term].saturating_add(1);
-                in_text |= 1 << term;
-                if in_heading >> term & 1 == 0 && is_in_heading(heading, text, at) {
-                    in_heading |= 1 << term;
-                }
-            });
-        })?;
+        let stamp = read_text(
+            path,
+            buffer,
+            || stop.is_due(),
+            |text| {
+                bytes += text.len() as u64;
+                matcher.find(text, |at, term| {
+                    counts[term] = counts[term].saturating_add(1);
+                    in_text |= 1 << term;
+                    if in_heading >> term & 1 == 0 && is_in_heading(heading, text, at) {
+                        in_heading |= 1 << term;
+                    }
+                });
+            },
+        )?;
         let (folder, name) = split_name(&place.rest);
         let (in_folder, in_name) = (matcher.terms_in(folder), matcher.terms_in(name));
-        let terms = members(in_text | in_folder | in_name).map(|term| TermCount {
+        let terms = ones(in_text | in_folder | in_name).map(|term| TermCount {
             term: term as u8,
             in_text: counts[term],
             in_heading: in_heading >> term & 1 == 1,
             in_name: in_name >> term & 1 == 1,
             in_folder: in_folder >> term & 1 == 1,
         });
-        Ok(stamp.map(|Stamp { mtime_ns, .. }| FileCounts {
-            place: place.clone(),
-            mtime_ns,
-            bytes,
-            terms: terms.collect(),
-        }))
+        let (place, terms) = (place.clone(), terms.collect());
+        Ok(stamp.map(|stamp| FileCounts { place, stamp, bytes, terms }))
     }
 
     /// For each term, the line of each of its first `most` occurrences, in order.
     pub fn lines(&mut self, path: &[u8], terms: usize, most: usize) -> io::Result<Vec<Vec<u32>>> {
         let (mut lines, mut line) = (vec![Vec::new(); terms], 1u32);
-        read_text(path, &mut self.buffer, self.stop, |text| {
-            let mut found = Vec::new();
-            self.matcher.find(text, |at, term| found.push((at, term)));
-            found.sort_unstable();
-            let mut counted_to = 0;
-            let mut line_at = |at| {
-                let breaks = memchr_iter(b'\n', &text[counted_to..at]).count();
-                (line, counted_to) = (line.saturating_add(breaks as u32), at);
-                line
-            };
-            for (at, term) in found {
-                if lines[term].len() < most {
-                    lines[term].push(line_at(at));
+        read_text(
+            path,
+            &mut self.buffer,
+            || self.stop.is_due(),
+            |text| {
+                let mut found = Vec::new();
+                self.matcher.find(text, |at, term| found.push((at, term)));
+                found.sort_unstable();
+                let mut counted_to = 0;
+                let mut line_at = |at| {
+                    let breaks = memchr_iter(b'\n', &text[counted_to..at]).count();
+                    (line, counted_to) = (line.saturating_add(breaks as u32), at);
+                    line
+                };
+                for (at, term) in found {
+                    if lines[term].len() < most {
+                        lines[term].push(line_at(at));
+                    }
                 }
-            }
-            line_at(text.len());
-        })?;
+                line_at(text.len());
+            },
+        )?;
         Ok(lines)
     }
 }
@@ -115,38 +121,4 @@ fn is_in_heading(heading: &Regex, text: &[u8], at: usize) -> bool {
     // Only the last name is the one that is defined.
     let rest = text.get(at..start + end.offset()).unwrap_or_default();
     !rest.is_empty() && !rest.iter().skip_while(|byte| is_name(byte)).any(is_name)
-}
-
-/// Passes on a file's text in whole lines, as far as they fit the buffer. None if it is binary.
-fn read_text(
-    path: &[u8],
-    buffer: &mut [u8],
-    stop: &Stop,
-    mut visit: impl FnMut(&[u8]),
-) -> io::Result<Option<Stamp>> {
-    let (file, metadata) = open_file(as_path(path))?;
-    let mut decoder = DecodeReaderBytesBuilder::new();
-    let decoder = decoder.utf8_passthru(true).strip_bom(true);
-    let mut reader = decoder.build_with_buffer(file, [0; 4096])?;
-    let mut held = 0;
-    loop {
-        let count = reader.read(&mut buffer[held..])?;
-        if memchr(0, &buffer[held..held + count]).is_some() {
-            return Ok(None);
-        }
-        held += count;
-        if count == 0 {
-            visit(&buffer[..held]);
-            return Ok(Some(Stamp::of(&metadata)));
-        }
-        if held == buffer.len() {
-            let end = memrchr(b'\n', buffer).map_or(held, |at| at + 1);
-            visit(&buffer[..end]);
-            buffer.copy_within(end.., 0);
-            held -= end;
-            if stop.is_due() {
-                return Ok(Some(Stamp::of(&metadata)));
-            }
-        }
-    }
 }

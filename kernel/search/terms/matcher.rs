@@ -12,15 +12,8 @@ use crate::index::plan::Plan;
 pub type TermSet = u64;
 pub const MAX_TERMS: usize = TermSet::BITS as usize;
 
-pub fn members(mut set: TermSet) -> impl Iterator<Item = usize> {
-    std::iter::from_fn(move || {
-        let term = (set != 0).then(|| set.trailing_zeros() as usize);
-        set &= set.wrapping_sub(1);
-        term
-    })
-}
-
 /// The texts that count as one term.
+#[cfg_attr(feature = "python", derive(pyo3::FromPyObject))]
 pub struct Term {
     /// In lower-case ASCII, of two characters or more. They match whole words in any case, and
     /// runs of words: `websocket` matches `WebSocket`.

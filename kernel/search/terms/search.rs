@@ -8,15 +8,17 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use parking_lot::RwLock;
-use regex_automata::meta::Regex;
+use regex_automata::meta::{BuildError, Regex};
+use regex_automata::util::syntax;
 
-use crate::parallel::{self, Stop};
-use crate::search::files::live::LiveDir;
+use crate::index::ones;
+use crate::parallel::Stop;
+use crate::search::files::live::{LiveEntry, PendingWalk};
 use crate::search::files::report::Report;
 use crate::search::files::selection::{Place, Selection};
-use crate::search::terms::candidates::{TermCandidate, TermCandidates, TermPicker};
+use crate::search::terms::candidates::{TermCandidate, TermCandidates, pick};
 use crate::search::terms::counter::{FileCounts, TermCount, TermCounter};
-use crate::search::terms::matcher::{Term, TermMatcher, TermSet, members};
+use crate::search::terms::matcher::{Term, TermMatcher, TermSet};
 use crate::tree::Tree;
 
 /// Opening a file takes as long as counting in this many bytes.
@@ -25,15 +27,21 @@ const SAMPLE_FILES: usize = 500;
 /// A file of this size has to promise twice as much as a small one to be read. None is sampled.
 const LARGE_FILE_BYTES: u32 = 1 << 20;
 
+#[cfg_attr(feature = "python", derive(pyo3::FromPyObject))]
+pub struct TermQuery {
+    pub terms: Vec<Term>,
+    heading: String,
+    /// What a term in a file's path or in a heading adds, where one in its text adds up to 1.
+    bonus: f64,
+    read_limit_bytes: u64,
+    shortlist_files: usize,
+}
+
 pub struct TermSearch {
     pub selection: Arc<Selection>,
-    pub terms: Vec<Term>,
-    pub matcher: TermMatcher,
-    pub heading: Regex,
-    /// What a term in a file's path or in a heading adds, where one in its text adds up to 1.
-    pub bonus: f64,
-    pub read_limit_bytes: u64,
-    pub shortlist_files: usize,
+    query: TermQuery,
+    matcher: TermMatcher,
+    heading: Regex,
 }
 
 #[derive(Default)]
@@ -45,41 +53,35 @@ pub struct TermSearchResult {
     pub text_bytes: u64,
     pub files_read: usize,
     pub report: Report,
-    pub used_index: bool,
-    pub walked_live: bool,
 }
 
-enum Job {
-    Walk(LiveDir),
-    Count(Place),
+impl From<LiveEntry> for Place {
+    fn from(entry: LiveEntry) -> Self {
+        entry.place
+    }
 }
 
 impl TermSearch {
+    pub fn new(query: TermQuery, selection: Arc<Selection>) -> Result<Self, Box<BuildError>> {
+        let in_bytes = syntax::Config::new().unicode(false).utf8(false);
+        let heading = Regex::builder().syntax(in_bytes).build(&query.heading)?;
+        Ok(Self { selection, matcher: TermMatcher::new(&query.terms), heading, query })
+    }
+
     /// The shortlist is sorted by path.
     pub fn run(&self, tree: Option<&RwLock<Tree>>, stop: &Stop) -> TermSearchResult {
-        let guard = tree.map(RwLock::read);
-        let tree = guard.as_deref();
-        let look_up = |term: &Term| Some(tree?.catalog.candidates(&term.plan(), false, false));
-        let by_term = self.terms.iter().filter_map(look_up).collect();
-        let mut picker = TermPicker::new(tree, &self.matcher, by_term);
-        let pending = self.selection.walk_resident(tree, &mut picker);
-        let mut candidates = picker.picked;
-        drop(guard);
-
-        let mut found = TermSearchResult {
-            matching_files: vec![0.0; self.terms.len()],
-            used_index: candidates.text_files > 0,
-            walked_live: !pending.dirs.is_empty(),
-            ..TermSearchResult::default()
+        let (mut candidates, left) = match tree.map(RwLock::read) {
+            Some(tree) => pick(&tree, &self.selection, &self.query.terms, &self.matcher),
+            None => (TermCandidates::default(), self.selection.walk_unlisted()),
         };
-        let named = pending.files.into_iter().map(|(place, _)| place);
-        let unindexed = candidates.unindexed.drain(..).chain(named).map(Job::Count);
-        let jobs = unindexed.chain(pending.dirs.into_iter().map(Job::Walk));
-        let (text_files, text_bytes) = self.read(jobs.collect(), &mut found, stop);
+        let matching_files = vec![0.0; self.query.terms.len()];
+        let mut found = TermSearchResult { matching_files, ..TermSearchResult::default() };
+        found.report.used_tree = candidates.text_files > 0;
+        let unindexed = std::mem::take(&mut candidates.unindexed);
+        let (text_files, text_bytes) = self.read(unindexed, left, &mut found, stop);
         found.text_files = text_files + candidates.text_files;
         found.text_bytes = text_bytes + candidates.text_bytes;
         self.read_candidates(&candidates, &mut found, stop);
-        found.report.check_walked(&self.selection, stop);
         self.shortlist(&mut found);
         found
     }
@@ -94,21 +96,22 @@ impl TermSearch {
         let mut counter = TermCounter::new(&self.matcher, &self.heading, stop);
         let mut report = Report::default();
         let lines = files.iter().map(|place| {
-            let read = counter.lines(&self.selection.canonical_path(place), self.terms.len(), most);
+            let read =
+                counter.lines(&self.selection.canonical_path(place), self.query.terms.len(), most);
             read.inspect_err(|error| report.note_unread(&self.selection, place, error))
-                .unwrap_or_else(|_| vec![Vec::new(); self.terms.len()])
+                .unwrap_or_else(|_| vec![Vec::new(); self.query.terms.len()])
         });
         (lines.collect(), report)
     }
 
     fn read_candidates(&self, all: &TermCandidates, found: &mut TermSearchResult, stop: &Stop) {
         let read = |files: &[&TermCandidate], found: &mut TermSearchResult| {
-            let jobs = files.iter().rev().map(|file| Job::Count(all.place(file)));
-            self.read(jobs.collect(), found, stop);
+            let places = files.iter().rev().map(|file| all.place(file));
+            self.read(places.collect(), PendingWalk::default(), found, stop);
         };
         let cost = |file: &TermCandidate| u64::from(file.bytes) + OPEN_COST_BYTES;
         let mut unread: Vec<_> = all.files.iter().collect();
-        if all.files.iter().map(cost).sum::<u64>() <= self.read_limit_bytes {
+        if all.files.iter().map(cost).sum::<u64>() <= self.query.read_limit_bytes {
             return read(&unread, found);
         }
 
@@ -121,7 +124,7 @@ impl TermSearch {
         let before = found.matching_files.clone();
         read(&sample, found);
         let admitted = self.count_admitted(&sample);
-        let precision: Vec<_> = (0..self.terms.len())
+        let precision: Vec<_> = (0..self.query.terms.len())
             .map(|term| (found.matching_files[term] - before[term] + 0.5) / (admitted[term] + 1.0))
             .collect();
         let estimate = |found: &TermSearchResult, unread: &[&TermCandidate]| -> Vec<f64> {
@@ -131,13 +134,13 @@ impl TermSearch {
 
         let weights = rarity_weights(&estimate(found, &unread), found.text_files);
         unread.sort_by_cached_key(|file| {
-            let in_text = members(file.together).map(|term| weights[term] * precision[term].sqrt());
-            let in_path = members(file.in_path).map(|term| weights[term] * self.bonus);
+            let in_text = ones(file.together).map(|term| weights[term] * precision[term].sqrt());
+            let in_path = ones(file.in_path).map(|term| weights[term] * self.query.bonus);
             let size = 1.0 + f64::from(file.bytes) / f64::from(LARGE_FILE_BYTES);
             // Numbers that are not negative sort as their bits do.
             std::cmp::Reverse((in_text.chain(in_path).sum::<f64>().abs() / size).to_bits())
         });
-        let mut room = self.read_limit_bytes;
+        let mut room = self.query.read_limit_bytes;
         let fits = |file: &mut &TermCandidate| {
             room.checked_sub(cost(file)).inspect(|&left| room = left).is_some()
         };
@@ -146,7 +149,8 @@ impl TermSearch {
 
         // To say that a term is nowhere takes reading every file that may have it.
         while !stop.has_stopped() {
-            let unseen = (0..self.terms.len()).filter(|&term| found.matching_files[term] == 0.0);
+            let unseen =
+                (0..self.query.terms.len()).filter(|&term| found.matching_files[term] == 0.0);
             let unseen: TermSet = unseen.map(|term| 1 << term).sum();
             let may_have = unread.extract_if(.., |file| file.admitted & unseen != 0);
             let batch: Vec<_> = may_have.take(2 * SAMPLE_FILES).collect();
@@ -159,18 +163,22 @@ impl TermSearch {
     }
 
     /// Adds the files that have a term to `found`. Returns the number and bytes of all text read.
-    fn read(&self, jobs: Vec<Job>, found: &mut TermSearchResult, stop: &Stop) -> (u64, u64) {
+    fn read(
+        &self,
+        files: Vec<Place>,
+        left: PendingWalk,
+        found: &mut TermSearchResult,
+        stop: &Stop,
+    ) -> (u64, u64) {
         let selection = &self.selection;
         let new_state =
             || (TermCounter::new(&self.matcher, &self.heading, stop), TermSearchResult::default());
-        let parts = parallel::run(jobs, stop, new_state, |(counter, part), job, more| match job {
-            Job::Walk(dir) => {
-                let count = |place, _| more.push(Job::Count(place));
-                let dirs = selection.walk_live(&dir, &mut part.report, count);
-                // Files go first, which keeps the queue short.
-                more.splice(..0, dirs.into_iter().map(Job::Walk));
-            }
-            Job::Count(place) => {
+        let (parts, report) = selection.finish_walk(
+            left,
+            files,
+            stop,
+            new_state,
+            |(counter, part), place, report| {
                 part.files_read += 1;
                 match counter.count(&selection.canonical_path(&place), &place) {
                     Ok(Some(file)) => {
@@ -179,10 +187,11 @@ impl TermSearch {
                         part.files.extend(Some(file).filter(|file| !file.terms.is_empty()));
                     }
                     Ok(None) => {}
-                    Err(error) => part.report.note_unread(selection, &place, &error),
+                    Err(error) => report.note_unread(selection, &place, &error),
                 }
-            }
-        });
+            },
+        );
+        found.report.merge(report);
         let (mut text_files, mut text_bytes) = (0, 0);
         for (_, part) in parts {
             for count in part.files.iter().flat_map(|file| &file.terms) {
@@ -190,7 +199,6 @@ impl TermSearch {
             }
             found.files.extend(part.files);
             found.files_read += part.files_read;
-            found.report.merge(part.report);
             (text_files, text_bytes) = (text_files + part.text_files, text_bytes + part.text_bytes);
         }
         (text_files, text_bytes)
@@ -206,7 +214,8 @@ impl TermSearch {
                 let in_text = f64::from(count.in_text);
                 let bonuses =
                     u8::from(count.in_name | count.in_folder) + u8::from(count.in_heading);
-                let worth = in_text / (in_text + half_worth) + self.bonus * f64::from(bonuses);
+                let worth =
+                    in_text / (in_text + half_worth) + self.query.bonus * f64::from(bonuses);
                 weights[usize::from(count.term)] * worth
             };
             file.terms.iter().map(worth).sum::<f64>()
@@ -219,14 +228,14 @@ impl TermSearch {
         // Scopes may overlap.
         let mut paths = HashSet::new();
         let distinct = scored.into_iter().map(|it| it.1).filter(|file| paths.insert(path(file)));
-        found.files = distinct.take(self.shortlist_files).collect();
+        found.files = distinct.take(self.query.shortlist_files).collect();
         found.files.sort_by_cached_key(path);
     }
 
     /// By term, how many of these files may have it.
     fn count_admitted(&self, files: &[&TermCandidate]) -> Vec<f64> {
-        let mut counts = vec![0.0; self.terms.len()];
-        files.iter().flat_map(|file| members(file.admitted)).for_each(|term| counts[term] += 1.0);
+        let mut counts = vec![0.0; self.query.terms.len()];
+        files.iter().flat_map(|file| ones(file.admitted)).for_each(|term| counts[term] += 1.0);
         counts
     }
 }

@@ -127,6 +127,7 @@ class Listing(Searched):
     paths: list[str]  # the part that was asked for
     mtimes: list[float]
     total: int
+    stamps: Sequence[Stamp | None] = ()  # of the first paths, if the engine knows them
 
 
 class FuzzyMatches(Searched):

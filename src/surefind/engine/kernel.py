@@ -170,10 +170,10 @@ class KernelEngine:
     ) -> Listing:
         compiled = compile_selection(selection)
         tree = self._swept(selection.scopes, compiled.name_globs)
-        paths, mtimes, total, went = _kernel.glob(
+        paths, mtimes, total, stamps, went = _kernel.glob(
             tree, compiled, order, start, stop, limit_of(budget)
         )
-        return Listing(self._of_names(went), paths, mtimes, total)
+        return Listing(self._of_names(went), paths, mtimes, total, stamps)
 
     def fuzzy(self, query: FuzzyQuery, selection: Selection, budget: Budget) -> FuzzyMatches:
         # People look for dot files by name.
@@ -188,7 +188,7 @@ class KernelEngine:
     def count_terms(self, query: TermQuery, selection: Selection, budget: Budget) -> TermCounts:
         compiled = compile_selection(selection)
         tree = self._swept(selection.scopes, compiled.name_globs)
-        found, went = _kernel.count_terms(tree, query, compiled, limit_of(budget))
+        (found, totals), went = _kernel.count_terms(tree, query, compiled, limit_of(budget))
         outcome = _outcome(went, None)
 
         def find_lines(files: Sequence[int]) -> list[TermLines]:
@@ -200,15 +200,7 @@ class KernelEngine:
                 lines.append([array("I", numbers) for numbers in by_term])
             return lines
 
-        return TermCounts(
-            outcome,
-            files=list(map(CountedFile._make, found.files())),
-            matching_files=found.matching_files,
-            text_files=found.text_files,
-            text_bytes=found.text_bytes,
-            files_read=found.files_read,
-            find_lines=find_lines,
-        )
+        return TermCounts(outcome, list(map(CountedFile._make, found.files())), *totals, find_lines)
 
     def count_denied(self, selection: Selection, budget: Budget) -> int:
         tree = self._swept(selection.scopes, ())  # it reads only names

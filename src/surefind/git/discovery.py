@@ -1,7 +1,7 @@
 """Finding repositories: the one that git finds from a path's directory, and absent submodules."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from functools import partial
 
@@ -51,6 +51,12 @@ class Repositories:
         # `core.worktree` can put the working tree elsewhere.
         return repository if repository and real.startswith(repository.prefix) else None, real
 
+    def around(self, directory: str, locations: dict[str, Location]) -> Repository | None:
+        """The repository that holds a real directory."""
+        prefix = os.path.join(directory, "")
+        found = self.at(prefix) or self._locate_directory(directory, locations)[0]
+        return found if found and prefix.startswith(found.prefix) else None
+
     def _locate_directory(self, directory: str, locations: dict[str, Location]) -> Location:
         """Resolve it from the top down."""
         missing = []
@@ -76,27 +82,6 @@ class Repositories:
 
     def _marked(self, prefix: str) -> Repository | None:
         return self.at(prefix) if access(prefix + ".git", os.F_OK) else None
-
-
-def split_by_nesting(prefix: str, paths: Sequence[str]) -> tuple[list[str], list[str]]:
-    """The paths below `prefix` with no other `.git` on the way, and the rest."""
-    separator, marker = os.sep, f"{os.sep}.git"
-    is_plain = {prefix[:-1]: True}
-
-    def look(directory: str) -> bool:
-        parent = directory.rpartition(separator)[0]
-        plain = is_plain[directory] = (
-            is_plain[parent] if parent in is_plain else look(parent)
-        ) and not access(directory + marker, os.F_OK)
-        return plain
-
-    inside, others = list[str](), list[str]()
-    for path in paths:
-        directory = path.rpartition(separator)[0]
-        if (plain := is_plain.get(directory)) is None:
-            plain = path.startswith(prefix) and look(directory)
-        (inside if plain else others).append(path)
-    return inside, others
 
 
 def _as_on_disk(path: str) -> str:

@@ -90,7 +90,8 @@ class Repository:
             for path, name in zip(others, names_below(self.prefix, others), strict=True):
                 collector.add(self.layout, path, snapshot.status_of, name)
 
-        self.inspect(check_all)
+        if paths := self._without_known_clean(paths, collector.stamps):
+            self.inspect(check_all)
 
     def inspect(self, use: Callable[[Snapshot], T]) -> T:
         """The index is open only meanwhile, since on Windows that can hold up git's next write."""
@@ -132,19 +133,12 @@ class Repository:
         if clean.keys().isdisjoint(paths) or stamp_at(self._index_path) != self._index_stamp:
             return paths
         self._current_staging()
-        others = []
-        for path in paths:
-            if stamp := clean.get(path):
-                if stamp == stamps.get(path):
-                    continue
-                try:
-                    info = lstat(path)
-                    if stamp == (info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino):
-                        continue
-                except OSError:
-                    pass
-            others.append(path)
-        return others
+        return [
+            path
+            for path in paths
+            if not (stamp := clean.get(path))
+            or (stamp != stamps.get(path) and stamp != _own_stamp(path))
+        ]
 
     def _compare(
         self, paths: Sequence[str], collector: StatusCollector, snapshot: Snapshot
@@ -176,12 +170,20 @@ class Repository:
                     and not (flags & _UNUSUAL or (mode ^ info.st_mode) & _TYPE_AND_EXECUTE)
                     and (staging.is_empty or not staging.differs(name, (mode, oid)))
                 ):
-                    clean[path] = changed, modified, size, info.st_ino
+                    clean[path] = stamp_of(info)
                     continue
             except FAULTS:
                 pass  # the slow path reports this error
             collector.add(self.layout, path, snapshot.tracked_status, name, entry)
         return others
+
+
+def _own_stamp(path: str) -> Stamp | None:
+    """It does not follow a link."""
+    try:
+        return stamp_of(lstat(path))
+    except OSError:
+        return None
 
 
 def _head_tree(layout: Layout, read: Read) -> bytes | None:

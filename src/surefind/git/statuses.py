@@ -11,7 +11,7 @@ from ..system import WINDOWS
 from ..system.forking import Guard
 from ..system.stamps import Stamp
 from .content import ContentHasher
-from .discovery import Location, Repositories, split_by_nesting
+from .discovery import Location, Repositories
 from .files import FAULTS
 from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
 from .repository import Repository, StatusCollector
@@ -41,14 +41,12 @@ class _Search(StatusCollector):
 
 
 class GitStatuses:
-    """Thread-safe. Every answer is checked against the disk, so nothing has to be watched."""
+    """Thread-safe. Every answer is checked against fresh stamps, so nothing has to be watched."""
 
     def __init__(self) -> None:
         self._guard = Guard()
         self._repositories = Repositories()
         self._hasher = ContentHasher()
-        # Checked first, so that the real paths of its tracked files need not be resolved.
-        self._main: Repository | None = None
 
     @property
     def memory_bytes(self) -> int:
@@ -60,7 +58,7 @@ class GitStatuses:
 
     def close(self) -> None:
         with self._guard.lock:
-            self._repositories, self._hasher, self._main = Repositories(), ContentHasher(), None
+            self._repositories, self._hasher = Repositories(), ContentHasher()
 
     def lookup(
         self,
@@ -86,31 +84,22 @@ class GitStatuses:
         search = _Search(budget, stamps or {})
         for batch in search.batches(paths):
             with self._guard.lock:
-                others = self._check_in_main(batch, search, flat_root) if since is None else batch
-                if others:
-                    self._check_in_nearest(others, search)
+                if flat_root and since is None:
+                    batch = self._check_tracked(batch, search, flat_root)
+                self._check_in_nearest(batch, search)
         self._hasher.run_checks(search.checks, search.lookup, budget)
         if since is not None:
             self._compare_with_bases(search, since, cwd)
             self._hasher.run_checks(search.checks, search.lookup, budget)
         return search.lookup.with_given_paths(paths, search.real_paths)
 
-    def _check_in_main(
-        self, paths: Sequence[str], search: _Search, flat_root: str | None
-    ) -> Sequence[str]:
-        """Returns the paths that are still unanswered."""
-        main = self._main
+    def _check_tracked(self, paths: Sequence[str], search: _Search, root: str) -> Sequence[str]:
+        """Returns the paths that are still unanswered. The others need not be resolved."""
         try:
-            if main and self._repositories.at(main.prefix) is main:
-                if flat_root == main.prefix[:-1]:
-                    return main.check_tracked(paths, search)
-                inside, others = split_by_nesting(main.prefix, paths)
-                if inside:
-                    return [*main.check_tracked(inside, search), *others]
+            repository = self._repositories.around(root, search.locations)
+            return repository.check_tracked(paths, search) if repository else paths
         except FAULTS:
-            pass  # the slow path reports this error
-        self._main = None
-        return paths
+            return paths  # the slow path reports this error
 
     def _check_in_nearest(self, paths: Sequence[str], search: _Search) -> None:
         groups: defaultdict[Repository, list[str]] = defaultdict(list)
@@ -129,8 +118,6 @@ class GitStatuses:
                 repository.check(members, search)
             except FAULTS as error:
                 search.fail(repository.layout, members, error)
-            if self._main is None or self._main.prefix.startswith(repository.prefix):
-                self._main = repository
 
     def _compare_with_bases(self, search: _Search, since: str, cwd: str | None) -> None:
         home = self._repository_of(os.path.join(cwd, ".git"), search) if cwd else None

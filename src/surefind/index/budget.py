@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 from .. import _kernel
 from ..config import IndexConfig
+from ..engine.kernel import compile_selection
+from ..engine.request import Scope, Selection
 
 # Only building an index tells its size. So a tree must shrink before each new try, and by more
 # each time, which bounds the tries that fail.
@@ -69,4 +71,5 @@ class TreeBudget:
         return before is None or files < before[0] * share or size < before[1] * share
 
     def _survey(self) -> tuple[int, int]:
-        return _kernel.Tree.survey(self._root, self._max_files, (None, self._check_stopped))
+        whole = Selection(cwd=self._root, scopes=(Scope(self._root, "", "", is_dir=True),))
+        return compile_selection(whole).survey(self._max_files, (None, self._check_stopped))

@@ -119,9 +119,9 @@ class ResidentTree:
         with self._lock:
             if not (room := min(self.source.room_for_links(), _BATCH_LINKS)):
                 return None
-            paths, after = self.tree.unwatched_links(start, room)
-            self.tree.set_links_watched([path for path in paths if self.source.watch_link(path)])
-            return after
+            links = self.tree.unwatched_links(start, room)
+            self.tree.set_links_watched([id for id, path in links if self.source.watch_link(path)])
+            return links[-1][0] + 1 if links else None
 
     def has_work(self) -> bool:
         """Whether anything that is known to have changed is yet to be listed or indexed."""

@@ -5,6 +5,7 @@ from itertools import islice
 from ..engine.base import FileOrder as EngineOrder
 from ..options import GlobOptions
 from ..results import GitStatus, GlobResult
+from ..system.stamps import Stamp
 from .cursor import Position, Ranking
 from .filters import changed_among
 from .order import FileOrder
@@ -13,8 +14,12 @@ from .selection import glob_warnings, selection_of
 
 
 class GlobResults(ResultSet[GlobOptions, GlobResult]):
+    _stamps: dict[str, Stamp | None]  # of the last page's files
+
     def git_statuses(self, paths: list[str]) -> dict[str, GitStatus]:
-        return self.context.git_statuses(dict.fromkeys(paths))
+        return self.context.git_statuses(
+            dict(zip(paths, map(self._stamps.get, paths), strict=True))
+        )
 
     def _search(self, limit: int | None, position: Position | None) -> GlobResult:
         context, options = self.context, self.options
@@ -26,6 +31,7 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
         needs_all = options.filters_by_status or options.order == "frecency"
         span = (0, None) if needs_all else (start, stop)
         listing = context.engine.list_files(selection, by, *span, context.budget)
+        self._stamps = dict(zip(listing.paths, listing.stamps, strict=False))
 
         paths, mtimes, total = listing.paths, listing.mtimes, listing.total
         if options.filters_by_status:
