@@ -5,7 +5,6 @@ import os
 import re
 import sys
 import time
-import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -175,7 +174,7 @@ class Documents(dict[str, Document]):
         replies = worker.parse([*sources.values()], budget)
         for document, reply in zip(sources, replies, strict=True):
             if isinstance(reply, bytes):
-                document.facts = _decode_facts(zlib.decompress(reply))
+                document.facts = _decode_facts(reply)
 
     def read_facts_without(
         self, document: Document, unused: Iterable[Entry], budget: Budget
@@ -192,7 +191,7 @@ class Documents(dict[str, Document]):
                     text[start:end] = b" " * (end - start)
             [reply] = WORKER.parse([Source(document.name, bytes(text), for_facts=True)], budget)
             if isinstance(reply, bytes):
-                document.facts = _decode_facts(zlib.decompress(reply))
+                document.facts = _decode_facts(reply)
 
     def _job(
         self, document: Document, need: Need, budget: Budget, allowance: Allowance

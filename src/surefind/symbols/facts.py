@@ -3,6 +3,7 @@
 Nothing here depends on another file. `answer/uses/project.py` follows the terms across files.
 """
 
+import zlib
 from typing import Literal
 
 import msgspec
@@ -78,5 +79,10 @@ class Facts(msgspec.Struct, gc=False, array_like=True):
     family: str
     package: str
     scopes: list[Scope]  # the file's own is the first
-    names: dict[str, msgspec.Raw]  # the `Occurrences` of each, decoded on demand
-    mentions: bytes  # for each byte of the text, whether it is in a comment or an import
+    # The rest is compressed, since it outgrows the text, and in parts, since few names are wanted.
+    packed_names: list[bytes]  # each has the `Occurrences` of the names whose `part_of` it is
+    packed_mentions: bytes  # for each byte of the text, whether it is in a comment or an import
+
+
+def part_of(name: str, parts: int) -> int:
+    return zlib.crc32(name.encode(errors="replace")) % parts

@@ -12,6 +12,7 @@ from ..system.paths import working_directory
 from ..system.processes import resident_bytes
 from ..validation import convert
 from . import load
+from .catalog import Grep
 from .tool import Json
 
 
@@ -41,6 +42,8 @@ def warm_up(call: Call, params: Json) -> None:
     if call.settings.warm_up and not is_wide(working_directory(query.cwd)):
         with call.workspace(query.cwd, access=query.access) as workspace:
             workspace.warm_up()
+        grep = Grep()  # builds the checks of its arguments, a third of a first call
+        grep.read_params(grep.params({"pattern": "a"}, query.cwd))
 
 
 def status(call: Call, params: Json) -> object:

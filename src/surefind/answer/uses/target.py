@@ -107,7 +107,7 @@ class Target:
         if (heir.file.family, heir.kind, base.kind) != ("go", "extension", "interface"):
             return base in self._project.ancestors(heir)
         parts = (it for it in (base, *self._project.ancestors(base)) if isinstance(it, Space))
-        names = {name for it in parts for name in it.file.facts.names} - {facts.INHERITED}
+        names = {name for it in parts for name in it.file.names()} - {facts.INHERITED}
         members = self._project.members
         return all(members(heir, name) for name in names if members(base, name))
 

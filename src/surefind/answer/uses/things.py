@@ -1,24 +1,35 @@
 """What a name can stand for. None is something that cannot be told."""
 
+import zlib
 from typing import NamedTuple
 
 import msgspec
 
-from ...symbols.facts import ANY_CALL, NOT_TYPES, Binding, Facts, Occurrences, ScopeKind
+from ...symbols.facts import ANY_CALL, NOT_TYPES, Binding, Facts, Occurrences, ScopeKind, part_of
 
+_decode_part = msgspec.msgpack.Decoder(dict[str, msgspec.Raw]).decode
 _decode = msgspec.msgpack.Decoder(Occurrences).decode
 
 
 class File:
     def __init__(self, path: str, facts: Facts) -> None:
         self.path, self.family, self.facts = path, facts.family, facts
+        self._parts: dict[int, dict[str, msgspec.Raw]] = {}
         self._decoded: dict[str, Occurrences] = {}
 
     def __getitem__(self, name: str) -> Occurrences:
         if name not in self._decoded:
-            raw = self.facts.names.get(name)
+            raw = self._part(part_of(name, len(self.facts.packed_names))).get(name)
             self._decoded[name] = _decode(raw) if raw else Occurrences()
         return self._decoded[name]
+
+    def names(self) -> set[str]:
+        return {name for at in range(len(self.facts.packed_names)) for name in self._part(at)}
+
+    def _part(self, at: int) -> dict[str, msgspec.Raw]:
+        if at not in self._parts:
+            self._parts[at] = _decode_part(zlib.decompress(self.facts.packed_names[at]))
+        return self._parts[at]
 
 
 class Space(NamedTuple):

@@ -59,7 +59,7 @@ def main() -> None:
         try:
             name, text = source.name.decode(errors="replace"), source.text
             if source.for_facts:
-                return read_facts(name, text)
+                return msgspec.msgpack.encode(read_facts(name, text))
             outline = parse(name, text, source.lines_above)
             if is_ahead:  # a search that waits would sooner judge only the lines it shows
                 from ...access.secrets import secret_lines

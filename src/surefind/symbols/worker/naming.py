@@ -23,6 +23,7 @@ from .readers.components import OUTSIDE_SCRIPTS
 Match = dict[str, Node]
 
 _UNKNOWN = Term("unknown")
+_PART_BYTES = 2048  # of text for each part of the names; smaller parts would compress badly
 _DEEPEST = 40  # of a term; each call of a longer chain would repeat all those before it
 _MOST_ARGUMENTS, _MOST_TYPE_ARGUMENTS = 30, 5  # that have a bit of their own
 # The captures of an expression, of what is bound, and of the value that it is bound to.
@@ -45,8 +46,8 @@ def _query(grammar: str, names: tuple[str, ...]) -> tree_sitter.Query:
     return tree_sitter.Query(grammar_of(grammar), "".join(it.read_text("utf-8") for it in files))
 
 
-def read_facts(path: str, text: bytes) -> bytes:
-    """Of a file whose language is in `QUERIES`. Compressed, since they outgrow the text."""
+def read_facts(path: str, text: bytes) -> facts.Facts:
+    """Of a file whose language is in `QUERIES`."""
     language = language_of(path, text) or CPP
     written, queries = language.grammar or CPP.grammar, facts.QUERIES[language.name]
     grammar, query = grammar_of(written), _query(written, queries)
@@ -60,8 +61,7 @@ def read_facts(path: str, text: bytes) -> bytes:
         parsers = (tree_sitter.Parser(grammar, included_ranges=[each]) for each in ranges)
         roots = [parser.parse(text).root_node for parser in parsers]
     matches = [it for root in roots for it in tree_sitter.QueryCursor(query).matches(root)]
-    found = _Reader(text, matches).read(queries[0], language.name in _WITH_OPEN_FIELDS)
-    return zlib.compress(msgspec.msgpack.encode(found), 1)
+    return _Reader(text, matches).read(queries[0], language.name in _WITH_OPEN_FIELDS)
 
 
 class _Reader:
@@ -101,9 +101,12 @@ class _Reader:
             self._term(node)
         self._add_bindings(has_open_fields)
         self._add_references()
-        names = {k: msgspec.Raw(msgspec.msgpack.encode(v)) for k, v in self._names.items()}
+        parts = [dict[str, Occurrences]() for _ in range(1 + len(self._source) // _PART_BYTES)]
+        for name, own in self._names.items():
+            parts[facts.part_of(name, len(parts))][name] = own
+        names = [zlib.compress(msgspec.msgpack.encode(part), 1) for part in parts]
         package = next(map(_text, self._captured["package"]), "")
-        return facts.Facts(family, package, self._scopes, names, bytes(self._mentions))
+        return facts.Facts(family, package, self._scopes, names, zlib.compress(self._mentions, 1))
 
     def _mask(self, capture: str) -> bytearray:
         mask = bytearray(len(self._source) + 1)
