@@ -114,6 +114,17 @@ def test_a_few_places_are_shown_whole_and_many_get_little(answer):
     assert len(numbers(answer(files(60), "grep", pattern=r"hit\("))) < 60 + 20
 
 
+def test_many_places_side_by_side_are_shown_together(answer):
+    rules = steps(13, ".card-{} {{\n  color: red;\n}}\n")
+    text = answer({"a.css": "\n" * 100 + rules}, "grep", pattern="card-")
+    assert numbers(text) == list(range(101, 140))
+
+
+def test_a_match_in_an_import_comes_with_the_other_imports(answer):
+    text = answer({"a.py": "import json\nimport os\nimport sys\n"}, "grep", pattern="import os")
+    assert numbers(text) == [1, 2, 3]
+
+
 def test_a_search_by_words_prints_no_line_twice(answer):
     code = (
         "func Write(s string) {\n\twriteString(s)\n}\n\nfunc writeString(s string) {\n\tput(s)\n}\n"

@@ -38,6 +38,7 @@ from .uses.renamed import stood_for
 _BEST_LINES, _OTHER_LINES, _MOST_BYTES = 150, 40, 12_000
 _CLASS_HEAD_LINES = 30
 _AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short definition
+_AROUND_LINES = 17, 30  # above it and below
 _HINTS_SHARE = 0.15  # of the text; past it, later names get no hints
 _CALLABLE = ("function", "method", "macro")
 # What is served first when the text is short of room.
@@ -115,8 +116,7 @@ class _Answer:
             place.lines |= 1 << place.anchors[0]
         asked = self._plan_definitions(plan, width)
         for place in self._lines:
-            with plan.within(_AROUND_BYTES):
-                take_window(plan, place)
+            take_window(plan, place, place.anchors[0], _AROUND_LINES, _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
         for each in self._nearest:
             symbol = each.entry.symbol()

@@ -20,7 +20,6 @@ from ..search.parse_ahead import parse_ahead
 from ..search.relevance.branches import Branch, branches_of
 from ..search.relevance.matches import MatchRelevance, WeighedLine, kind_weight, lines_of
 from ..symbols.document import MAX_PARSED_BYTES
-from ..symbols.outline import LineKind
 from . import weights
 from .parts import share_out
 from .plan import Place, Plan
@@ -146,12 +145,9 @@ class GrepAnswers(GrepResults):
             relevance.weigh(lines)
             groups: dict[tuple[int, int], list[WeighedLine]] = {}
             for line in lines:
-                if symbol := line.match.symbol:
-                    groups.setdefault((symbol.start_line, symbol.end_line), []).append(line)
-                elif line.kind != LineKind.IMPORT:
-                    groups.setdefault((line.match.line_number // weights.NEIGHBOURS, 0), []).append(
-                        line
-                    )
+                symbol, near = line.match.symbol, line.match.line_number // weights.NEIGHBOURS
+                key = (symbol.start_line, symbol.end_line) if symbol else (near, 0)
+                groups.setdefault(key, []).append(line)
             weight = kind_weight(document.path)
             for own in groups.values():
                 symbol = own[0].match.symbol

@@ -18,45 +18,48 @@ def share_out(context: SearchContext, plan: Plan, places: list[Place]) -> None:
     places = sorted(places, key=attrgetter("worth"), reverse=True)
     total = sum([place.worth**weights.CONTRAST for place in places])
     shares = {it: it.worth**weights.CONTRAST / total if total else 1 / len(places) for it in places}
-    likely = [place for place in places if shares[place] >= weights.LIKELY_SHARE]
-    served = likely
-    if len(places) <= weights.FEW_PLACES:
-        served, likely = places, likely or places[:1]
-    with plan.within(budget / (1 + (len(places) / weights.HALVING_PLACES) ** 2)):
+    are_few = len(places) <= weights.FEW_PLACES
+    served = [place for place in places if are_few or shares[place] >= weights.LIKELY_SHARE]
+    with plan.within(budget):
         for place in served:
             for anchor in place.anchors:
                 _take_lead_in(plan, place, anchor)
         for place in served:
             if symbol := place.symbol:
                 most = weights.WHOLE * shares[place] * budget
-                plan.take(place, symbol.first_line, symbol.end_line, most)
-        for place in likely:
-            if place is likely[0]:
-                take_near_helpers(context, plan, place, are_all=False)
-            if place is likely[0] or plan.room >= weights.LEAST_WINDOW * budget:
-                take_window(plan, place)
+                if not plan.take(place, symbol.first_line, symbol.end_line, most):
+                    plan.take(place, symbol.start_line, symbol.end_line, most)  # with no comment
+        if places and shares[places[0]] >= weights.HELPED_SHARE:
+            take_near_helpers(context, plan, places[0], are_all=False)
+        matches = [(it, line, shares[it] / len(it.anchors)) for it in places for line in it.anchors]
+        for rank, (place, anchor, _) in enumerate(matches[: weights.MOST_WINDOWS]):
+            own = ((line, part) for it, line, part in matches if it.document is place.document)
+            share = sum(part for line, part in own if abs(line - anchor) <= weights.BELOW)
+            if are_few and not rank:
+                share = max(share, weights.FIRST_SHARE)
+            if share >= weights.WINDOW_SHARE:
+                take_window(plan, place, anchor, _read_at(place, anchor), share**2 * budget)
 
 
-def take_window(plan: Plan, place: Place) -> None:
-    """The lines that a read at its best anchor would ask for, or as many of them as fit."""
-    symbol, anchor, size = place.symbol, place.anchors[0], weights.WINDOW_LINES
-    if symbol:
-        times = weights.FUNCTION_TIMES if symbol.kind in CALLABLE_KINDS else 1
-        size = min(
-            size, int(times * (symbol.end_line - symbol.first_line + 1)) + weights.MORE_LINES
-        )
-        plan.take(place, symbol.start_line, symbol.start_line)
-    while size:
-        is_head = symbol and anchor <= symbol.start_line
-        first = symbol.first_line if symbol and is_head else anchor - int(size * weights.ABOVE)
-        last = first + size
-        if symbol and not is_head:
-            last = min(last, max(symbol.end_line, anchor + int(size * weights.BELOW)))
-        if (first <= weights.TOP_LINES and plan.take(place, 1, last)) or plan.take(
-            place, first, last
-        ):
+def take_window(plan: Plan, place: Place, line: int, reach: tuple[int, int], most: float) -> None:
+    """So many lines above and below this one, or as many as fit in `most` bytes."""
+    if place.symbol:
+        plan.take(place, place.symbol.start_line, place.symbol.start_line)
+    above, below = reach
+    while above + below >= weights.LEAST_LINES:
+        is_at_top = line - above <= weights.TOP_LINES and plan.take(place, 1, line + below, most)
+        if is_at_top or plan.take(place, line - above, line + below, most):
             return
-        size = int(size * weights.SHRINKING)
+        above, below = int(above * weights.SHRINKING), int(below * weights.SHRINKING)
+
+
+def _read_at(place: Place, anchor: int) -> tuple[int, int]:
+    """How far an agent would read above and below a match."""
+    if not (symbol := place.symbol) or anchor > symbol.start_line:
+        return weights.ABOVE, weights.BELOW
+    times = weights.FUNCTION_TIMES if symbol.kind in CALLABLE_KINDS else 1
+    below = min(times * (symbol.end_line - symbol.start_line + 1), weights.MOST_BELOW)
+    return anchor - symbol.first_line, max(below, weights.BELOW)
 
 
 def _take_lead_in(plan: Plan, place: Place, anchor: int) -> None:

@@ -5,20 +5,20 @@ A place's *share* is how likely it is to be wanted: its worth to a power, over t
 
 # grep
 CONTRAST = 1.3  # the power
-FEW_PLACES, HALVING_PLACES = 12, 19  # so many are all served, and so many halve the room
-LIKELY_SHARE = 0.1
-WHOLE = 1.5  # a definition comes whole if it is within this times its share of the budget
+FEW_PLACES, LIKELY_SHARE = 12, 0.1  # so many are all served; of more, those with this share
+HELPED_SHARE = 0.33  # below it, the best place's helpers are not worth the time to find them
+WHOLE = 2  # a definition comes whole if it is within this times its share of the budget
 LEAD_IN_LINES = 15  # a longer statement or branch is left to the window
 UNDER_A_COMMENT = 4  # lines, if they are no block
 NEIGHBOURS = 16  # lines: matches in no definition are one place if they are about this close
 
-# A window is a read as agents make it: its lines, the part of them above the match, and the most
-# that lies below the match and past its definition.
-WINDOW_LINES, ABOVE, BELOW = 68, 0.25, 0.45
-FUNCTION_TIMES, MORE_LINES = 2.5, 7  # a short definition has a short window
+# A window is a read as agents make it. It gets the budget times the square of its matches' share.
+ABOVE, BELOW = 8, 21  # lines
+FUNCTION_TIMES, MOST_BELOW = 2, 70  # a read from a function's head is about twice as long as it
 TOP_LINES = 45  # a read that would start this near the top starts at the imports
-LEAST_WINDOW = 0.35  # of the budget: less room would not hold a second place's read
-SHRINKING = 0.85  # of a window that does not fit
+MOST_WINDOWS, WINDOW_SHARE = 8, 0.2  # the matches that are tried, and the share that one needs
+FIRST_SHARE = 0.5  # the best of a few places counts for this much, so it always has a window
+SHRINKING, LEAST_LINES = 0.85, 10  # of a window that does not fit: fewer lines spare no read
 
 # search_code, whose power is 2
 FILE_SCORE_SCALE = 5.0  # a file that scores this much lower is worth a third as much
