@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterable
 from contextlib import AbstractContextManager, closing
 from pathlib import PurePath
+from typing import Protocol
 
 from ..system import PLATFORM, WINDOWS
 from ..system.paths import NAME_SURROGATE, openable, without_prefix
@@ -22,8 +23,8 @@ _HAS_CHILDREN = 0x10000000
 DirEntry = os.DirEntry[str]  # or anything with its `name`, `path`, `is_dir`, `is_symlink`, `stat`
 
 
-class FileSystem:
-    """The local one. Any of the methods may block, or raise `OSError`."""
+class FileSystem(Protocol):
+    """Any of the methods may block, or raise `OSError`. As written, they read the local one."""
 
     platform: str = PLATFORM  # as `sys.platform`
 
@@ -45,6 +46,10 @@ class FileSystem:
             return os.scandir(openable(path))
         # `os.scandir` makes an object for every entry, which costs as much as the system calls.
         return closing(Directory(path, wanted.encoded, wanted.case_insensitive))
+
+
+class LocalFileSystem(FileSystem):
+    pass
 
 
 def leads_elsewhere(entry: DirEntry, is_dir: bool) -> bool:

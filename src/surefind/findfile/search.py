@@ -12,7 +12,7 @@ from ..cancel import CancelToken
 from ..config import FindFileSettings
 from ..errors import UsageError
 from ..validation import unknown
-from .filesystem import FileSystem
+from .filesystem import FileSystem, LocalFileSystem
 from .names import NamePattern
 from .result import FindLimits, FindProgress, FindResult
 from .walk import Walk
@@ -44,7 +44,7 @@ def find_file(
     What could not be read is part of the result; only an inaccessible root raises `PathError`.
     `progress` is called on this thread, about twenty times a second.
     """
-    file_system = file_system or FileSystem()
+    file_system = file_system or LocalFileSystem()
     if case_insensitive is None:
         case_insensitive = file_system.platform in ("win32", "darwin")
     limits = FindLimits(
