@@ -18,7 +18,7 @@ const SETTLE_NS: i64 = 30_000_000;
 pub const COARSE_SETTLE_NS: i64 = 2_000_000_000;
 
 /// Enough of a file's metadata to tell that it has changed.
-#[derive(Clone, Copy, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Stamp {
     pub changed_ns: i64,
     pub mtime_ns: i64,

@@ -3,6 +3,7 @@
 //! The `ignore` crate matches each file's globs, but keeps the chain of files private to its
 //! walker. A resident tree needs the chain to test one new entry, and to see when it changes.
 
+use std::array::from_fn;
 use std::io::BufRead;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
@@ -100,14 +101,14 @@ struct Matcher {
 }
 
 impl Matcher {
-    fn new(text: &[u8]) -> Self {
+    fn new(text: &[u8], file: impl FnOnce() -> Option<PathBuf>) -> Self {
         if text.is_empty() {
             return Self::default();
         }
-        let mut builder = GitignoreBuilder::new(".");
+        let (mut builder, file) = (GitignoreBuilder::new("."), file());
         let mut has_bad_lines = str::from_utf8(text).is_err();
         for line in lines(text) {
-            has_bad_lines |= builder.add_line(None, &line).is_err();
+            has_bad_lines |= builder.add_line(file.clone(), &line).is_err();
         }
         Self { globs: builder.build().ok().filter(|globs| !globs.is_empty()), has_bad_lines }
     }
@@ -126,7 +127,11 @@ pub struct Layer {
 impl Layer {
     pub fn new(dir: &[u8], sources: Sources) -> Option<Arc<Self>> {
         (sources != Sources::default()).then(|| {
-            let matchers = sources.texts.each_ref().map(|text| Matcher::new(text));
+            let file = |kind: usize| match RULE_FILES.get(kind) {
+                Some(name) => Some(as_path(dir).join(name)),
+                None => exclude_file(as_path(dir), &Evidence::default()),
+            };
+            let matchers = from_fn(|kind| Matcher::new(&sources.texts[kind], || file(kind)));
             Arc::new(Self { dir: dir.to_vec(), sources, matchers })
         })
     }
@@ -135,12 +140,6 @@ impl Layer {
     pub fn has_bad_lines(&self) -> bool {
         self.sources.has_relative_pointer
             || self.matchers.iter().any(|matcher| matcher.has_bad_lines)
-    }
-
-    fn file(&self, kind: usize) -> Option<PathBuf> {
-        let dir = as_path(&self.dir);
-        let own = RULE_FILES.get(kind).map(|name| dir.join(name));
-        own.or_else(|| exclude_file(dir, &Evidence::default()))
     }
 }
 
@@ -155,7 +154,7 @@ pub fn read_global_rules(evidence: &Evidence) -> Vec<u8> {
 }
 
 /// The rule texts that reach a directory from outside it.
-#[derive(PartialEq)]
+#[derive(Default, PartialEq)]
 pub struct OuterIgnoreRules {
     global: Vec<u8>,
     /// Innermost first.
@@ -175,9 +174,10 @@ impl OuterIgnoreRules {
 }
 
 /// The rules in force inside one directory.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Rules(Arc<Chain>);
 
+#[derive(Default)]
 struct Chain {
     /// Innermost first.
     layers: Vec<Arc<Layer>>,
@@ -185,43 +185,25 @@ struct Chain {
     global: Arc<(Vec<u8>, Matcher)>,
 }
 
-/// The rule that decides on a path.
-pub struct Rule<'a> {
-    glob: &'a Glob,
-    /// None for a global rule.
-    origin: Option<(&'a Layer, usize)>,
-}
-
-impl Rule<'_> {
-    pub fn text(&self) -> &str {
-        self.glob.original()
-    }
-
-    pub fn file(&self) -> Option<PathBuf> {
-        self.origin.map_or_else(gitconfig_excludes_path, |(layer, kind)| layer.file(kind))
-    }
-}
-
 impl Verdict {
-    pub fn of(rule: Option<&Rule>) -> Self {
+    pub fn of(rule: Option<&Glob>) -> Self {
         match rule {
             None => Self::NoRule,
-            Some(rule) if rule.glob.is_whitelist() => Self::Kept,
+            Some(rule) if rule.is_whitelist() => Self::Kept,
             Some(_) => Self::Ignored,
         }
     }
 }
 
 impl Rules {
-    pub fn none() -> Self {
-        Self(Arc::new(Chain { layers: Vec::new(), global: Arc::default() }))
-    }
-
     pub fn new(outer_rules: &OuterIgnoreRules, cwd: &[u8]) -> Self {
         let layers = outer_rules.parents.iter();
         Self(Arc::new(Chain {
             layers: layers.filter_map(|(dir, sources)| Layer::new(dir, sources.clone())).collect(),
-            global: Arc::new((cwd.to_vec(), Matcher::new(&outer_rules.global))),
+            global: Arc::new((
+                cwd.to_vec(),
+                Matcher::new(&outer_rules.global, gitconfig_excludes_path),
+            )),
         }))
     }
 
@@ -247,16 +229,17 @@ impl Rules {
     /// `path` is absolute, and directly inside the directory that these rules are for.
     pub fn verdict(&self, path: &[u8], is_dir: bool) -> Verdict {
         let match_path = || below(&self.0.global.0, path).unwrap_or(path);
-        Verdict::of(self.rule(path, match_path, is_dir).as_ref())
+        Verdict::of(self.rule(path, match_path, is_dir))
     }
 
-    /// ripgrep matches the global rules with the path as the caller wrote it: `match_path`.
+    /// The one that decides. ripgrep matches the global rules with the path as the caller wrote
+    /// it: `match_path`.
     pub fn rule<P: AsRef<[u8]>>(
         &self,
         path: &[u8],
         match_path: impl FnOnce() -> P,
         is_dir: bool,
-    ) -> Option<Rule<'_>> {
+    ) -> Option<&Glob> {
         let Chain { layers, global } = &*self.0;
         // Git's rules stop at the top of the nearest repository.
         let git_layers =
@@ -264,15 +247,13 @@ impl Rules {
         let local = (0..KINDS).find_map(|kind| {
             let reach = if kind < FIRST_GIT_KIND { layers.len() } else { git_layers };
             let with_rules = |layer: &&Arc<Layer>| layer.matchers[kind].globs.is_some();
-            layers[..reach].iter().filter(with_rules).find_map(|layer| {
-                let glob = layer.matchers[kind].find(below(&layer.dir, path)?, is_dir)?;
-                Some(Rule { glob, origin: Some((layer, kind)) })
-            })
+            let mut layers = layers[..reach].iter().filter(with_rules);
+            layers.find_map(|layer| layer.matchers[kind].find(below(&layer.dir, path)?, is_dir))
         });
         if local.is_some() || git_layers == 0 || global.1.globs.is_none() {
             return local;
         }
-        Some(Rule { glob: global.1.find(match_path().as_ref(), is_dir)?, origin: None })
+        global.1.find(match_path().as_ref(), is_dir)
     }
 }
 

@@ -10,6 +10,9 @@ use crate::index::simd::prefetch;
 /// Rows are far apart in memory. Asking for several together overlaps the waits for them.
 const ROWS_AT_ONCE: usize = 12;
 
+/// Columns by the 64, as a word's index and its bits. In order, and with no word of zero.
+pub type Columns = Vec<(usize, u64)>;
+
 #[derive(Default)]
 pub struct Matrix {
     rows: usize,
@@ -22,6 +25,10 @@ pub struct Matrix {
     words: usize,
     /// The last few columns, which are written together. Until then they admit everything.
     staged: Vec<Vec<u64>>,
+}
+
+fn parts_of(plan: &Plan) -> &[Plan] {
+    if let Plan::All(parts) = plan { parts } else { std::slice::from_ref(plan) }
 }
 
 impl Matrix {
@@ -81,24 +88,41 @@ impl Matrix {
         (self.packed, self.packed_words, self.strips) = (packed, self.words, Vec::new());
     }
 
-    /// Start loading the rows of the first of some parts. Doing so for every matrix before any is
+    /// Start loading the rows that `admit` reads first. Doing so for every matrix before any is
     /// read overlaps the waits for them.
-    pub fn prefetch(&self, parts: &[Plan]) {
-        for part in parts.iter().take(ROWS_AT_ONCE) {
+    pub fn prefetch(&self, plan: &Plan) {
+        for part in parts_of(plan).iter().take(ROWS_AT_ONCE) {
             if let Plan::Has(feature) = part {
                 self.packed_row(position(*feature, self.rows)).iter().step_by(8).for_each(prefetch);
             }
         }
     }
 
-    /// A bit for each column that `plan` does not rule out. Some may lie past the last.
-    pub fn admit(&self, plan: &Plan) -> Vec<u64> {
+    /// The columns that `plan` does not rule out. Some may lie past the last.
+    pub fn admit(&self, plan: &Plan) -> Columns {
+        let parts = parts_of(plan);
+        // Until most columns are out, it is fastest to read rows whole.
         let mut words = vec![u64::MAX; self.words];
-        self.narrow(plan.parts(), &mut words);
-        if !self.staged.is_empty() {
-            words[self.words - 1] |= u64::MAX << ((self.columns - self.staged.len()) % 64);
+        let mut read = 0;
+        while let Some(Plan::Has(feature)) = parts.get(read).filter(|_| read < ROWS_AT_ONCE) {
+            let row = position(*feature, self.rows);
+            let (packed, later) = words.split_at_mut(self.packed_words);
+            packed.iter_mut().zip(self.packed_row(row)).for_each(|(bits, cell)| *bits &= cell);
+            for (strip, bits) in later.iter_mut().enumerate() {
+                *bits &= self.strips[strip * self.rows + row];
+            }
+            read += 1;
         }
-        words
+        let mut columns = words.into_iter().enumerate().filter(|(_, bits)| *bits != 0).collect();
+        self.narrow_by_all(&parts[read..], &mut columns);
+        if !self.staged.is_empty() {
+            let staged = u64::MAX << ((self.columns - self.staged.len()) % 64);
+            match columns.last_mut() {
+                Some((word, bits)) if *word == self.words - 1 => *bits |= staged,
+                _ => columns.push((self.words - 1, staged)),
+            }
+        }
+        columns
     }
 
     pub fn memory_bytes(&self) -> usize {
@@ -117,46 +141,51 @@ impl Matrix {
         }
     }
 
-    /// Clear the columns that any of `parts` rules out.
-    fn narrow(&self, parts: &[Plan], words: &mut [u64]) {
-        let mut left: Vec<_> = (0..words.len()).collect();
-        for group in parts.chunks(ROWS_AT_ONCE) {
-            left.retain(|&at| words[at] != 0);
-            for part in group.iter().take_while(|_| !left.is_empty()) {
-                match part {
-                    Plan::Has(feature) => self.and_row(position(*feature, self.rows), words, &left),
-                    Plan::All(parts) => self.narrow(parts, words),
-                    Plan::Any(branches) => self.narrow_by_any(branches, words),
-                }
+    #[inline(always)]
+    fn cell(&self, row: usize, word: usize) -> u64 {
+        match word.checked_sub(self.packed_words) {
+            Some(strip) => self.strips[strip * self.rows + row],
+            None => self.packed[row * self.packed_words + word],
+        }
+    }
+
+    /// Drop the columns that every branch rules out.
+    fn narrow_by_any(&self, branches: &[Plan], columns: &mut Columns) {
+        let allowed = columns.clone();
+        columns.iter_mut().for_each(|(_, bits)| *bits = 0);
+        for branch in branches {
+            let (mut found, mut kept) = (allowed.clone(), columns.iter_mut());
+            self.narrow_by_all(parts_of(branch), &mut found);
+            for (word, bits) in found {
+                kept.find(|(it, _)| *it == word).expect("a branch only drops words").1 |= bits;
             }
         }
+        columns.retain(|(_, bits)| *bits != 0);
     }
 
-    fn narrow_by_any(&self, branches: &[Plan], words: &mut [u64]) {
-        let mut unmatched = words.to_vec();
-        if words.iter().all(|&bits| bits != 0) {
-            branches.iter().for_each(|branch| self.prefetch(branch.parts()));
-        }
-        for branch in branches {
-            let mut found = unmatched.clone();
-            self.narrow(branch.parts(), &mut found);
-            unmatched.iter_mut().zip(found).for_each(|(bits, found)| *bits ^= found);
-        }
-        words.iter_mut().zip(unmatched).for_each(|(bits, unmatched)| *bits ^= unmatched);
-    }
-
-    /// Only the words at `left` may be other than zero.
-    fn and_row(&self, row: usize, words: &mut [u64], left: &[usize]) {
-        let (packed, later) = left.split_at(left.partition_point(|&at| at < self.packed_words));
-        let cells = self.packed_row(row);
-        // Until most words are out, it is fastest to read the row whole.
-        if packed.len() > cells.len() / 8 {
-            words.iter_mut().zip(cells).for_each(|(bits, cell)| *bits &= cell);
-        } else {
-            packed.iter().for_each(|&at| words[at] &= cells[at]);
-        }
-        for &at in later {
-            words[at] &= self.strips[(at - self.packed_words) * self.rows + row];
+    fn narrow_by_all(&self, parts: &[Plan], columns: &mut Columns) {
+        for group in parts.chunks(ROWS_AT_ONCE) {
+            if columns.is_empty() {
+                break;
+            }
+            let (mut rows, mut count) = ([0; ROWS_AT_ONCE], 0);
+            for part in group {
+                if let Plan::Has(feature) = part {
+                    rows[count] = position(*feature, self.rows);
+                    count += 1;
+                }
+            }
+            for (word, bits) in columns.iter_mut() {
+                *bits = rows[..count].iter().fold(*bits, |bits, &row| bits & self.cell(row, *word));
+            }
+            columns.retain(|(_, bits)| *bits != 0);
+            for part in group {
+                match part {
+                    Plan::All(parts) => self.narrow_by_all(parts, columns),
+                    Plan::Any(parts) if !columns.is_empty() => self.narrow_by_any(parts, columns),
+                    _ => {}
+                }
+            }
         }
     }
 }

@@ -9,7 +9,7 @@ mod simd;
 
 use fixedbitset::FixedBitSet;
 
-use crate::index::matrix::Matrix;
+use crate::index::matrix::{Columns, Matrix};
 use crate::index::plan::Plan;
 use crate::index::signature::{Block, SIZES, Signature};
 
@@ -42,20 +42,6 @@ struct SizeClass {
     free: Vec<u32>,
 }
 
-impl SizeClass {
-    /// Returns the column.
-    fn insert(&mut self, slot: Slot, bits: Vec<u64>) -> u32 {
-        if let Some(column) = self.free.pop() {
-            self.matrix.replace(column as usize, &bits);
-            self.slots[column as usize] = slot;
-            return column;
-        }
-        self.matrix.push(bits);
-        self.slots.push(slot);
-        self.slots.len() as u32 - 1
-    }
-}
-
 /// The places of a word's ones.
 pub fn ones(word: u64) -> impl Iterator<Item = usize> {
     let rests = std::iter::successors(Some(word), |rest| Some(rest & rest.wrapping_sub(1)));
@@ -63,7 +49,7 @@ pub fn ones(word: u64) -> impl Iterator<Item = usize> {
 }
 
 /// The blocks that may hold a whole match, for each matrix.
-pub struct Admitted(Vec<Vec<u64>>);
+pub struct Admitted(Vec<Columns>);
 
 pub struct Index {
     classes: Vec<SizeClass>,
@@ -80,7 +66,15 @@ impl Index {
     /// Returns the first slot of the file's chain.
     pub fn insert(&mut self, file: u32, signatures: Vec<Signature>) -> SlotId {
         signatures.into_iter().rfold(NO_SLOT, |next, Signature { block, size, bits }| {
-            let column = self.classes[size].insert(Slot { file, block, next }, bits);
+            let (class, slot) = (&mut self.classes[size], Slot { file, block, next });
+            let column = class.free.pop().unwrap_or(class.slots.len() as u32);
+            if let Some(reused) = class.slots.get_mut(column as usize) {
+                *reused = slot;
+                class.matrix.replace(column as usize, &bits);
+            } else {
+                class.slots.push(slot);
+                class.matrix.push(bits);
+            }
             SlotId((size as u32) << COLUMN_BITS | column)
         })
     }
@@ -95,23 +89,16 @@ impl Index {
     }
 
     pub fn admit(&self, plan: &Plan) -> Admitted {
-        self.classes.iter().for_each(|class| class.matrix.prefetch(plan.parts()));
+        self.classes.iter().for_each(|class| class.matrix.prefetch(plan));
         Admitted(self.classes.iter().map(|class| class.matrix.admit(plan)).collect())
     }
 
     pub fn add_files(&self, admitted: &Admitted, files: &mut FixedBitSet) {
         for (class, columns) in self.classes.iter().zip(&admitted.0) {
-            for (slots, &bits) in class.slots.chunks(64).zip(columns) {
-                let owners = ones(bits).filter_map(|bit| slots.get(bit)).map(|slot| slot.file);
-                owners.filter(|&file| file != NO_FILE).for_each(|file| files.insert(file as usize));
-            }
+            let all = columns.iter().flat_map(|&(at, bits)| ones(bits).map(move |it| at * 64 + it));
+            let owners = all.filter_map(|column| class.slots.get(column)).map(|slot| slot.file);
+            owners.filter(|&file| file != NO_FILE).for_each(|file| files.insert(file as usize));
         }
-    }
-
-    /// Where the text of a file's chain starts, which is after its BOM.
-    pub fn text_start(&self, id: SlotId) -> u32 {
-        let (class, column) = id.class_and_column();
-        if id == NO_SLOT { 0 } else { self.classes[class].slots[column].block.offset }
     }
 
     /// The admitted blocks of one file's chain, in the file's order.
@@ -119,8 +106,9 @@ impl Index {
         let mut blocks = Vec::new();
         while id != NO_SLOT {
             let (class, column) = id.class_and_column();
-            let slot = &self.classes[class].slots[column];
-            if admitted.0[class][column / 64] >> (column % 64) & 1 == 1 {
+            let (slot, columns) = (&self.classes[class].slots[column], &admitted.0[class]);
+            let found = columns.binary_search_by_key(&(column / 64), |(word, _)| *word);
+            if found.is_ok_and(|at| columns[at].1 >> (column % 64) & 1 == 1) {
                 blocks.push(slot.block);
             }
             id = slot.next;

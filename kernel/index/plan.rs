@@ -53,11 +53,6 @@ impl Plan {
         Self::all(shared)
     }
 
-    /// All of them must hold.
-    pub fn parts(&self) -> &[Self] {
-        if let Self::All(parts) = self { parts } else { std::slice::from_ref(self) }
-    }
-
     fn into_parts(self) -> Vec<Self> {
         match self {
             Self::All(parts) => parts,

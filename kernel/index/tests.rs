@@ -27,7 +27,7 @@ fn random_plan(random: &mut Random, depth: usize) -> Plan {
 
 fn admitted(matrix: &Matrix, plan: &Plan, columns: usize) -> Vec<usize> {
     let mut found = Vec::new();
-    for (word, bits) in matrix.admit(plan).into_iter().enumerate() {
+    for (word, bits) in matrix.admit(plan) {
         found.extend(ones(bits).map(|bit| word * 64 + bit));
     }
     found.retain(|&column| column < columns);

@@ -27,6 +27,7 @@ pub fn all_bytes<C: FromIterator<Vec<u8>>>(paths: impl IntoIterator<Item = OsStr
 }
 
 /// A path on its way to Python. PyO3 would try UTF-8 first, whatever the locale.
+#[derive(Clone)]
 pub struct FsPath<T>(pub T);
 
 impl<'py, T: AsRef<[u8]>> IntoPyObject<'py> for FsPath<T> {

@@ -55,7 +55,8 @@ impl Directory {
                 || step == LONGEST_STEP
                 || self.pattern.matches(&String::from_utf8_lossy(&name))
             {
-                return Ok(Some(Entry { path: join(&self.path, &name), name, kind }));
+                let path = FsPath(join(&self.path, &name));
+                return Ok(Some(Entry { path, name: FsPath(name), kind }));
             }
         }
         Ok(None)
@@ -65,23 +66,15 @@ impl Directory {
 /// Like `os.DirEntry`, for a caller that never follows links.
 #[pyclass(frozen)]
 pub struct Entry {
-    name: Vec<u8>,
-    path: Vec<u8>,
+    #[pyo3(get)]
+    name: FsPath<Vec<u8>>,
+    #[pyo3(get)]
+    path: FsPath<Vec<u8>>,
     kind: io::Result<fs::FileType>,
 }
 
 #[pymethods]
 impl Entry {
-    #[getter]
-    fn name(&self) -> FsPath<&[u8]> {
-        FsPath(&self.name)
-    }
-
-    #[getter]
-    fn path(&self) -> FsPath<&[u8]> {
-        FsPath(&self.path)
-    }
-
     #[pyo3(signature = (*, follow_symlinks))]
     fn is_dir(&self, py: Python, follow_symlinks: bool) -> PyResult<bool> {
         debug_assert!(!follow_symlinks);

@@ -195,24 +195,12 @@ pub fn grep(
     tree: Option<&Tree>,
     pattern: &Pattern,
     selection: &Selection,
-    keep: Option<usize>,
+    reads: bool,
+    amount: Option<usize>,
     limit: Limit,
 ) -> PyResult<(Files, Outcome)> {
     let grep = Grep { pattern: pattern.0.clone(), selection: selection.0.clone() };
-    let (tree, keep) = (tree.map(|tree| &tree.0), keep.unwrap_or(usize::MAX));
-    searched(py, limit, |stop| files(&grep, grep.find(tree, keep, stop)))
-}
-
-#[pyfunction]
-pub fn candidates(
-    py: Python,
-    tree: Option<&Tree>,
-    pattern: &Pattern,
-    selection: &Selection,
-    most: Option<usize>,
-    limit: Limit,
-) -> PyResult<(Files, Outcome)> {
-    let grep = Grep { pattern: pattern.0.clone(), selection: selection.0.clone() };
-    let (tree, most) = (tree.map(|tree| &tree.0), most.unwrap_or(usize::MAX));
-    searched(py, limit, |stop| files(&grep, grep.candidates(tree, most, stop)))
+    let (tree, amount) = (tree.map(|tree| &tree.0), amount.unwrap_or(usize::MAX));
+    let find = if reads { Grep::find } else { Grep::candidates };
+    searched(py, limit, |stop| files(&grep, find(&grep, tree, amount, stop)))
 }

@@ -21,7 +21,7 @@ mod _kernel {
     #[pymodule_export]
     use super::directory::Directory;
     #[pymodule_export]
-    use super::grep::{Files, Pattern, Rows, candidates, grep};
+    use super::grep::{Files, Pattern, Rows, grep};
     #[pymodule_export]
     use super::lines::line_starts;
     #[pymodule_export]

@@ -38,13 +38,12 @@ impl Filter {
         py: Python,
         cwd: OsString,
         globs: Vec<String>,
-        types: (Vec<String>, Vec<String>),
+        types: filter::FileTypes,
         hidden: bool,
         no_ignore: bool,
         skipped_names: Vec<OsString>,
     ) -> PyResult<Self> {
         let (cwd, skipped) = (bytes(cwd), all_bytes(skipped_names));
-        let types = filter::FileTypes { names: types.0, globs: types.1 };
         let compile = || filter::Filter::new(&cwd, &globs, &types, hidden, no_ignore, skipped);
         detached(py, compile)?.map(|filter| Self(Arc::new(filter))).map_err(value_error)
     }
@@ -141,7 +140,7 @@ pub fn glob<'py>(
         _ => Sort::Oldest,
     };
     let (tree, most) = (tree.map(|tree| &tree.0), stop.unwrap_or(usize::MAX));
-    let ((files, total), outcome) = searched(py, limit, |stop| {
+    let ((total, files), outcome) = searched(py, limit, |stop| {
         crate::search::glob::glob(tree, &selection.0, sort, most, stop)
     })?;
     let page = files.get(start..).unwrap_or_default();
@@ -193,8 +192,8 @@ pub fn fuzzy(
         favoured,
     };
     let tree = tree.map(|tree| &tree.0);
-    let ((hits, total), outcome) =
+    let ((total, hits), outcome) =
         searched(py, limit, |stop| crate::search::fuzzy::fuzzy(tree, &query, &selection.0, stop))?;
-    let hits = hits.into_iter().map(|hit| (FsPath(hit.path), hit.is_dir, hit.score));
+    let hits = hits.into_iter().map(|(score, path, is_dir)| (FsPath(path), is_dir, score.0));
     Ok((hits.collect(), total, outcome))
 }

@@ -62,14 +62,6 @@ pub struct Candidates {
     blocks: Option<Admitted>,
 }
 
-/// The only parts of a file that can match, as long as it has the stamp that it has here.
-#[derive(Clone, Default)]
-pub struct Parts {
-    pub blocks: Vec<Block>,
-    /// A line's offset counts from here, as if there were no BOM.
-    pub text_start: u32,
-}
-
 impl Catalog {
     pub fn add(&mut self, stamp: Stamp, dir: u32) -> u32 {
         let file = File { stamp, dir, position: 0, version: NonZeroU32::MIN, first_slot: NO_SLOT };
@@ -187,15 +179,16 @@ impl Catalog {
         self.indexed[id as usize].then(|| self.binary[id as usize])
     }
 
-    /// The parts of a candidate to read. None for all of it.
-    pub fn parts(&self, candidates: &Candidates, id: u32) -> Option<Parts> {
-        let (id, admitted) = (id as usize, candidates.blocks.as_ref()?);
+    /// The only parts of a candidate that can match while it has its stamp. None for all of it.
+    pub fn parts(&self, candidates: &Candidates, id: u32) -> Option<Vec<Block>> {
         // Where ripgrep gives up on a binary file depends on reading it from the start.
-        (self.indexed[id] && !self.binary[id]).then(|| {
-            let first = self.files[id].first_slot;
-            let blocks = self.index.blocks(admitted, first);
-            Parts { blocks, text_start: self.index.text_start(first) }
-        })
+        let admitted = candidates.blocks.as_ref().filter(|_| self.is_binary(id) == Some(false))?;
+        Some(self.index.blocks(admitted, self.files[id as usize].first_slot))
+    }
+
+    /// For an indexed text file, whose blocks cover all else.
+    pub fn has_bom(&self, id: u32) -> bool {
+        self.stamp(id).size() == u64::from(self.text_bytes[id as usize]) + 3
     }
 }
 

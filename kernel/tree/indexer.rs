@@ -6,9 +6,10 @@ use parking_lot::RwLock;
 
 use crate::fs::platform::{COARSE_SETTLE_NS, Stamp, as_path, errno, is_placeholder};
 use crate::fs::platform::{metadata, now_ns, open_file};
-use crate::index::signature::{FileSignatures, SignatureBuilder};
+use crate::index::signature::SignatureBuilder;
 use crate::parallel::{self, Stop};
 use crate::tree::Tree;
+use crate::tree::catalog::Reading;
 
 /// More than a call's time allows, on any machine that it matters on.
 const BATCH_FILES: usize = 8192;
@@ -25,11 +26,6 @@ pub struct Pass {
     pub hidden: bool,
     /// Whether large ones that have just changed can wait.
     pub defer_large: bool,
-}
-
-enum Reading {
-    Done(Option<(Stamp, FileSignatures)>),
-    Later,
 }
 
 /// Index pending files from id `start` on, until `stop`. Returns where to go on, if anywhere.
@@ -53,8 +49,9 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
             let (path, version) = (reading.file_path(id as u32), reading.catalog.files[id].version);
             drop(reading);
             // A search reads a file that cannot be indexed, and reports the error if it persists.
-            if let Reading::Done(done) = read(builder, &path, pass).unwrap_or(Reading::Done(None)) {
-                tree.write().catalog.commit(id as u32, version, done);
+            match read(builder, &path, pass) {
+                Err(error) if is_temporary(&error) => {}
+                done => tree.write().catalog.commit(id as u32, version, done.ok().flatten()),
             }
         },
     );
@@ -62,27 +59,28 @@ pub fn index_some(tree: &RwLock<Tree>, start: usize, pass: Pass, stop: &Stop) ->
     last.map(|id| id + 1).or(stop.has_stopped().then_some(start))
 }
 
-fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Reading> {
+/// Whether the file is to be tried again later.
+fn is_temporary(error: &io::Error) -> bool {
+    error.kind() == io::ErrorKind::Interrupted
+        || matches!(errno(error), libc::EMFILE | libc::ENFILE)
+}
+
+fn read(builder: &mut SignatureBuilder, path: &[u8], pass: Pass) -> io::Result<Option<Reading>> {
     let now = now_ns();
     // On macOS, opening a placeholder can already download it.
     if cfg!(target_os = "macos") && is_placeholder(&metadata(as_path(path))?) {
-        return Ok(Reading::Done(None));
+        return Ok(None);
     }
-    let (file, metadata) = match open_file(as_path(path)) {
-        Err(error) if matches!(errno(&error), libc::EMFILE | libc::ENFILE) => {
-            return Ok(Reading::Later);
-        }
-        opened => opened?,
-    };
+    let (file, metadata) = open_file(as_path(path))?;
     let stamp = Stamp::of(&metadata);
     // Reading a cloud placeholder would download it.
-    let is_costly = metadata.len() > pass.max_file_bytes || is_placeholder(&metadata);
+    let is_costly = stamp.size() > pass.max_file_bytes || is_placeholder(&metadata);
     if is_costly || stamp.changed_ns > now + COARSE_SETTLE_NS {
-        return Ok(Reading::Done(None));
+        return Ok(None);
     }
-    let quiet_ns = if pass.defer_large { metadata.len() as i64 * QUIET_NS_PER_BYTE } else { 0 };
+    let quiet_ns = if pass.defer_large { stamp.size() as i64 * QUIET_NS_PER_BYTE } else { 0 };
     if !stamp.has_settled(now) || stamp.changed_ns > now - quiet_ns {
-        return Ok(Reading::Later);
+        return Err(io::ErrorKind::Interrupted.into());
     }
-    Ok(Reading::Done(builder.sign(file)?.map(|signed| (stamp, signed))))
+    Ok(builder.sign(file)?.map(|signed| (stamp, signed)))
 }

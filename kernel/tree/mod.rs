@@ -90,6 +90,7 @@ pub struct ListedEntry {
     pub known: Option<u32>,
 }
 
+#[derive(Default)]
 pub struct Tree {
     pub root: Vec<u8>,
     pub dirs: Slab<Dir>,
@@ -119,23 +120,9 @@ pub struct Tree {
 impl Tree {
     pub fn new(root: Vec<u8>) -> Self {
         let outer_rules = OuterIgnoreRules::read(&root, &Evidence::default());
-        let mut tree = Self {
-            root_rules: Rules::new(&outer_rules, &root),
-            root,
-            dirs: Slab::new(),
-            catalog: Catalog::default(),
-            suffixes: Vec::new(),
-            by_path: HashMap::new(),
-            dirs_with_ignored_files: FixedBitSet::new(),
-            dirs_with_links: BTreeSet::new(),
-            unlisted: BTreeSet::new(),
-            unwatched_rules: HashSet::new(),
-            outer_rules,
-            rule_evidence: Evidence::default(),
-            dropped: Vec::new(),
-            name_bytes: 0,
-            names_clock: tick(),
-        };
+        let root_rules = Rules::new(&outer_rules, &root);
+        let mut tree =
+            Self { root, outer_rules, root_rules, names_clock: tick(), ..Self::default() };
         tree.add_dir(Vec::new(), ROOT, 0);
         tree.set_dir_visibility(ROOT, Visibility::Visible);
         tree

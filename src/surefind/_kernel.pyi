@@ -18,9 +18,6 @@ _Limit: TypeAlias = tuple[float | None, Callable[[], object]]
 # Each unreadable path with its errno; then whether time ran out, a folder moved, the resident
 # tree served, and anything was walked live.
 _Outcome: TypeAlias = tuple[list[tuple[str, int]], bool, bool, bool, bool]
-_Find: TypeAlias = Callable[
-    [Tree | None, Pattern, Selection, int | None, _Limit], tuple[Files, _Outcome]
-]
 # A line's number, its text, its spans in characters, and its bytes if they are not UTF-8.
 _Row: TypeAlias = tuple[int, str, tuple[tuple[int, int], ...], bytes | None]
 # The lines, their offsets in bytes, the context lines with whether they match, how many matching
@@ -132,7 +129,7 @@ class Selection:
 
 @final
 class Files:
-    """The files that match or, from `candidates`, that may. Each is named by its position."""
+    """The files that match, or that may. Each is named by its position."""
 
     @property
     def files_read(self) -> int: ...
@@ -167,11 +164,16 @@ class Rows:
         """The chunk is empty at the end, and when time has run out."""
 
 def grep(
-    tree: Tree | None, pattern: Pattern, selection: Selection, keep: int | None, limit: _Limit
-) -> tuple[Files, _Outcome]: ...
-def candidates(
-    tree: Tree | None, pattern: Pattern, selection: Selection, most: int | None, limit: _Limit
-) -> tuple[Files, _Outcome]: ...
+    tree: Tree | None,
+    pattern: Pattern,
+    selection: Selection,
+    reads: bool,
+    amount: int | None,
+    limit: _Limit,
+) -> tuple[Files, _Outcome]:
+    """If it `reads`, the files that match, with about `amount` of their lines held. If not, the
+    files that may match, or none if they are over `amount`."""
+
 def glob(
     tree: Tree | None, selection: Selection, order: str, start: int, stop: int | None, limit: _Limit
 ) -> tuple[list[str], list[float], int, list[Stamp | None], _Outcome]:

@@ -58,7 +58,7 @@ fn a_slash_anchors_a_rule_or_keeps_it_to_directories() {
 fn a_global_rule_sees_the_path_as_written() {
     let rules = chain("/*.c", &[("/r", &[(".git", "")])]);
     assert_eq!(verdicts(&rules, ["/r/a.c", "/r/s/a.c"]), [Ignored, NoRule]);
-    assert_eq!(rules.rule(b"/r/s/a.c", || "a.c", false).unwrap().text(), "/*.c");
+    assert_eq!(rules.rule(b"/r/s/a.c", || "a.c", false).unwrap().original(), "/*.c");
     assert!(rules.rule(b"/r/a.c", || "link/a.c", false).is_none());
 }
 
@@ -68,6 +68,6 @@ fn a_bad_line_is_skipped_and_noted() {
     assert_eq!(verdicts(&rules, ["/r/a", "/r/b", "/r/{"]), [Ignored, Ignored, NoRule]);
     assert!(rules.has_bad_lines());
     assert!(!chain("a", &[("/r", &[(".ignore", "b")])]).has_bad_lines());
-    let file = rules.rule(b"/r/a", || "a", false).unwrap().file();
+    let file = rules.rule(b"/r/a", || "a", false).unwrap().from().map(PathBuf::from);
     assert_eq!(file, Some(Path::new("/r").join(".ignore")));
 }

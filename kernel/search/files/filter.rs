@@ -27,8 +27,6 @@ pub struct Filter {
     pub names: Option<NameGlobs>,
     /// A file that fits them is admitted, if its directory fits too.
     names_decide: bool,
-    /// The globs only exclude directories or all that is in them, so a file's name is no matter.
-    only_dirs_matter: bool,
     pub hidden: bool,
     pub no_ignore: bool,
     skipped_names: Vec<Vec<u8>>,
@@ -38,13 +36,9 @@ pub struct Filter {
 pub type DirMemo = Option<bool>;
 
 /// File types by their names in ripgrep 15.0, and by the globs that another version gives them.
-#[derive(Default)]
-pub struct FileTypes {
-    pub names: Vec<String>,
-    pub globs: Vec<String>,
-}
+pub type FileTypes = (Vec<String>, Vec<String>);
 
-fn select_types(FileTypes { names, globs }: &FileTypes) -> Result<Option<Types>, ignore::Error> {
+fn select_types((names, globs): &FileTypes) -> Result<Option<Types>, ignore::Error> {
     if names.is_empty() && globs.is_empty() {
         return Ok(None);
     }
@@ -82,8 +76,6 @@ impl Filter {
             None => None,
         };
         let can_decide = |it: &NameGlobs| it.is_exact && (it.is_unanchored || globs.len() == 1);
-        let excludes_dirs =
-            |glob: &String| glob.starts_with('!') && (glob.ends_with('/') || glob.ends_with("/**"));
         Ok(Self {
             globs: (!overrides.is_empty()).then_some(overrides),
             has_includes,
@@ -91,16 +83,10 @@ impl Filter {
             types,
             names_decide: has_includes && !has_excludes && names.as_ref().is_some_and(can_decide),
             names,
-            only_dirs_matter: globs.iter().all(excludes_dirs),
             hidden,
             no_ignore,
             skipped_names,
         })
-    }
-
-    /// The same filter, for paths whose names the globs may not see whole.
-    pub fn without_name_tests(&self) -> Self {
-        Self { names: None, only_dirs_matter: false, ..self.clone() }
     }
 
     /// The least visible entries that it can take.
@@ -112,21 +98,10 @@ impl Filter {
         }
     }
 
-    /// The names that files must have, unless the directories are fixed too and so prune better.
-    pub fn names_anywhere(&self) -> Option<&NameGlobs> {
-        self.names.as_ref().filter(|names| !names.fixes_directories())
-    }
-
     /// False only for a file that `admits` would refuse.
     #[inline]
     pub fn may_admit_file(&self, name: NameFingerprint) -> bool {
         self.names.as_ref().is_none_or(|names| names.may_match(name))
-    }
-
-    /// False only if no file below `dir`, a path as the globs see it, can be admitted.
-    pub fn may_admit_below(&self, dir: impl FnOnce() -> Vec<u8>) -> bool {
-        let names = self.names.as_ref().filter(|names| names.fixes_directories());
-        names.is_none_or(|names| names.may_match_below(&dir()))
     }
 
     /// `ripgrep_path` gives the path as ripgrep would print it, which is what globs see.
@@ -166,11 +141,7 @@ impl Filter {
         if is_dir && !self.has_excludes && passes() {
             return true;
         }
-        if self.only_dirs_matter && !is_dir {
-            if *memo.get_or_insert_with(|| by_globs().is_ignore()) {
-                return false;
-            }
-        } else if let decided @ (Match::Ignore(_) | Match::Whitelist(_)) = by_globs() {
+        if let decided @ (Match::Ignore(_) | Match::Whitelist(_)) = by_globs() {
             return decided.is_whitelist();
         }
         match &self.types {

@@ -38,12 +38,11 @@ fn cause(selection: &Selection, scope: usize, rest: &[u8]) -> Option<(Place, Cau
         let is_hidden = is_hidden(&listed.find(|it| it.file_name() == as_path(name))?, name);
         let rule = rules.rule(&path, || selection.match_path(folder, name), is_dir);
         let rule = rule.filter(|_| !selection.filter.no_ignore);
-        let (verdict, ripgrep_path) =
-            (Verdict::of(rule.as_ref()), || selection.ripgrep_path(folder, name));
+        let (verdict, ripgrep_path) = (Verdict::of(rule), || selection.ripgrep_path(folder, name));
         if !selection.filter.admits(name, is_dir, is_hidden, &mut None, ripgrep_path, || verdict) {
             let cause = match rule {
                 Some(rule) if verdict == Verdict::Ignored => {
-                    ("ignored", Some(rule.text().into()), rule.file())
+                    ("ignored", Some(rule.original().into()), rule.from().map(PathBuf::from))
                 }
                 None if is_hidden && !selection.filter.hidden => ("hidden", None, None),
                 _ => return None,

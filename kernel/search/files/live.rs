@@ -76,8 +76,8 @@ impl Selection {
     ) -> (Vec<S>, Report) {
         let mut report = left.report;
         report.walked_live |= !left.dirs.is_empty();
-        let files = files.into_iter().chain(left.files.into_iter().map(F::from));
-        let mut jobs: Vec<_> = files.map(Job::Work).collect();
+        let mut jobs: Vec<_> = files.into_iter().map(Job::Work).collect();
+        jobs.extend(left.files.into_iter().map(|file| Job::Work(file.into())));
         let found = AtomicUsize::new(jobs.len());
         jobs.extend(left.dirs.into_iter().map(Job::Walk));
         let new_part = || (new_state(), Report::default());
@@ -106,7 +106,7 @@ impl Selection {
                 true => report.tree_changed = true,
                 false => report.fail(self, &dir.place, errno(&error)),
             }
-            (Vec::new(), Rules::none())
+            Default::default()
         });
         let (mut dirs, mut entries, mut memo) = (Vec::new(), Vec::new(), None);
         let folder = dir.place.as_folder();
@@ -139,7 +139,7 @@ impl Selection {
             listing.items.extend(self.links(&dir.place, report)?);
         }
         let rules = if self.filter.no_ignore {
-            Rules::none()
+            Rules::default()
         } else {
             let inherited = dir.rules.clone().unwrap_or_else(|| {
                 let outer = Rules::read_above(&path, &self.cwd);

@@ -10,7 +10,7 @@ use crate::tree::fingerprint::{NameFingerprint, SuffixFilter, letters, tail};
 const MAX_EXPANSIONS: usize = 48;
 
 /// A file can match one of the globs only if its name fits.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct NameGlobs {
     pub globs: Vec<String>,
     wildcards: Vec<Wildcard>,
@@ -76,13 +76,7 @@ fn fold_case(name: &str) -> String {
 
 impl NameGlobs {
     pub fn new<'a>(globs: impl Iterator<Item = &'a String>) -> Option<Self> {
-        let mut all = Self {
-            globs: Vec::new(),
-            wildcards: Vec::new(),
-            is_unanchored: true,
-            fixed_starts: Vec::new(),
-            is_exact: true,
-        };
+        let mut all = Self { is_unanchored: true, is_exact: true, ..Self::default() };
         for glob in globs {
             all.globs.push(glob.clone());
             let (dirs, name) = glob.split_at(glob.rfind('/').map_or(0, |slash| slash + 1));

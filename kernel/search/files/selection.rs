@@ -69,7 +69,7 @@ impl Place {
 pub type Order = Vec<u32>;
 
 /// A directory as one scope sees it.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Folder<'t> {
     pub scope: usize,
     pub rest: &'t [u8],
@@ -98,7 +98,8 @@ pub fn contains_cwd(cwd: &[u8], dir: &[u8]) -> bool {
 impl Selection {
     pub fn new(cwd: Vec<u8>, scopes: Vec<Scope>, mut filter: Arc<Filter>, follow: bool) -> Self {
         if scopes.iter().any(|scope| contains_cwd(&cwd, &scope.ripgrep_path)) {
-            filter = Arc::new(filter.without_name_tests());
+            // The globs may not see every name whole.
+            Arc::make_mut(&mut filter).names = None;
         }
         Self { cwd, scopes, filter, follow, started_ns: now_ns(), ..Self::default() }
     }
@@ -125,12 +126,14 @@ impl Selection {
 
     pub fn verdict(&self, rules: &Rules, folder: Folder, name: &[u8], is_dir: bool) -> Verdict {
         let path = join(&self.scopes[folder.scope].canonical_path, &join(folder.rest, name));
-        Verdict::of(rules.rule(&path, || self.match_path(folder, name), is_dir).as_ref())
+        Verdict::of(rules.rule(&path, || self.match_path(folder, name), is_dir))
     }
 
     /// Whether the globs can admit no file below a directory.
     pub fn can_skip_dir(&self, folder: Folder) -> bool {
-        !folder.rest.is_empty() && !self.filter.may_admit_below(|| self.match_path(folder, b""))
+        let names = self.filter.names.as_ref().filter(|names| names.fixes_directories());
+        !folder.rest.is_empty()
+            && names.is_some_and(|it| !it.may_match_below(&self.match_path(folder, b"")))
     }
 
     /// The paths by which the gate judges a directory: as it was reached, and as it really is.

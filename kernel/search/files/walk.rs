@@ -78,7 +78,8 @@ impl Selection {
 
     /// The only directories with a name below them that fits the globs, if that is worth knowing.
     fn relevant_dirs(&self, tree: &Tree) -> Option<FixedBitSet> {
-        let names = self.filter.names_anywhere()?;
+        // Directories that the globs fix prune better.
+        let names = self.filter.names.as_ref().filter(|names| !names.fixes_directories())?;
         let fitting = (0..).zip(&tree.suffixes).filter(|(_, files)| names.may_match_among(files));
         let parent_dirs: Vec<_> = fitting.map(|(id, _)| id).collect();
         let unknown = tree.unlisted_among(Visibility::Visible..=Visibility::Ignored);

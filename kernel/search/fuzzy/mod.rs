@@ -2,7 +2,7 @@
 
 pub mod score;
 
-use std::cmp::Ordering;
+use std::cmp::Reverse;
 use std::collections::{HashMap, HashSet};
 
 use parking_lot::RwLock;
@@ -14,8 +14,8 @@ use crate::search::files::live::LiveEntry;
 use crate::search::files::report::Report;
 use crate::search::files::selection::{Folder, Selection};
 use crate::search::files::walk::Visitor;
+use crate::search::first::First;
 use crate::search::fuzzy::score::{FolderFit, Word};
-use crate::search::glob::keep_first;
 use crate::tree::fingerprint::letters;
 use crate::tree::{Entry, Tree};
 
@@ -30,15 +30,8 @@ pub struct Query {
     pub favoured: HashMap<Vec<u8>, Names>,
 }
 
-pub struct FuzzyHit {
-    pub path: Vec<u8>,
-    pub is_dir: bool,
-    pub score: i32,
-}
-
-fn best_first(a: &FuzzyHit, b: &FuzzyHit) -> Ordering {
-    b.score.cmp(&a.score).then_with(|| a.path.cmp(&b.path))
-}
+/// Its score, its path, and whether it is a directory. The best sorts first.
+pub type FuzzyHit = (Reverse<i32>, Vec<u8>, bool);
 
 fn lowercase<'a>(text: &[u8], buffer: &'a mut Vec<u8>) -> &'a [u8] {
     buffer.clear();
@@ -61,18 +54,15 @@ struct Scorer<'a> {
     /// The last directory that had a hit or was jumped to, and its favoured names.
     folder: Option<(Vec<u8>, Option<&'a Names>)>,
     buffer: Vec<u8>,
-    /// A hit that scores less cannot be among the best.
-    floor: i32,
     favoured: Vec<FuzzyHit>,
-    hits: Vec<FuzzyHit>,
-    total: usize,
+    hits: First<FuzzyHit>,
 }
 
 impl<'a> Scorer<'a> {
     fn new(query: &'a Query, selection: &'a Selection) -> Self {
         let fits = vec![FolderFit::default(); query.words.len()];
-        let (folder, buffer, favoured, hits, total) = Default::default();
-        Self { query, selection, fits, folder, buffer, floor: i32::MIN, favoured, hits, total }
+        let (folder, buffer, favoured) = Default::default();
+        Self { query, selection, fits, folder, buffer, favoured, hits: First::new(query.most) }
     }
 
     fn descend(&mut self, name: &[u8], name_letters: u32) {
@@ -129,18 +119,13 @@ impl<'a> Scorer<'a> {
         // Of equal fits, the short name in the shallow directory is the likelier.
         let length = (name.len() + folder.rest.len() / 2).min(100);
         let score = sum / query.words.len().max(1) as i32 - length as i32;
-        self.total += 1;
         self.turn_to(folder);
         let dir = || self.selection.display_path(&folder.place(b""));
-        let hit = || FuzzyHit { path: join(&dir(), name), is_dir, score };
+        let hit = || (Reverse(score), join(&dir(), name), is_dir);
         if matches!(self.folder, Some((_, Some(favoured))) if favoured.contains(name)) {
             self.favoured.push(hit());
-        } else if score >= self.floor {
-            self.hits.push(hit());
-            if self.hits.len() > query.most.saturating_mul(2).max(64) {
-                keep_first(&mut self.hits, query.most, best_first);
-                self.floor = self.hits.iter().map(|hit| hit.score).min().unwrap_or(i32::MAX);
-            }
+        } else {
+            self.hits.offer(|last| Reverse(score) <= last.0, hit);
         }
     }
 }
@@ -164,26 +149,23 @@ impl<'t> Visitor<'t> for Scorer<'_> {
     }
 }
 
-/// The best `most` hits and the favoured ones, in no order, and how many fit. The selection has one scope.
+/// How many fit, and the best `most` with the favoured ones. The selection has one scope.
 pub fn fuzzy(
     tree: Option<&RwLock<Tree>>,
     query: &Query,
     selection: &Selection,
     stop: &Stop,
-) -> ((Vec<FuzzyHit>, usize), Report) {
+) -> ((usize, Vec<FuzzyHit>), Report) {
     let new_scorer = || Scorer::new(query, selection);
     let mut resident = new_scorer();
     let mut left = selection.walk_resident(tree.map(RwLock::read).as_deref(), &mut resident);
     (left.wants_dirs, left.files) = (true, Vec::new());
     let (live, report) =
         selection.finish_walk(left, Vec::new(), stop, new_scorer, Scorer::consider_live);
-    let Scorer { mut hits, mut favoured, mut total, .. } = resident;
+    let Scorer { mut hits, mut favoured, .. } = resident;
     for part in live {
-        hits.extend(part.hits);
+        hits.merge(part.hits, |hit| hit);
         favoured.extend(part.favoured);
-        total += part.total;
     }
-    keep_first(&mut hits, query.most, best_first);
-    hits.extend(favoured);
-    ((hits, total), report)
+    ((hits.total + favoured.len(), [hits.into_sorted(), favoured].concat()), report)
 }

@@ -6,13 +6,14 @@ use fixedbitset::FixedBitSet;
 
 use crate::fs::platform::{Stamp, as_path, below};
 use crate::index::plan::EVERYTHING;
+use crate::index::signature::Block;
 use crate::search::files::gate::real_path;
 use crate::search::files::live::{LiveEntry, PendingWalk};
 use crate::search::files::selection::{Folder, Place, Selection};
 use crate::search::files::walk::Visitor;
 use crate::search::grep::lines::Line;
 use crate::search::pattern::Pattern;
-use crate::tree::catalog::{Candidates, Parts};
+use crate::tree::catalog::Candidates;
 use crate::tree::visibility::Visibility;
 use crate::tree::{Contents, Entry, Tree};
 
@@ -25,8 +26,9 @@ pub struct Hit {
     pub place: Place,
     /// Of the version that the fields below are about.
     pub stamp: Stamp,
-    /// None if it must be read whole. They have no block if the index rules it out.
-    pub parts: Option<Parts>,
+    /// None if it must be read whole. There are none if the index rules it out.
+    pub parts: Option<Vec<Block>>,
+    pub has_bom: bool,
     /// None unless it is in the index.
     pub is_binary: Option<bool>,
     pub count: u64,
@@ -55,7 +57,12 @@ pub fn pick(
     let candidates = tree.catalog.candidates(plan, options.multiline, options.text);
     let takes_all = options.wants_unmatched();
     let relevant_dirs = relevant_dirs(tree, selection, &candidates).filter(|_| !takes_all);
-    let mut picker = Picker { tree, candidates, takes_all, relevant_dirs, hits: Vec::new(), most };
+    let hits = Vec::with_capacity(if relevant_dirs.is_some() {
+        0
+    } else {
+        candidates.files.count_ones(..)
+    });
+    let mut picker = Picker { tree, candidates, takes_all, relevant_dirs, hits, most };
     let mut left = selection.walk_resident(Some(tree), &mut picker);
     left.report.used_tree &= !tree.catalog.indexed.is_clear() && *plan != EVERYTHING;
     if selection.follow && left.report.used_tree {
@@ -106,11 +113,11 @@ impl<'t> Picker<'t> {
 
     fn add(&mut self, place: Place, id: u32) {
         let catalog = &self.tree.catalog;
-        let is_ruled_out = !self.may_match(id);
         let parts =
-            is_ruled_out.then(Parts::default).or_else(|| catalog.parts(&self.candidates, id));
-        let (stamp, is_binary) = (catalog.stamp(id), catalog.is_binary(id));
-        self.hits.push(Hit { place, stamp, parts, is_binary, count: 0, lines: Vec::new() });
+            if self.may_match(id) { catalog.parts(&self.candidates, id) } else { Some(vec![]) };
+        let (stamp, has_bom, is_binary) =
+            (catalog.stamp(id), catalog.has_bom(id), catalog.is_binary(id));
+        self.hits.push(Hit { place, stamp, parts, has_bom, is_binary, ..Hit::default() });
     }
 
     #[inline]
@@ -152,9 +159,6 @@ fn relevant_dirs(
     candidates: &Candidates,
 ) -> Option<FixedBitSet> {
     let (catalog, most) = (&tree.catalog, tree.dirs.len() / 2);
-    if candidates.files.intersection_count(&catalog.visible) > most {
-        return None;
-    }
     let tops =
         selection.scopes.iter().filter_map(|scope| tree.find_absolute(&scope.canonical_path));
     let reach = tops.map(|id| tree.dir(id).visibility).fold(selection.filter.reach(), Ord::max);
@@ -162,5 +166,7 @@ fn relevant_dirs(
     // Ignored files are not indexed.
     let ignored = tree.dirs_with_ignored_files.ones().take_while(|_| reach == Visibility::Ignored);
     let ends = files.map(|id| catalog.files[id].dir).chain(ignored.map(|id| id as u32));
-    Some(tree.with_ancestors(ends.chain(tree.unlisted_among(Visibility::Visible..=reach))))
+    let ends: Vec<_> = ends.take(most + 1).collect();
+    let unlisted = tree.unlisted_among(Visibility::Visible..=reach);
+    (ends.len() <= most).then(|| tree.with_ancestors(ends.into_iter().chain(unlisted)))
 }

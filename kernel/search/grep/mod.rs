@@ -10,7 +10,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 
 use crate::fs::platform::Stamp;
 use crate::parallel::Stop;
@@ -114,11 +114,12 @@ impl Grep {
         let holds_lines = options.lines_before + options.lines_after == 0 && !unmatched;
         let room = AtomicIsize::new(keep.min(isize::MAX as usize) as isize * holds_lines as isize);
         let max_count = if unmatched { Some(1) } else { options.max_count };
-        let new_state =
-            || (Scanner::new(pattern, selection, &matcher, false, stop), Found::default());
-        let scan = |(scanner, part): &mut (Scanner, Found), hit: Hit, report: &mut Report| {
-            if hit.parts.as_ref().is_some_and(|parts| parts.blocks.is_empty()) {
-                return part.hits.push(hit);
+        // Made by the caller, since a helper's share of the heap would not be handed back.
+        let found = Mutex::new(Found { hits: Vec::with_capacity(hits.len()), ..Found::default() });
+        let new_scanner = || Scanner::new(pattern, selection, &matcher, false, stop);
+        let scan = |scanner: &mut Scanner, hit: Hit, report: &mut Report| {
+            if hit.parts.as_ref().is_some_and(Vec::is_empty) {
+                return found.lock().hits.push(hit);
             }
             let take = room.load(Relaxed).max(0) as usize;
             let wanted = Wanted { take, count_all: true, max_count, ..Wanted::default() };
@@ -129,34 +130,28 @@ impl Grep {
             {
                 report.note_unread(selection, &hit.place, error);
             }
-            part.files_read += 1;
-            part.unindexed += usize::from(hit.is_binary.is_none());
             let Scanned { lines, count, stamp, is_binary, .. } = collector.scanned;
+            if take > 0 {
+                let weights = lines.iter().map(|line| 1 + line.text.len() / LINE_BYTES);
+                room.fetch_sub(weights.sum::<usize>() as isize, Relaxed);
+            }
+            let mut found = found.lock();
+            found.files_read += 1;
+            found.unindexed += usize::from(hit.is_binary.is_none());
             let is_unmatched = count == 0 && !is_binary && read.is_ok() && !stop.has_stopped();
             if unmatched && is_unmatched || !unmatched && count > 0 {
-                if !lines.is_empty() {
-                    let weights = lines.iter().map(|line| 1 + line.text.len() / LINE_BYTES);
-                    room.fetch_sub(weights.sum::<usize>() as isize, Relaxed);
-                }
                 let parts = hit.parts.filter(|_| stamp == hit.stamp);
-                part.hits.push(Hit { stamp, parts, count, lines, ..hit });
+                found.hits.push(Hit { stamp, parts, count, lines, ..hit });
             }
         };
-        let (parts, report) = selection.finish_walk(left, hits, stop, new_state, scan);
-        let mut found = Found::default();
-        for (_, part) in parts {
-            found.hits.extend(part.hits);
-            found.files_read += part.files_read;
-            found.unindexed += part.unindexed;
-        }
-        (found, report)
+        let (_, report) = selection.finish_walk(left, hits, stop, new_scanner, scan);
+        (found.into_inner(), report)
     }
 
     fn sort(&self, hits: &mut Vec<Hit>) {
         let display_path = |hit: &Hit| self.selection.display_path(&hit.place);
         if matches!(&self.selection.scopes[..], [scope] if scope.way_to_root.is_empty()) {
-            // A stable sort, since it merges the runs that each thread has kept in order.
-            hits.sort_by(|a, b| a.place.rest.cmp(&b.place.rest));
+            hits.sort_unstable_by(|a, b| a.place.rest.cmp(&b.place.rest));
         } else {
             // Scopes may overlap. A file that is named is searched further than one that is found.
             hits.sort_by_cached_key(|hit| (display_path(hit), !hit.place.rest.is_empty()));

@@ -54,7 +54,9 @@ impl Grep {
                 let mut write = |number: u64, line: &[u8]| {
                     piece.bytes.extend_from_slice(&prefix);
                     if let Some(separator) = &format.after_number {
-                        push_decimal(&mut piece.bytes, number);
+                        piece
+                            .bytes
+                            .extend_from_slice(itoa::Buffer::new().format(number).as_bytes());
                         piece.bytes.extend_from_slice(separator);
                     }
                     piece.bytes.extend_from_slice(line);
@@ -83,11 +85,4 @@ fn printed(selection: &Selection, place: &Place) -> Vec<u8> {
     let mut path = selection.scopes[place.scope].argument_path.clone();
     path.extend(as_path(&place.rest));
     path.into_os_string().into_encoded_bytes()
-}
-
-fn push_decimal(text: &mut Vec<u8>, number: u64) {
-    if number >= 10 {
-        push_decimal(text, number / 10);
-    }
-    text.push(b'0' + (number % 10) as u8);
 }

@@ -13,7 +13,6 @@ use crate::search::grep::candidates::Hit;
 use crate::search::grep::lines::Collector;
 use crate::search::pattern::Pattern;
 use crate::search::pattern::matcher::Compiled;
-use crate::tree::catalog::Parts;
 
 /// A file up to this size is read with one call, where ripgrep's searcher makes three or more.
 const SMALL_FILE_BYTES: u64 = 256 * 1024;
@@ -55,7 +54,7 @@ impl<'a> Scanner<'a> {
         // block is the whole file and only a count is wanted, the size is enough, and saves a call.
         let size = hit.stamp.size() as usize;
         let is_read = sink.only_counts()
-            && parts.is_some_and(|it| matches!(it.blocks[..], [all] if all.len as usize == size))
+            && parts.is_some_and(|it| matches!(it[..], [all] if all.len as usize == size))
             && read_at(&file, room(&mut self.buffer, size + 1), 0).is_ok_and(|count| count == size);
         let stamp = if is_read { hit.stamp } else { Stamp::of(&regular_metadata(&file)?) };
         sink.scanned.stamp = stamp;
@@ -80,12 +79,14 @@ impl<'a> Scanner<'a> {
         });
         if is_read {
             return searcher.search_slice(matcher, &self.buffer[..size], sink);
-        } else if let Some(Parts { blocks, text_start }) = parts {
+        } else if let Some(blocks) = parts {
             for &block in blocks {
                 if sink.is_full() || self.stop.is_due() {
                     break;
                 }
-                sink.base = Block { offset: block.offset - text_start, ..block };
+                // A line's offset counts as if there were no BOM.
+                let offset = block.offset.saturating_sub(3 * u32::from(hit.has_bom));
+                sink.base = Block { offset, ..block };
                 let text = read_block(&file, block, &mut self.buffer)?;
                 searcher.search_slice(matcher, text, &mut *sink)?;
             }

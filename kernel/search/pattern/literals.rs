@@ -14,8 +14,6 @@ const MIN_BYTES: usize = 4;
 /// The same for texts that are the whole match, and so are seldom found in vain.
 const MIN_WHOLE_BYTES: usize = 3;
 const MAX_TEXTS: usize = 32;
-/// Two texts are looked for in this much at a time, which bounds what is read again after a find.
-const STRETCH_BYTES: usize = 2048;
 
 pub struct Literals {
     finder: Finder,
@@ -24,8 +22,7 @@ pub struct Literals {
 }
 
 enum Finder {
-    /// Each by its rarest bytes. The other finder goes by their starts, which names often share.
-    Few(Vec<memmem::Finder<'static>>),
+    One(Box<memmem::Finder<'static>>),
     Several(Box<packed::Searcher>),
 }
 
@@ -66,9 +63,7 @@ impl Literals {
             return None;
         }
         let finder = match all {
-            [_] | [_, _] => {
-                Finder::Few(all.iter().map(|it| memmem::Finder::new(it).into_owned()).collect())
-            }
+            [text] => Finder::One(Box::new(memmem::Finder::new(text).into_owned())),
             _ => Finder::Several(Box::new(packed::Searcher::new(all)?)),
         };
         let is_exact = texts.is_exact() && hir.properties().look_set().is_empty() && !whole_word;
@@ -79,14 +74,10 @@ impl Literals {
     #[inline]
     pub fn find(&self, text: &[u8], at: usize) -> Option<Range<usize>> {
         match &self.finder {
-            Finder::Few(finders) => (at..text.len()).step_by(STRETCH_BYTES).find_map(|start| {
-                let find = |finder: &memmem::Finder| {
-                    let len = finder.needle().len();
-                    let stretch = &text[start..text.len().min(start + STRETCH_BYTES + len - 1)];
-                    finder.find(stretch).map(|found| start + found..start + found + len)
-                };
-                finders.iter().filter_map(find).min_by_key(|found| found.start)
-            }),
+            Finder::One(finder) => {
+                let start = at + finder.find(&text[at..])?;
+                Some(start..start + finder.needle().len())
+            }
             Finder::Several(finder) => {
                 Some(finder.find_in(text, Span::from(at..text.len()))?.range())
             }

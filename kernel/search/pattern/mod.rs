@@ -20,8 +20,6 @@ use crate::search::pattern::matcher::{Compiled, LinePrefilter};
 
 /// Up to this many files are searched in less time than a prefilter takes to build.
 const MAX_PLAIN_FILES: usize = 8;
-/// Past this many files, ripgrep's matcher is worth building for a regex with no literals.
-const MAX_LIGHT_FILES: usize = 256;
 const MAX_RECENT: usize = 16;
 
 /// The small regexes of the last searches, oldest first. A page's context, its hints and its next
@@ -152,10 +150,9 @@ impl Pattern {
 
     /// The matcher that suits a search of so many files.
     pub fn matcher(&self, files: usize) -> Result<Compiled, &Error> {
-        let is_small = files <= MAX_LIGHT_FILES && self.full.get().is_none();
         if let Some(light) = &self.parsed.light
             && (light.literals().is_some()
-                || is_small && *self.plan() != EVERYTHING && !light.has_word_boundaries())
+                || *self.plan() != EVERYTHING && !light.has_word_boundaries())
         {
             return Ok(Compiled::Light(light.clone()));
         }

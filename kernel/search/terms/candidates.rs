@@ -98,7 +98,7 @@ fn most_in_one_block(
         let parts = catalog.parts(&by_term[term], id);
         // The index knows nothing of a term that is too short, so any block may have it.
         anywhere |= TermSet::from(parts.is_none()) << term;
-        for block in parts.unwrap_or_default().blocks {
+        for block in parts.unwrap_or_default() {
             *by_block.entry(block.offset).or_default() |= 1 << term;
         }
     }

@@ -82,28 +82,17 @@ impl<'a> TermCounter<'a> {
     /// For each term, the line of each of its first `most` occurrences, in order.
     pub fn lines(&mut self, path: &[u8], terms: usize, most: usize) -> io::Result<Vec<Vec<u32>>> {
         let (mut lines, mut line) = (vec![Vec::new(); terms], 1u32);
-        read_text(
-            path,
-            &mut self.buffer,
-            || self.stop.is_due(),
-            |text| {
-                let mut found = Vec::new();
-                self.matcher.find(text, |at, term| found.push((at, term)));
-                found.sort_unstable();
-                let mut counted_to = 0;
-                let mut line_at = |at| {
-                    let breaks = memchr_iter(b'\n', &text[counted_to..at]).count();
-                    (line, counted_to) = (line.saturating_add(breaks as u32), at);
-                    line
-                };
-                for (at, term) in found {
-                    if lines[term].len() < most {
-                        lines[term].push(line_at(at));
-                    }
-                }
-                line_at(text.len());
-            },
-        )?;
+        let visit = |text: &[u8]| {
+            let breaks: Vec<_> = memchr_iter(b'\n', text).collect();
+            let line_at = |at| line.saturating_add(breaks.partition_point(|&end| end < at) as u32);
+            self.matcher.find(text, |at, term| lines[term].push(line_at(at)));
+            line = line_at(text.len());
+            for numbers in &mut lines {
+                numbers.sort_unstable();
+                numbers.truncate(most);
+            }
+        };
+        read_text(path, &mut self.buffer, || self.stop.is_due(), visit)?;
         Ok(lines)
     }
 }

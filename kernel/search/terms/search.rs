@@ -7,7 +7,7 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use parking_lot::RwLock;
+use parking_lot::{Mutex, RwLock};
 use regex_automata::meta::{BuildError, Regex};
 use regex_automata::util::syntax;
 
@@ -170,38 +170,24 @@ impl TermSearch {
         found: &mut TermSearchResult,
         stop: &Stop,
     ) -> (u64, u64) {
-        let selection = &self.selection;
-        let new_state =
-            || (TermCounter::new(&self.matcher, &self.heading, stop), TermSearchResult::default());
-        let (parts, report) = selection.finish_walk(
-            left,
-            files,
-            stop,
-            new_state,
-            |(counter, part), place, report| {
-                part.files_read += 1;
-                match counter.count(&selection.canonical_path(&place), &place) {
-                    Ok(Some(file)) => {
-                        part.text_files += 1;
-                        part.text_bytes += file.bytes;
-                        part.files.extend(Some(file).filter(|file| !file.terms.is_empty()));
-                    }
-                    Ok(None) => {}
-                    Err(error) => report.note_unread(selection, &place, &error),
-                }
-            },
-        );
-        found.report.merge(report);
-        let (mut text_files, mut text_bytes) = (0, 0);
-        for (_, part) in parts {
-            for count in part.files.iter().flat_map(|file| &file.terms) {
+        let shared = Mutex::new((found, (0, 0)));
+        let new_counter = || TermCounter::new(&self.matcher, &self.heading, stop);
+        let count = |counter: &mut TermCounter, place: Place, report: &mut Report| {
+            let read = counter.count(&self.selection.canonical_path(&place), &place);
+            let read = read.inspect_err(|error| report.note_unread(&self.selection, &place, error));
+            let (found, text) = &mut *shared.lock();
+            found.files_read += 1;
+            let Ok(Some(file)) = read else { return };
+            *text = (text.0 + 1, text.1 + file.bytes);
+            for count in &file.terms {
                 found.matching_files[usize::from(count.term)] += f64::from(count.in_text.min(1));
             }
-            found.files.extend(part.files);
-            found.files_read += part.files_read;
-            (text_files, text_bytes) = (text_files + part.text_files, text_bytes + part.text_bytes);
-        }
-        (text_files, text_bytes)
+            found.files.extend(Some(file).filter(|file| !file.terms.is_empty()));
+        };
+        let (_, report) = self.selection.finish_walk(left, files, stop, new_counter, count);
+        let (found, text) = shared.into_inner();
+        found.report.merge(report);
+        text
     }
 
     /// Keeps the best files by a rough BM25. The caller ranks them.

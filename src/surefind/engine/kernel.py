@@ -145,12 +145,12 @@ class KernelEngine:
         budget: Budget,
         check: bool = True,
     ) -> Hits:
-        return self._find(_kernel.grep, options, selection, keep, budget, check).hits()
+        return self._find(options, selection, keep, budget, check, reads=True).hits()
 
     def candidates(
         self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
     ) -> Candidates:
-        reader = self._find(_kernel.candidates, options, selection, most, budget, True)
+        reader = self._find(options, selection, most, budget, check=True, reads=False)
         files = reader.files
         paths, _, mtimes = files.columns()
         return Candidates(
@@ -219,12 +219,12 @@ class KernelEngine:
 
     def _find(
         self,
-        find: "_kernel._Find",
         options: GrepOptions,
         selection: Selection,
         amount: int | None,
         budget: Budget,
         check: bool,
+        reads: bool,
     ) -> _Reader:
         compiled = compile_selection(selection)  # first, since a move counts from here on
         try:
@@ -234,7 +234,7 @@ class KernelEngine:
         except ValueError as error:
             raise PatternError(str(error)) from None
         tree = self._swept(selection.scopes, compiled.name_globs)
-        files, went = find(tree, pattern, compiled, amount, limit_of(budget))
+        files, went = _kernel.grep(tree, pattern, compiled, reads, amount, limit_of(budget))
         reason, walked_live = None, went[4]
         if walked_live or files.unindexed or not pattern.narrows:
             reason = self._scan_reason or _why_scanned(
