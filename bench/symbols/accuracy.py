@@ -15,8 +15,8 @@ from pathlib import Path
 
 from surefind.results import Match
 from surefind.symbols.document import Document
-from surefind.symbols.entries import Entry, Role
 from surefind.symbols.marking import mark_definitions
+from surefind.symbols.outline import Entry, Role
 from surefind.symbols.worker.parsing import parse
 
 from .oracles import CTAGS_KINDS, Tag, ctags, own_parser

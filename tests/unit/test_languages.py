@@ -8,9 +8,9 @@ from pathlib import Path
 import pytest
 from msgspec.structs import replace
 
-from surefind.symbols.entries import Role
 from surefind.symbols.languages import LANGUAGES, Language, language_of, needs_first_line
 from surefind.symbols.line_rules import LineRules
+from surefind.symbols.outline import Role
 from surefind.symbols.worker import query
 from surefind.symbols.worker.parsing import parse
 from surefind.symbols.worker.syntax import Tree

@@ -4,7 +4,6 @@ import os
 import re
 from typing import NoReturn
 
-from ..engine.request import Selection
 from ..options import GrepOptions
 from ..search.context import SearchContext
 from ..service.call import Call
@@ -111,7 +110,7 @@ def _most_candidates(context: SearchContext, command: Command, request: Request)
         return None
     if status.files < _SMALL_TREE_FILES:
         if status.freshness == "sweep":  # a listing sweeps it, or it would never be seen to grow
-            selection = Selection(cwd=context.cwd, scopes=tuple(context.scopes))
+            selection = context.selection()
             context.run(lambda: selects_any(context, selection))
         raise PassThrough("a small tree")
     if command.mode == "files":

@@ -23,8 +23,8 @@ from ..search.definition.located import Located, best_first
 from ..search.definition.names import names_in
 from ..search.file_kinds import is_test
 from ..search.parse_ahead import parse_ahead
-from ..symbols.documents import WHOLE, Allowance
-from ..symbols.entries import Role
+from ..symbols.documents import Allowance
+from ..symbols.outline import Role
 from . import weights
 from .helpers import helpers_in, take_helper
 from .parts import take_window
@@ -221,7 +221,7 @@ class _Answer:
         is_large = entry.end_line - entry.start_line >= min(WHOLE_LINES, len(shown))
         if entry.kind in _CALLABLE or not is_large:
             return []
-        context.documents.parse([(owner.document, WHOLE)], context.budget, Allowance())
+        context.parse_whole(owner.document)
         last = entry.start_line
         for each in owner.document.outline.entries:
             if last < each.start_line <= entry.end_line and each.is_outlined:

@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 
+from ..results import Symbol
 from ..search.context import SearchContext
 from ..symbols.document import Document
 from ..symbols.documents import Allowance
-from ..symbols.entries import CALLABLE_KINDS, Entry, Role
+from ..symbols.outline import CALLABLE_KINDS, Entry, Role
 from . import weights
 from .plan import Place, Plan, heading_bytes
 from .uses.project import Project
@@ -15,6 +17,7 @@ from .uses.things import sole
 
 _FUNCTIONS = ("function", "method")
 _KINDS = (*_FUNCTIONS, "constant", "variable", "macro", "enumerator")
+_CONSTRUCTORS = ("__init__", "constructor")
 _ROLES = (Role.DEFINITION, Role.VALUE, Role.MEMBER)
 _ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 
@@ -48,13 +51,22 @@ def take_near_helpers(context: SearchContext, plan: Plan, place: Place, are_all:
         if are_all or it.kind not in _FUNCTIONS or it.name in anchors
     }
     if names := names - {symbol.name}:
-        others = (it for it in entries if it.kind in CALLABLE_KINDS and it.name not in names)
-        own = range(symbol.start_line, symbol.end_line + 1)
-        unused = (it for it in others if it.end_line < own.start or it.start_line >= own.stop)
-        context.documents.read_facts_without(document, unused, context.budget)
+        document.facts, shorter = None, partial(_without_other_functions, document, symbol, names)
+        context.documents.read_facts([document], context.budget, Allowance(), shorter=shorter)
         for home, entry in helpers_in(Project(context, Allowance(0)), document, lines, names):
             if home is document:
                 take_helper(plan, home, entry)
+
+
+def _without_other_functions(document: Document, symbol: Symbol, names: set[str]) -> bytes:
+    """Its text with those blank, for a quick parse. Constructors give fields their types."""
+    text, starts, kept = bytearray(document.text), document.starts, {*names, *_CONSTRUCTORS}
+    for it in document.outline.entries:
+        is_apart = it.end_line < symbol.start_line or it.start_line > symbol.end_line
+        if is_apart and it.kind in CALLABLE_KINDS and it.name not in kept:
+            start, end = starts[it.start_line], starts[it.end_line + 1] - 1
+            text[start:end] = b" " * (end - start)
+    return bytes(text)
 
 
 def helpers_in(

@@ -3,8 +3,7 @@
 from operator import attrgetter
 
 from ..search.context import SearchContext
-from ..symbols.entries import CALLABLE_KINDS
-from ..symbols.outline import LineKind
+from ..symbols.outline import CALLABLE_KINDS, LineKind
 from . import weights
 from .helpers import take_near_helpers
 from .plan import Place, Plan
@@ -33,8 +32,8 @@ def share_out(context: SearchContext, plan: Plan, places: list[Place]) -> None:
             take_near_helpers(context, plan, places[0], are_all=False)
         matches = [(it, line, shares[it] / len(it.anchors)) for it in places for line in it.anchors]
         for rank, (place, anchor, _) in enumerate(matches[: weights.MOST_WINDOWS]):
-            own = ((line, part) for it, line, part in matches if it.document is place.document)
-            share = sum(part for line, part in own if abs(line - anchor) <= weights.BELOW)
+            own = [(line, part) for it, line, part in matches if it.document is place.document]
+            share = sum([part for line, part in own if abs(line - anchor) <= weights.BELOW])
             if are_few and not rank:
                 share = max(share, weights.FIRST_SHARE)
             if share >= weights.WINDOW_SHARE:

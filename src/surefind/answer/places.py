@@ -4,15 +4,13 @@ import os
 import re
 from itertools import islice
 
-from ..engine.request import Selection
 from ..output.escaping import code, quoted
 from ..results import Hint
 from ..search.context import SearchContext
 from ..search.grep_page import no_symbols
 from ..search.scope import resolve_scopes
 from ..symbols.document import Document
-from ..symbols.documents import WHOLE, Allowance
-from ..symbols.entries import Entry
+from ..symbols.outline import Entry
 from ..system.paths import from_directory, openable, shared_start
 
 PLACE = re.compile(r'(?:file://)?(.*[./\\].*?):(\d{1,9})(?:[:-]\d+)?|File "(.+)", line (\d{1,9}).*')
@@ -50,8 +48,7 @@ def document_at(context: SearchContext, written: str, line: int) -> Document | H
 
 def entry_around(context: SearchContext, document: Document, line: int) -> Entry | None:
     """The outermost function that can be shown whole, since a callback alone says little."""
-    needs = [(document, WHOLE)]
-    context.warn(no_symbols(context.documents.parse(needs, context.budget, Allowance())))
+    context.warn(no_symbols(context.parse_whole(document)))
     around = [
         entry
         for entry in document.outline.entries
@@ -73,10 +70,9 @@ def _ending_like(context: SearchContext, parts: list[str]) -> tuple[list[str], i
     if not name.isprintable() or not name.strip():
         return [], 0
     glob = re.sub(r"\W", r"[\g<0>]", name).replace("[!]", r"\!").replace("[^]", "^")
-    selection = Selection(cwd=context.cwd, scopes=context.scopes, globs=(glob,))
+    selection, default = context.selection(glob), context.selection()
     paths = context.engine.list_files(selection, "path", 0, None, context.budget).paths
     shared = {path: shared_start(parts, path.split("/")[::-1]) for path in paths}
-    default = Selection(cwd=context.cwd, scopes=context.scopes)
     for count in sorted(set(shared.values()), reverse=True):
         best = (path for path in paths if shared[path] == count)
         searched = (

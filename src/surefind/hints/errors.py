@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from glob import escape, iglob
 from itertools import islice
 
-from ..engine.request import FuzzyQuery, Selection
+from ..engine.request import FuzzyQuery
 from ..errors import EngineError, MissingPathError, PathError, PatternError
 from ..output.escaping import code, quoted
 from ..search.context import SearchContext
@@ -62,9 +62,7 @@ def explain_missing_path(context: SearchContext, error: MissingPathError) -> Pat
     with suppress(EngineError):  # ripgrep has no fuzzy search
         query = FuzzyQuery(words=(name,), kind="mixed", most=_MOST_NEAREST)
         budget = hint_budget(context, is_deep=False)
-        fits = context.engine.fuzzy(
-            query, Selection(cwd=context.cwd, scopes=context.scopes), budget
-        )
+        fits = context.engine.fuzzy(query, context.selection(), budget)
         paths += [path for path, _, _ in sorted(fits.hits, key=lambda hit: (-hit[2], hit[0]))]
     allowed = (path for path in paths if not context.access.refusal(context.absolute(path)))
     nearest = list(dict.fromkeys(quoted(shown(context, path)) for path in allowed))[:_MOST_NEAREST]

@@ -4,18 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..engine.base import TermCounts
-from ..engine.request import Selection
 from ..options import CodeOptions
 from ..results import CodeHit, CodeResult
 from ..symbols.document import Document
 from ..symbols.documents import Allowance, Need
-from ..symbols.entries import OUT_OF_TIME
+from ..symbols.outline import OUT_OF_TIME
 from .context import SearchContext
 from .file_kinds import is_test
 from .order import frecency_scores
 from .relevance import files as ranking
-from .relevance.files import FileScorer, RankedFile
-from .relevance.gaps import is_weak, missing_terms
+from .relevance.files import FileScorer, RankedFile, is_weak, missing_terms
 from .relevance.passages import FilePassages
 from .relevance.query import Query
 from .selection import globs_of
@@ -48,7 +46,7 @@ class Found(NamedTuple):
 def find_code(context: SearchContext, options: CodeOptions) -> Found:
     """Call it within `context.run`."""
     query, budget = Query(options.query), context.budget
-    selection = Selection(cwd=context.cwd, scopes=context.scopes, globs=globs_of(options))
+    selection = context.selection(*globs_of(options))
     seconds = budget.seconds_left()
     counting = budget if seconds is None else budget.at_most(_COUNTING_SHARE * seconds)
     counts = context.engine.count_terms(ranking.term_query(query), selection, counting)

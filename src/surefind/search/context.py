@@ -4,6 +4,7 @@ import errno
 import time
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from itertools import repeat
 from typing import NamedTuple, TypeVar, get_args
 
 from ..access import Access
@@ -11,13 +12,14 @@ from ..cancel import Budget, CancelToken
 from ..config import Config
 from ..engine.base import Engine, Hits, Searched
 from ..engine.gated import GatedEngine
-from ..engine.request import Scope
+from ..engine.request import Scope, Selection
 from ..errors import MissingPathError, PathError, PatternError
 from ..index.engines import TreeFacts
 from ..options import Dialect, GlobOptions, GrepOptions, ScopedOptions, SearchOptions
 from ..path_format import PathFormatter
 from ..results import Coverage, GitStatus, Hint, Reason, Skipped
-from ..symbols.documents import Documents
+from ..symbols.document import Document
+from ..symbols.documents import WHOLE, Allowance, Documents
 from ..system.stamps import Stamp
 from .open_tree import OpenTree
 
@@ -97,6 +99,14 @@ class SearchContext:
         other = copy(self)
         other.warnings, other.unjudged = [], {}
         return other
+
+    def selection(self, *globs: str) -> Selection:
+        """The files of a default grep of the scopes, or with `globs`, those that fit them."""
+        return Selection(cwd=self.cwd, scopes=self.scopes, globs=globs)
+
+    def parse_whole(self, *documents: Document) -> dict[Document, str]:
+        """Returns those that got no outline, with the reason."""
+        return self.documents.parse(zip(documents, repeat(WHOLE)), self.budget, Allowance())
 
     def warn(self, warnings: Iterable[str | None]) -> None:
         for text in warnings:

@@ -33,7 +33,7 @@ class FuzzyResults(ResultSet[SearchOptions, SearchResult]):
 
     def _search(self, limit: int | None, position: Position | None) -> SearchResult:
         context, options = self.context, self.options
-        selection = Selection(cwd=context.cwd, scopes=context.scopes)
+        selection = context.selection()
         start = position.mark if position else 0
         stop = None if limit is None else start + limit
         location = _LOCATION.search(options.query)

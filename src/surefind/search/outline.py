@@ -7,13 +7,13 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import repeat
 
-from ..engine.request import Scope, Selection
+from ..engine.request import Scope
 from ..errors import UsageError
 from ..options import OutlineOptions
 from ..results import Folder, MainFile, OutlineResult
 from ..symbols.documents import WHOLE, Allowance
-from ..symbols.entries import Entry, Role
 from ..symbols.languages import language_of
+from ..symbols.outline import Entry, Role
 from ..system.paths import with_slashes
 from .context import SearchContext
 from .definition.lookup import LEFT_UNREAD
@@ -38,7 +38,7 @@ def outline_of(context: SearchContext, options: OutlineOptions) -> OutlineResult
     if scope.is_dir:
         return context.run(lambda: _of_folder(context, scope))
     document = context.documents[scope.display_path]
-    if failures := context.documents.parse([(document, WHOLE)], context.budget, Allowance()):
+    if failures := context.parse_whole(document):
         context.warn([f"no outline: {failures[document]}"])
         context.unjudged[document.path] = LEFT_UNREAD.get(failures[document], "no-parser")
     entries = (entry for entry in document.outline.entries if entry.role is not Role.INNER_KEY)
@@ -54,8 +54,7 @@ def outline_of(context: SearchContext, options: OutlineOptions) -> OutlineResult
 
 def _of_folder(context: SearchContext, scope: Scope) -> OutlineResult:
     """Of the files that a default grep would search."""
-    selection = Selection(cwd=context.cwd, scopes=(scope,))
-    listing = context.engine.list_files(selection, "path", 0, None, context.budget)
+    listing = context.engine.list_files(context.selection(), "path", 0, None, context.budget)
     prefix = f"{scope.display_path.rstrip('/')}/" if scope.display_path else ""
     by_folder: dict[str, list[str]] = {}
     for path in listing.paths:

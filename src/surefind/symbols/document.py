@@ -12,10 +12,9 @@ import msgspec
 from ..access.secrets import is_credentials_file, lines_of_reach, secret_lines
 from ..system.reading import open_descriptor
 from ..system.stamps import Stamp, stamp_at, stamp_of
-from .entries import Entry, in_file_order
 from .facts import QUERIES, WITH_IMPORTS, Facts
 from .languages import language_of, needs_first_line
-from .outline import Block, Outline, packed
+from .outline import Block, Entry, Outline, in_file_order, packed
 from .store import Parsed
 
 try:

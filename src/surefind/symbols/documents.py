@@ -16,8 +16,8 @@ from ..results import Match
 from ..system import WINDOWS
 from ..system.stamps import Stamp, is_settled
 from .document import MAX_PARSED_BYTES, MAX_READ_BYTES, Document
-from .entries import OUT_OF_TIME, Entry
 from .facts import QUERIES, Facts
+from .outline import OUT_OF_TIME
 from .store import STORE, Parsed, Part
 from .worker import Source
 from .worker_client import ParserWorker, key_of
@@ -44,7 +44,6 @@ _BYTES_PER_SECTION = 1024  # a file with more wanted sections than one in this m
 _SECTIONED_BYTES = 2048  # and so is a smaller file than this
 _HELD_BYTES = 8 << 20  # past this, a request frees the text of each file that it has parsed
 _FACTS_BYTES = 512 << 10  # a larger file is generated, and would hold the worker for a second
-_CONSTRUCTORS = ("__init__", "constructor")  # they give the fields their types
 
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _SYSTEM_CALL = re.compile(r"(compat_)?sys_(\w+)")
@@ -159,8 +158,12 @@ class Documents(dict[str, Document]):
         budget: Budget,
         allowance: Allowance,
         worker: ParserWorker = WORKER,
+        shorter: Callable[[], bytes] | None = None,
     ) -> None:
-        """Gives each its `facts`, if its language has a query and there is time."""
+        """Gives each its `facts`, if its language has a query and there is time.
+
+        `shorter` gives a text to parse in place of one whose facts the store lacks.
+        """
         sources: dict[Document, Source] = {}
         for document in documents:
             has_query = document.language and document.language.name in QUERIES
@@ -170,26 +173,10 @@ class Documents(dict[str, Document]):
                     if allowance.bytes_left <= 0 or len(text) > allowance.file_bytes:
                         continue
                     allowance.bytes_left -= len(text) + _OVERHEAD_BYTES
+                    source.text = shorter() if shorter else text
                 sources[document] = source
         replies = worker.parse([*sources.values()], budget)
         for document, reply in zip(sources, replies, strict=True):
-            if isinstance(reply, bytes):
-                document.facts = _decode_facts(reply)
-
-    def read_facts_without(
-        self, document: Document, unused: Iterable[Entry], budget: Budget
-    ) -> None:
-        """Unless the store has all its `facts`, those of the text with these definitions blank."""
-        document.facts = None
-        self.read_facts([document], budget, Allowance(0))
-        has_query = document.language and document.language.name in QUERIES
-        if has_query and not document.facts and document.size <= _FACTS_BYTES:
-            text, starts = bytearray(document.text), document.starts
-            for entry in unused:
-                if entry.name not in _CONSTRUCTORS:
-                    start, end = starts[entry.start_line], starts[entry.end_line + 1] - 1
-                    text[start:end] = b" " * (end - start)
-            [reply] = WORKER.parse([Source(document.name, bytes(text), for_facts=True)], budget)
             if isinstance(reply, bytes):
                 document.facts = _decode_facts(reply)
 

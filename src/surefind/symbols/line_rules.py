@@ -7,7 +7,7 @@ import re
 from dataclasses import dataclass
 from functools import cache, cached_property
 
-from .entries import Entry
+from .outline import Entry
 
 # Only this much of a line is looked at, which bounds the cost of minified code.
 HEAD_CHARS = 500

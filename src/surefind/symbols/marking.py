@@ -9,8 +9,8 @@ from collections.abc import Iterator, Sequence
 
 from ..results import Match
 from .document import MAX_PARSED_BYTES, Document
-from .entries import Entry
 from .line_rules import HEAD_CHARS, Block, LineRules, compile_regex
+from .outline import Entry
 
 _AHEAD = 4096  # the longest signature
 _BEHIND = 8192  # how far above a line the one that opens its block is looked for

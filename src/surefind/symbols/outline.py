@@ -8,7 +8,76 @@ from itertools import chain
 
 import msgspec
 
-from .entries import Entry
+from ..results import Symbol
+
+OUT_OF_TIME = "the time for parsing ran out"
+# What is declared directly in one of these is local to it.
+CALLABLE_KINDS = ("function", "method", "test", "callback")
+
+
+class NoOutlineError(Exception):
+    """A file's definitions cannot be told. The text says why."""
+
+
+class Role(IntEnum):
+    """In the order in which a reader wants to see the things that share a name."""
+
+    DEFINITION = 0  # a function, type or macro: its line is marked
+    OVERLOAD = 1  # written as a definition, and marked, but it only gives one of the signatures
+    VALUE = 2  # a constant or a global variable
+    MEMBER = 3  # an enumerator or a lesser variable, which only a search by name finds
+    SIGNATURE = 4  # an abstract method, or another that is declared without a body
+    PROTOTYPE = 5  # of something defined elsewhere; only a search by name finds it
+    SCOPE = 6  # a namespace, which many files open: it only qualifies names
+    FIELD = 7  # a field or a function pointer, which only a search by name finds
+    LABEL = 8  # named by free text: a test, a callback, a heading or a CSS rule
+    KEY = 9  # of JSON, YAML or TOML, in the top two levels
+    INNER_KEY = 10  # a deeper one, which heads a match but is left out of a file's outline
+
+
+_OUTLINED = {*Role} - {Role.MEMBER, Role.PROTOTYPE, Role.SCOPE, Role.FIELD}
+
+
+class Entry(msgspec.Struct, gc=False, array_like=True, omit_defaults=True):
+    name: str
+    qualified_name: str
+    kind: str
+    start_line: int
+    end_line: int
+    name_line: int
+    role: Role = Role.DEFINITION
+    comment_start_line: int | None = None
+    comment_end_line: int | None = None
+    bases: tuple[str, ...] = ()  # of a class, as its declaration writes them
+    is_stub: bool = False  # its body does nothing, or it only stands in for the real one
+    is_private: bool = False  # only its own file can use it, as with C's `static`
+
+    @property
+    def is_outlined(self) -> bool:
+        return self.role in _OUTLINED
+
+    def move(self, lines: int) -> None:
+        self.start_line += lines
+        self.end_line += lines
+        self.name_line += lines
+        if self.comment_start_line and self.comment_end_line:
+            self.comment_start_line += lines
+            self.comment_end_line += lines
+
+    def label_as_test(self, title: bytes) -> None:
+        """For a test that was parsed as a function."""
+        self.name = self.qualified_name = title.decode(errors="replace")
+        self.kind, self.role = "test", Role.LABEL
+
+    def symbol(self) -> Symbol:
+        lines = self.start_line, self.end_line, self.comment_start_line, self.comment_end_line
+        return Symbol(self.name, self.qualified_name, self.kind, *lines)
+
+
+def in_file_order(entries: list[Entry]) -> list[Entry]:
+    """Outer definitions come before those inside them."""
+    return sorted(entries, key=lambda entry: (entry.start_line, -entry.end_line))
+
 
 # A statement, branch or definition of several lines: its first line, the last before its body, and
 # its last. The two are the same if it has no body.

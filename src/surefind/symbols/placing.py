@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 
 from ..results import Match
-from .entries import Entry, Role
+from .outline import Entry, Role
 
 _MARKED = Role.DEFINITION, Role.OVERLOAD
 

@@ -19,7 +19,7 @@ import msgspec
 from ..cancel import Budget
 from ..system.forking import around_fork
 from ..system.processes import TIMED_OUT, ignore_broken_pipes, start_python
-from .entries import OUT_OF_TIME
+from .outline import OUT_OF_TIME
 from .store import Store
 from .worker import Reply, Source, receive, send
 

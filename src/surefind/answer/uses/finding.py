@@ -15,9 +15,8 @@ from ...search.file_kinds import is_prose, kind_of
 from ...symbols import facts
 from ...symbols.document import Document
 from ...symbols.documents import Need
-from ...symbols.entries import Entry, Role
 from ...symbols.facts import Term
-from ...symbols.outline import LineKind
+from ...symbols.outline import Entry, LineKind, Role
 from ...system.paths import shared_start
 from .project import Project
 from .target import BY_NAME, IMPORT, MENTION, OTHER, Target, Verdict

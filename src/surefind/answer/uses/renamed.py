@@ -3,7 +3,6 @@
 from bisect import bisect_right
 
 from ...search.definition.located import Located
-from ...symbols.documents import WHOLE, Allowance
 from .project import Project
 from .things import Declared, Space, Thing
 
@@ -29,9 +28,8 @@ def located(project: Project, thing: Thing) -> Located | None:
     """A declaration's definition, or the component that a file is."""
     if not isinstance(thing, Declared | Space):
         return None
-    documents = project.context.documents
-    document = documents[(thing.owner if isinstance(thing, Declared) else thing).file.path]
-    documents.parse([(document, WHOLE)], project.context.budget, Allowance())
+    path = (thing.owner if isinstance(thing, Declared) else thing).file.path
+    project.context.parse_whole(document := project.context.documents[path])
     found = [it for it in document.outline.entries if it.kind == "component"]
     if isinstance(thing, Declared) and thing.name != "default":
         place = bisect_right(document.starts, thing.binding.offset) - 1, thing.name

@@ -3,8 +3,8 @@
 from typing import Literal, NamedTuple
 
 from ...symbols import facts
-from ...symbols.entries import Entry
 from ...symbols.facts import Term
+from ...symbols.outline import Entry
 from .project import Project
 from .things import REPLACED, Declared, File, Outside, Space, Thing
 

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from ...engine.base import Hits
 from ...output.escaping import quoted
-from ...symbols.entries import Role
 from ...symbols.languages import DATA_FILES
+from ...symbols.outline import Role
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..grep_page import no_symbols

@@ -4,12 +4,10 @@ import re
 from collections.abc import Iterator
 
 from ...engine.base import Hits
-from ...engine.request import Selection
 from ...options import GrepOptions
-from ...symbols.documents import WHOLE, Allowance, written_forms
-from ...symbols.entries import Role
+from ...symbols.documents import written_forms
 from ...symbols.languages import DATA_FILES, component_name, is_worth_parsing_ahead
-from ...symbols.outline import LineKind
+from ...symbols.outline import LineKind, Role
 from ...system.paths import shared_start
 from ..context import SearchContext
 from ..grep_page import no_symbols
@@ -45,8 +43,7 @@ class Finder:
                 whole_word=True,
                 max_count=MAX_LINES_PER_FILE,
             )
-            selection = Selection(cwd=context.cwd, scopes=context.scopes)
-            hits = context.engine.grep(options, selection, _KEPT_LINES, context.budget)
+            hits = context.engine.grep(options, context.selection(), _KEPT_LINES, context.budget)
             self.searches[word] = hits
         return self.searches[word]
 
@@ -63,16 +60,14 @@ class Finder:
     def _components(self, text: str) -> list[Located]:
         """Their files need not hold their names."""
         context, name = self._context, component_name(text)
-        default = Selection(cwd=context.cwd, scopes=context.scopes)
-        selection = Selection(cwd=context.cwd, scopes=context.scopes, globs=("*.{vue,svelte}",))
+        default, selection = context.selection(), context.selection("*.{vue,svelte}")
         documents = [
             context.documents[path]
             for path in context.engine.list_files(selection, "path", 0, None, context.budget).paths
             if component_name(path) == name
             and not context.engine.why_left_out(context.absolute(path), default)
         ]
-        needs = [(document, WHOLE) for document in documents]
-        context.warn(no_symbols(context.documents.parse(needs, context.budget, Allowance())))
+        context.warn(no_symbols(context.parse_whole(*documents)))
         entries = ((it, entry) for it in documents for entry in it.outline.entries)
         return [Located(it, entry) for it, entry in entries if entry.kind == "component"]
 

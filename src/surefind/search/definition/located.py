@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from ...symbols.document import Document
-from ...symbols.entries import Entry, Role
+from ...symbols.outline import Entry, Role
 from ..file_kinds import FileKind, kind_of
 
 _WORD = re.compile(r"[\w$]+")

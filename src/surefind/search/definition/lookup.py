@@ -14,9 +14,9 @@ from ...engine.base import Hits, LineRange, Lines
 from ...results import Reason
 from ...symbols.document import Document
 from ...symbols.documents import NO_GRAMMAR, OVER_LIMIT, Allowance, Need, recall, written_forms
-from ...symbols.entries import OUT_OF_TIME, Entry, Role
 from ...symbols.languages import language_of
 from ...symbols.marking import entries_by_line_rules, looks_defined
+from ...symbols.outline import OUT_OF_TIME, Entry, Role
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from .located import Located, is_good, likely_first

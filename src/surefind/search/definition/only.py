@@ -7,7 +7,7 @@ from ...options import GrepOptions
 from ...output.escaping import some_of
 from ...results import ContextLine
 from ...symbols.documents import Allowance
-from ...symbols.entries import Role
+from ...symbols.outline import Role
 from ..context import SearchContext
 from ..file_kinds import holds_code
 from ..filters import narrowed

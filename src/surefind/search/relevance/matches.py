@@ -6,8 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 import msgspec
 
 from ...results import Match, Symbol
-from ...symbols.entries import CALLABLE_KINDS
-from ...symbols.outline import LineKind
+from ...symbols.outline import CALLABLE_KINDS, LineKind
 from ..file_kinds import FileKind, kind_of
 from .branches import Branch
 from .terms import idf, saturation, words

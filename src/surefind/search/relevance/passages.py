@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from ...engine.base import TermLines
 from ...symbols.document import Document
-from ...symbols.entries import CALLABLE_KINDS, Entry
+from ...symbols.outline import CALLABLE_KINDS, Entry
 from .files import HEADING, FileScorer, term_score
 from .matches import DATA_WEIGHT
 from .terms import words

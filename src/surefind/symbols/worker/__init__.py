@@ -11,7 +11,7 @@ from typing import IO
 import msgspec
 
 from ...system.processes import limit_memory, limit_time
-from ..entries import NoOutlineError
+from ..outline import NoOutlineError
 
 _MAX_MEMORY_BYTES = 512 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a parse makes many objects, and next to no cycles

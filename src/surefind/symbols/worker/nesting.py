@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 import msgspec
 
-from ..entries import CALLABLE_KINDS, Entry, Role
+from ..outline import CALLABLE_KINDS, Entry, Role
 
 Point = tuple[int, int]  # a row and a column, which count from 0
 

@@ -2,9 +2,8 @@
 
 from importlib import import_module
 
-from ..entries import NoOutlineError
 from ..languages import language_of
-from ..outline import Outline
+from ..outline import NoOutlineError, Outline
 from .reading import Reading
 from .syntax import Tree
 

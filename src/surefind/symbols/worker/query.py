@@ -12,7 +12,7 @@ import msgspec
 import tree_sitter
 from tree_sitter import Node
 
-from ..entries import NoOutlineError, Role
+from ..outline import NoOutlineError, Role
 
 LONGEST_NAME = 200
 

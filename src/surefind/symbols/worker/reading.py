@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from ..entries import Entry, in_file_order
-from ..outline import Block, LineKind, Outline, packed
+from ..outline import Block, Entry, LineKind, Outline, in_file_order, packed
 
 Lines = tuple[int, int]  # the first and the last
 

@@ -6,9 +6,9 @@ from itertools import islice
 
 from tree_sitter import Node
 
-from ..entries import Entry, Role
 from ..languages import Language
 from ..line_rules import HEAD_CHARS, compile_regex
+from ..outline import Entry, Role
 from .reading import indentation
 from .scan import Scan
 

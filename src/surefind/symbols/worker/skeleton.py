@@ -6,7 +6,7 @@ quicker and surer.
 
 import re
 
-from ..entries import Entry, NoOutlineError
+from ..outline import Entry, NoOutlineError
 from .blocks import ELIDED, does_nothing
 from .reading import Reading, own_lines
 

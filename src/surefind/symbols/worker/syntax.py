@@ -6,8 +6,8 @@ from functools import cached_property
 import tree_sitter
 from tree_sitter import Node
 
-from ..entries import Entry, NoOutlineError, Role
 from ..languages import Language
+from ..outline import Entry, NoOutlineError, Role
 from .blocks import blocks_of, is_stub
 from .nesting import Nesting
 from .query import LONGEST_NAME, Captures, Declaration, grammar_of, matches_of, query_of

@@ -2,8 +2,8 @@
 
 import re
 
-from ...entries import Role
 from ...languages import CPP, OBJECTIVE_C, C, Language
+from ...outline import Role
 from ..reading import Reading
 from ..skeleton import skeleton_of
 from ..syntax import Tree

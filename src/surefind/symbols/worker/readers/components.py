@@ -2,8 +2,8 @@
 
 import re
 
-from ...entries import Entry, Role
 from ...languages import Language, component_name
+from ...outline import Entry, Role
 from ..reading import Reading
 from ..syntax import Tree
 

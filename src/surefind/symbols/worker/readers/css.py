@@ -3,10 +3,10 @@
 import re
 from itertools import chain
 
-from ...entries import Entry, Role
 from ...languages import Language
 from ...languages.rules import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, STAR_COMMENT
 from ...line_rules import compile_regex
+from ...outline import Entry, Role
 from ..query import LONGEST_NAME
 from ..reading import Reading
 from ..scan import Scan

@@ -5,7 +5,7 @@ import re
 from msgspec.structs import replace
 from tree_sitter import Node
 
-from ...entries import Role
+from ...outline import Role
 from ..query import Declaration, Refined, parts_of, text_of
 from ..skeleton import MACRO_TYPE
 

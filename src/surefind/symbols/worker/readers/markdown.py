@@ -2,8 +2,8 @@
 
 import re
 
-from ...entries import Entry, Role
 from ...languages import Language
+from ...outline import Entry, Role
 from ..query import LONGEST_NAME, text_of
 from ..reading import Reading
 from ..syntax import Tree

@@ -2,7 +2,7 @@
 
 from msgspec.structs import replace
 
-from ...entries import Role
+from ...outline import Role
 from ..query import Declaration, Refined, name_of, parts_of, text_of
 
 

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ...entries import Entry
 from ...languages import Language
 from ...languages.rules import ANGLES, OBJECTIVE_C_MEMBERS
 from ...line_rules import compile_regex
+from ...outline import Entry
 from ..query import Declaration, Refined, text_of
 from ..reading import Reading
 from ..skeleton import skeleton_of

@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
-from ...entries import Entry, Role
 from ...languages import Language
 from ...languages.rules import PARENS, SQL_WORD, any_word
 from ...line_rules import compile_regex
+from ...outline import Entry, Role
 from ..reading import Reading
 from ..scan import Scan
 
