@@ -51,9 +51,10 @@ impl Directory {
             let (name, kind) = (entry.file_name().into_encoded_bytes(), entry.file_type());
             // Any other name must be normalised first, which Python does.
             let can_judge = name.is_ascii() && kind.as_ref().is_ok_and(fs::FileType::is_file);
+            let fits = |name| self.pattern.matches(name);
             if !can_judge
                 || step == LONGEST_STEP
-                || self.pattern.matches(&String::from_utf8_lossy(&name))
+                || str::from_utf8(&name).is_ok_and(fits)
             {
                 let path = FsPath(join(&self.path, &name));
                 return Ok(Some(Entry { path, name: FsPath(name), kind }));

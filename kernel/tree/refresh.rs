@@ -51,8 +51,7 @@ pub fn refresh(tree: &RwLock<Tree>, requests: Vec<Request>, is_wanted: NameTest,
         let restamp = (update.is_some() || stamp != old_stamp).then_some(Update::DirStamp(stamp));
         Some(update.into_iter().chain(restamp).map(move |update| (request.dir.clone(), update)))
     });
-    let updates = updates.into_iter().flatten().collect();
-    apply(tree, updates);
+    apply(tree, updates.into_iter().flatten().collect());
 }
 
 /// Compare `dirs` with the disk, and of those `above` them only the rules.

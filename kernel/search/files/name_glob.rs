@@ -121,12 +121,12 @@ impl NameGlobs {
         self.wildcards.iter().any(|wildcard| files.has_all(&wildcard.suffixes))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn may_match(&self, name: NameFingerprint) -> bool {
-        self.wildcards.iter().any(|Wildcard { fingerprint, tail_mask, .. }| {
-            ((name.tail ^ fingerprint.tail) & tail_mask) | (fingerprint.letters & !name.letters)
-                == 0
-        })
+        let fits = |Wildcard { fingerprint: own, tail_mask, .. }: &Wildcard| {
+            ((name.tail ^ own.tail) & tail_mask) | (own.letters & !name.letters) == 0
+        };
+        if let [only] = &self.wildcards[..] { fits(only) } else { self.wildcards.iter().any(fits) }
     }
 
     /// False only for a file that no filter with these globs admits.

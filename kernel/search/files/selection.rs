@@ -130,6 +130,7 @@ impl Selection {
     }
 
     /// Whether the globs can admit no file below a directory.
+    #[inline]
     pub fn can_skip_dir(&self, folder: Folder) -> bool {
         let names = self.filter.names.as_ref().filter(|names| names.fixes_directories());
         !folder.rest.is_empty()
