@@ -52,10 +52,7 @@ impl Directory {
             // Any other name must be normalised first, which Python does.
             let can_judge = name.is_ascii() && kind.as_ref().is_ok_and(fs::FileType::is_file);
             let fits = |name| self.pattern.matches(name);
-            if !can_judge
-                || step == LONGEST_STEP
-                || str::from_utf8(&name).is_ok_and(fits)
-            {
+            if !can_judge || step == LONGEST_STEP || str::from_utf8(&name).is_ok_and(fits) {
                 let path = FsPath(join(&self.path, &name));
                 return Ok(Some(Entry { path, name: FsPath(name), kind }));
             }
