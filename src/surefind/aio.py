@@ -3,33 +3,30 @@
 import asyncio
 import time
 from collections.abc import Callable, Coroutine
-from functools import wraps
-from inspect import signature
 from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 
 from .cancel import CancelToken
 from .config import Config
+from .results import Status
 from .workspace import PathLike, Workspace
 
 P = ParamSpec("P")
 T = TypeVar("T")
 
 
-def _in_thread(
-    call: Callable[Concatenate[Workspace, P], T],
+def _cancellable(
+    search: Callable[Concatenate[Workspace, P], T],
 ) -> Callable[Concatenate["AsyncWorkspace", P], Coroutine[Any, Any, T]]:
-    is_search = "cancel" in signature(call).parameters
-
-    @wraps(call)
     async def method(self: "AsyncWorkspace", /, *args: P.args, **kwargs: P.kwargs) -> T:
-        cancel = given if isinstance(given := kwargs.get("cancel"), CancelToken) else CancelToken()
-        kwargs.update({"cancel": cancel} if is_search else {})
+        given = kwargs.get("cancel")
+        kwargs["cancel"] = cancel = given if isinstance(given, CancelToken) else CancelToken()
         try:
-            return await asyncio.to_thread(call, self.workspace, *args, **kwargs)
+            return await asyncio.to_thread(search, self.workspace, *args, **kwargs)
         except asyncio.CancelledError:
             cancel.cancel()
             raise
 
+    method.__doc__ = search.__doc__
     return method
 
 
@@ -41,18 +38,30 @@ class AsyncWorkspace:
     ) -> None:
         self.workspace = Workspace(root, config, clock)
 
-    grep = _in_thread(Workspace.grep)
-    glob = _in_thread(Workspace.glob)
-    search = _in_thread(Workspace.search)
-    search_code = _in_thread(Workspace.search_code)
-    definition = _in_thread(Workspace.definition)
-    outline = _in_thread(Workspace.outline)
-    record_access = _in_thread(Workspace.record_access)
-    warm_up = _in_thread(Workspace.warm_up)
-    wait_ready = _in_thread(Workspace.wait_ready)
-    rescan = _in_thread(Workspace.rescan)
-    status = _in_thread(Workspace.status)
-    close = _in_thread(Workspace.close)
+    grep = _cancellable(Workspace.grep)
+    glob = _cancellable(Workspace.glob)
+    search = _cancellable(Workspace.search)
+    search_code = _cancellable(Workspace.search_code)
+    definition = _cancellable(Workspace.definition)
+    outline = _cancellable(Workspace.outline)
+
+    async def record_access(self, path: PathLike) -> None:
+        await asyncio.to_thread(self.workspace.record_access, path)
+
+    async def warm_up(self) -> None:
+        await asyncio.to_thread(self.workspace.warm_up)
+
+    async def wait_ready(self, timeout: float | None = None) -> bool:
+        return await asyncio.to_thread(self.workspace.wait_ready, timeout)
+
+    async def rescan(self) -> None:
+        await asyncio.to_thread(self.workspace.rescan)
+
+    async def status(self) -> Status:
+        return await asyncio.to_thread(self.workspace.status)
+
+    async def close(self) -> None:
+        await asyncio.to_thread(self.workspace.close)
 
     async def __aenter__(self) -> Self:
         return self
