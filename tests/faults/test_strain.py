@@ -73,13 +73,14 @@ def test_under_a_writer_every_answer_is_true_of_one_version(
         ranges = {(each.name, each.start_line, each.end_line) for each in symbols}
         truths.append((set(enumerate(text.split("\n"), 1)), ranges))
     root = write(tmp_path / "tree", {"a.py": texts[0]})
-    workspace, done = open_workspace(root), threading.Event()
+    workspace, done, turns, answers = open_workspace(root), threading.Event(), [], []
 
     def replace_often():
         # Some versions last long enough for their stamps to be trusted.
         for turn in range(sys.maxsize):
             if done.wait(0.03 if turn % 4 == 0 else 0.002):
                 return
+            turns.append(turn)
             (tmp_path / "next").write_bytes(texts[turn % 3].encode())
             with suppress(PermissionError):  # on Windows, while it is open
                 os.replace(tmp_path / "next", root / "a.py")
@@ -87,7 +88,8 @@ def test_under_a_writer_every_answer_is_true_of_one_version(
     writer = threading.Thread(target=replace_often)
     writer.start()
     try:
-        answers = [ask(workspace, name, **arguments)[1] for _ in range(150)]
+        while len(answers) < 150 or (len(turns) < 24 and writer.is_alive()):
+            answers.append(ask(workspace, name, **arguments)[1])
     finally:
         done.set()
         writer.join()

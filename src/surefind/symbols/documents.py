@@ -96,9 +96,13 @@ class Documents(dict[str, Document]):
         is_absolute = path[:1] == "/" or (WINDOWS and ntpath.isabs(path))
         return path if is_absolute else f"{self._root}{os.sep}{path}"
 
-    def may_be_parsed(self, path: str) -> bool:
-        """Whether it has had an outline, which is cheaper to tell than whether it still has."""
-        return path in self or STORE.has(self.absolute(path))
+    def has_parsed(self, path: str, need: Need) -> bool:
+        """As `recall`, but it takes no look at a file of which the store has too little."""
+        if path not in self:
+            absolute = self.absolute(path)
+            if not (STORE.has(absolute) and _meets(STORE.parsed(absolute), need)):
+                return False
+        return recall(self[path], need)
 
     def pinned(self, matches: Sequence[Match], stamp: Stamp | None) -> Document:
         """The version of a file that these matches are from, or else a document with nothing."""
@@ -243,10 +247,12 @@ def recall(document: Document, need: Need) -> bool:
         parsed = STORE.parsed(document.absolute)
         if parsed and parsed.stamp == document.current_stamp():
             _set_outline(document, parsed, [STORE.reply(part.key) for part in parsed.parts])
-    if not (parsed := document.parsed):
-        return False
-    if parsed.is_whole or need == WHOLE:
-        return parsed.is_whole
+    return _meets(document.parsed, need)
+
+
+def _meets(parsed: Parsed | None, need: Need) -> bool:
+    if not parsed or parsed.is_whole or need == WHOLE:
+        return bool(parsed and parsed.is_whole)
     return need.names <= parsed.names and all(map(parsed.has_line, need.lines))
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from ...engine.base import Hits, LineRange, Lines
 from ...results import Reason
 from ...symbols.document import Document
-from ...symbols.documents import NO_GRAMMAR, OVER_LIMIT, Allowance, Need, recall, written_forms
+from ...symbols.documents import NO_GRAMMAR, OVER_LIMIT, Allowance, Need, written_forms
 from ...symbols.languages import language_of
 from ...symbols.marking import entries_by_line_rules, looks_defined
 from ...symbols.outline import OUT_OF_TIME, Entry, Role
@@ -60,7 +60,7 @@ class Lookup:
         paths, documents = self._hits.paths, self._context.documents
         need, unknown = Need(names=self._names), []
         for file in files:
-            if documents.may_be_parsed(paths[file]) and recall(documents[paths[file]], need):
+            if documents.has_parsed(paths[file], need):
                 self._add(documents[paths[file]])
             else:
                 unknown.append(file)
