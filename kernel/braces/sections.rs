@@ -19,8 +19,9 @@ pub fn sections_with(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<Sec
     while let Some(&byte) = text.get(at).filter(|_| is_kept || is_used || wanted.peek().is_some()) {
         let end = end_of_non_code(text, at).unwrap_or_else(|| at + word(&text[at..]).len().max(1));
         while let Some((_, is_name)) = wanted.next_if(|&(offset, _)| offset < end) {
-            is_kept |=
-                !is_name || byte == b'#' || !(byte == b'/' || is_in_body || is_type(&text[end..]));
+            is_kept |= !is_name
+                || byte == b'#'
+                || !(byte == b'/' || is_in_body || is_type(previous, &text[end..]));
             is_used |= is_in_body;
         }
         match byte {
@@ -44,6 +45,9 @@ pub fn sections_with(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<Sec
             },
             b'/' | b' ' | b'\t' | b'\r' => {}
             _ => {
+                // A semicolon after the braces shows them to be a type's, unless it ends a macro.
+                let ends_macro = previous == b')' && text[line_start] != b'}';
+                declares |= is_used && byte == b';' && !is_in_body && !ends_macro;
                 is_in_body |= (previous, byte, depth, at) == (b')', b'{', 0, line_start);
                 depth += usize::from(byte == b'{' && previous != b'"'); // but for `extern "C" {`
                 depth = depth.saturating_sub(usize::from(byte == b'}'));
@@ -80,11 +84,12 @@ fn offsets_of(text: &[u8], lines: &[usize], names: &[Vec<u8>]) -> Vec<(usize, bo
 }
 
 /// Whether the name before this text is the type of what follows, as in `name *a` or `name a;`.
-fn is_type(after: &[u8]) -> bool {
+fn is_type(previous: u8, after: &[u8]) -> bool {
     match after {
         [b' ', b'*', ..] => true,
-        [b' ', b'a'..=b'z', ..] => {
-            after.get(1 + word(&after[1..]).len()).is_some_and(|next| b",;)".contains(next))
+        // After a type, the name could be followed by an attribute, as in `int name unused;`.
+        [b' ', b'a'..=b'z', ..] if b";{(".contains(&previous) => {
+            after.get(1 + word(&after[1..]).len()).is_some_and(|next| b";)".contains(next))
         }
         _ => false,
     }

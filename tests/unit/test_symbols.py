@@ -190,7 +190,7 @@ def test_a_section_of_c_places_a_line_as_the_whole_file_does(tmp_path, monkeypat
 
 C_WITH_USES = """\
 /* A door is shut. */
-int open_it(struct door *it, door other)
+int open_it(door other)
 {
 \treturn door(it);
 }
@@ -213,6 +213,18 @@ struct __attribute__((packed)) {
 
 static int door __read_mostly;
 
+typedef enum __attribute__((packed))
+{
+\tdoor,
+} kind;
+
+typedef struct __attribute__((packed))
+{
+\tint door;
+} __attribute__((unused));
+
+static int counter unused;
+
 """
 
 
@@ -221,13 +233,13 @@ def test_c_that_only_uses_a_name_is_not_parsed_for_it(tmp_path, monkeypatch):
     monkeypatch.setattr(documents, "_BYTES_PER_SECTION", 0)
     settled(tmp_path / "a.c", C_WITH_USES)
     every = documents.Documents(str(tmp_path), lambda _: True)
-    need = documents.Need(names=frozenset(["door"]))
+    need = documents.Need(names=frozenset(["door", "counter"]))
     assert not every.parse(
         [(every["a.c"], need)], Budget(None, CancelToken()), documents.Allowance()
     )
     entries = every["a.c"].outline.entries
-    assert [it.name_line for it in entries if it.name == "door"] == [9, 16, 20, 23]
-    assert "open_it" not in [it.name for it in entries]
+    assert [it.name_line for it in entries if it.name == "door"] == [9, 16, 20, 23, 27, 32]
+    assert {"counter", "open_it"} & {it.name for it in entries} == {"counter"}
 
 
 @pytest.mark.parametrize(
