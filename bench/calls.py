@@ -22,6 +22,7 @@ from surefind.config import Settings
 from surefind.dsh.methods import tool
 from surefind.service.call import Call
 from surefind.service.pool import Pool
+from surefind.service.session import version
 from surefind.service.wire import to_json
 from surefind.tools.methods import warm_up
 
@@ -99,6 +100,7 @@ def first_greps(home: Path) -> dict[Path, list[Arguments]]:
 def indexed(root: Path) -> Iterator[Call]:
     """What the plugin's child process has once it has indexed a tree."""
     pool = Pool()
+    version()  # which its handshake looks up
     try:
         call = Call(pool, Settings(), CancelToken(), lambda *_: None)
         with call.workspace(str(root)) as workspace:

@@ -24,7 +24,6 @@ from .searches import STAND_INS, Caps
 # A search stops with what it has at this share of the call's time. The plugin gives up at 0.8.
 _TIME_SHARE = 0.6
 _TOOL_BUDGET_MS = 20_000  # an added tool has no timeout in dsh
-_VERSION = version()
 _SPILL_NOTE_BYTES = 300  # what the spill file's place adds to the text
 
 
@@ -39,9 +38,9 @@ class _Request(msgspec.Struct):
 
 def tool(call: Call, params: Json) -> Json:
     """Answer a call of any tool. After an error, the plugin lets a built-in answer it."""
-    if params.get("version") != _VERSION:
+    if params.get("version") != version():
         fix = "run `surefind install dsh`, or add the bundle again"
-        raise EngineError(f"the plugin is not version {_VERSION}; {fix}")
+        raise EngineError(f"the plugin is not version {version()}; {fix}")
     request = convert(params, _Request)
     seen: set[str] = set()
     access = OPEN if request.denied is None else Access(seen=seen)

@@ -81,12 +81,8 @@ class Rows:
                     heading = None
                     rows.append(_OUTSIDE)
             rows.append(texts[number])
-            if (
-                following > number + 1
-                and heading
-                and number < heading.end_line
-                and heading in in_part
-            ):
+            is_gap = following > number + 1
+            if is_gap and heading and number < heading.end_line and heading in in_part:
                 rows.append(
                     f"… {plural(min(following - 1, heading.end_line) - number, 'more line')}"
                 )

@@ -17,9 +17,7 @@ class GlobResults(ResultSet[GlobOptions, GlobResult]):
     _stamps: dict[str, Stamp | None]  # of the last page's files
 
     def git_statuses(self, paths: list[str]) -> dict[str, GitStatus]:
-        return self.context.git_statuses(
-            dict(zip(paths, map(self._stamps.get, paths), strict=True))
-        )
+        return self.context.git_statuses({path: self._stamps.get(path) for path in paths})
 
     def _search(self, limit: int | None, position: Position | None) -> GlobResult:
         context, options = self.context, self.options

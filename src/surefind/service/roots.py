@@ -13,7 +13,7 @@ def common_ancestor(cwd: str, paths: Sequence[str]) -> str:
     """The deepest path that holds all of `paths`, or `cwd` if they do not all exist."""
     try:
         reals = [real_path(from_directory(cwd, path), strict=True) for path in paths]
-        return os.path.commonpath(reals) if reals[1:] else [*reals, cwd][0]
+        return os.path.commonpath(reals or [cwd])
     except (OSError, ValueError):
         return cwd  # its workspace says what is wrong with the path
 

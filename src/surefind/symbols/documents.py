@@ -177,7 +177,8 @@ class Documents(dict[str, Document]):
                     if allowance.bytes_left <= 0 or len(text) > allowance.file_bytes:
                         continue
                     allowance.bytes_left -= len(text) + _OVERHEAD_BYTES
-                    source.text = shorter() if shorter else text
+                    if shorter:
+                        source.text = shorter()
                 sources[document] = source
         replies = worker.parse([*sources.values()], budget)
         for document, reply in zip(sources, replies, strict=True):

@@ -4,7 +4,6 @@ grep finds the occurrences and the resolver only sorts them, so what it cannot t
 """
 
 import re
-import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain
@@ -168,10 +167,7 @@ class Finding:
     ) -> Iterator[tuple[int, Verdict]]:
         """Of another name than its own, only what may stand for the definition is counted."""
         bindings, references = file[word.name].bindings, file[word.name].references
-        is_own_name, mentions = (
-            word.name == self.target.name,
-            zlib.decompress(file.facts.packed_mentions),
-        )
+        is_own_name, mentions = word.name == self.target.name, file.mentions()
         for reference in references:
             term, alias = reference.term, reference.alias
             module = term.of[0].text if term.of and term.of[0].sort == "module" else ""

@@ -26,6 +26,9 @@ class File:
     def names(self) -> set[str]:
         return {name for at in range(len(self.facts.packed_names)) for name in self._part(at)}
 
+    def mentions(self) -> bytes:
+        return zlib.decompress(self.facts.packed_mentions)
+
     def _part(self, at: int) -> dict[str, msgspec.Raw]:
         if at not in self._parts:
             self._parts[at] = _decode_part(zlib.decompress(self.facts.packed_names[at]))

@@ -57,6 +57,7 @@ _READ_LIMIT_BYTES = 96 << 20  # about a tenth of a second's reading
 _SHORTLIST_FILES = 400
 _REREAD_FILES = 30  # to see where their terms are
 _WINDOW_LINES = 30
+_TELLING_WORDS = 8  # a long report has many words that no file need have
 _LARGE_TREE_FILES = 5000
 _SMALL_BYTES, _LARGE_BYTES = 100, 100_000  # between which `size` grows
 
@@ -164,9 +165,6 @@ class FileScorer:
 def _add(totals: dict[int, float], values: Mapping[int, float]) -> None:
     for key, value in values.items():
         totals[key] = totals.get(key, 0.0) + value
-
-
-_TELLING_WORDS = 8  # a long report has many words that no file need have
 
 
 def missing_terms(query: Query, counts: TermCounts) -> list[int]:

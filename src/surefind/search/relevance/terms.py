@@ -7,6 +7,8 @@ import math
 import re
 from functools import lru_cache
 
+_K1 = 1.2  # how soon more occurrences stop adding to a score
+_B = 0.75  # how much a long text's counts are discounted
 # Chinese, Japanese and Korean, which need not put spaces between words.
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff"
 _CJK_RUN = re.compile(f"[{_CJK}]+")
@@ -42,10 +44,6 @@ def stem(word: str) -> str:
 
 def is_cjk(text: str) -> bool:
     return _CJK_RUN.match(text) is not None
-
-
-_K1 = 1.2  # how soon more occurrences stop adding to a score
-_B = 0.75  # how much a long text's counts are discounted
 
 
 def idf(matching: float, total: float) -> float:
