@@ -319,6 +319,7 @@ def test_a_signal_handler_can_close_a_workspace_in_mid_search(tmp_path, freshnes
             # Python drops an exception in a finalizer, which a generator's frame may be.
             code = frame.f_code
             may_finalize = code.co_name == "__del__" or code.co_flags & inspect.CO_GENERATOR
+            may_finalize |= code.co_qualname == "WeakSet.__init__.<locals>._remove"
             if not may_finalize and next(calls) == number:
                 signal.raise_signal(signal.SIGALRM)
 
