@@ -12,7 +12,7 @@ BIOME := npx --yes @biomejs/biome@2.6.11 check --error-on-warnings --indent-styl
 	--line-width=100 src/surefind/dsh/plugin/*.js src/surefind/hosts/plugins \
 	packages/surefind-dsh/bin tests/support/dsh_probe.mjs bench/fff.mjs
 # These modules' code runs only where `system` says that it can.
-PORTABLE := --follow-imports=silent --exclude='changes/(inotify|mounts)\.py'
+PORTABLE := --follow-imports=silent --exclude='changes/inotify\.py'
 
 # The tests start thousands of Pythons, which must not each compile the package.
 unexport PYTHONDONTWRITEBYTECODE

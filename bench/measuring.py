@@ -15,7 +15,7 @@ from statistics import median
 from typing import Any, TypeVar
 
 from surefind import Workspace
-from surefind.engine.request import VCS_GLOBS
+from surefind.engine.base import VCS_GLOBS
 from surefind.options import GlobOptions, GrepOptions
 from surefind.search.selection import selection_of
 from surefind.service import client

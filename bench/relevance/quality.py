@@ -10,11 +10,10 @@ from msgspec.structs import replace
 
 from surefind import CancelToken, Config, Workspace
 from surefind.cancel import Budget
-from surefind.engine.base import TermCounts
+from surefind.engine.base import Selection, TermCounts
 from surefind.engine.kernel import KernelEngine
-from surefind.engine.request import Selection
 from surefind.search.relevance import files, query
-from surefind.search.scope import resolve_scopes
+from surefind.search.selection import resolve_scopes
 
 from .dataset import Place, Repository, by_language, ndcg
 

@@ -17,7 +17,7 @@ from surefind.results import Match
 from surefind.symbols.document import Document
 from surefind.symbols.marking import mark_definitions
 from surefind.symbols.outline import Entry, Role
-from surefind.symbols.worker.parsing import parse
+from surefind.symbols.worker.syntax import parse
 
 from .oracles import CTAGS_KINDS, Tag, ctags, own_parser
 

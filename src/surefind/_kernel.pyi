@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal, TypeAlias, final
 
 from .access.rules import Regexes
-from .engine import base, request
+from .engine import base
 from .findfile.filesystem import DirEntry
 from .options import GrepOptions
 from .system.stamps import Stamp
@@ -117,7 +117,7 @@ class Selection:
     """Made for one search, since a folder counts as moved from the time of its making."""
 
     def __new__(
-        cls, fields: request.Selection, filter: Filter, gate: Gate | None = None
+        cls, fields: base.Selection, filter: Filter, gate: Gate | None = None
     ) -> Selection: ...
     @property
     def name_globs(self) -> list[str] | None:
@@ -180,7 +180,7 @@ def glob(
     """The paths and mtimes from `start` to `stop`, the total, and the first paths' stamps."""
 
 def fuzzy(
-    tree: Tree | None, fields: request.FuzzyQuery, selection: Selection, limit: _Limit
+    tree: Tree | None, fields: base.FuzzyQuery, selection: Selection, limit: _Limit
 ) -> tuple[list[tuple[str, bool, int]], int, _Outcome]: ...
 def count_denied(tree: Tree | None, selection: Selection, limit: _Limit) -> tuple[int, int | None]:
     """With the tree's `names_clock`, if the count holds for as long as that stays the same."""
@@ -223,7 +223,7 @@ class Shortlist:
         """For each file and term, the lines of its first `most` occurrences."""
 
 def count_terms(
-    tree: Tree | None, query: request.TermQuery, selection: Selection, limit: _Limit
+    tree: Tree | None, query: base.TermQuery, selection: Selection, limit: _Limit
 ) -> tuple[tuple[Shortlist, tuple[list[float], int, int, int]], _Outcome]:
     """The numbers are the fields of `base.TermCounts` that follow its files."""
 

@@ -42,14 +42,12 @@ from .results import (
     SearchResult,
     Status,
 )
-from .search.context import SearchContext
-from .search.fuzzy import FuzzyResults
-from .search.glob import GlobResults
-from .search.open_tree import OpenTree
+from .search.by_name import FuzzyResults, GlobResults
+from .search.context import OpenTree, SearchContext
 from .search.outline import outline_of
 from .search.parse_ahead import parse_ahead
 from .search.result_set import ResultSet
-from .search.scope import real_directory, run_located
+from .search.selection import real_directory, run_located
 
 PathLike: TypeAlias = str | os.PathLike[str]
 RESULT_SETS: dict[type, type[ResultSet[Any, Any]]] = {

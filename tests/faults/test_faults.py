@@ -17,7 +17,7 @@ from support.oracle import check_glob, check_grep
 
 import surefind
 from surefind import _kernel, limits
-from surefind.index.changes.mounts import Mounts
+from surefind.index.changes.inotify import Mounts
 
 
 def command(script, root):

@@ -12,7 +12,7 @@ from support import RIPGREP, UNPRIVILEGED, WINDOWS, write
 from support.accelerator import SUREFIND_RG, agree, run
 from support.service import eventually, status, stops_its_service  # noqa: F401
 
-from surefind.accelerator.flags import FLAGS
+from surefind.accelerator.command import FLAGS
 from surefind.service import client
 
 FILES = {

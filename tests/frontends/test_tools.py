@@ -13,8 +13,7 @@ from support.dsh import Dsh, installed_home
 from support.service import SUREFIND, stdio_peer, stops_its_service, surefind  # noqa: F401
 
 import surefind as package
-from surefind.dsh.manifest import manifest
-from surefind.dsh.profile import PLUGIN
+from surefind.dsh.profile import PLUGIN, manifest
 
 SOURCE = Path(package.__file__).parent
 TOY = """
@@ -83,7 +82,7 @@ def test_no_front_end_names_a_tool_that_it_only_passes_on():
 
 
 def test_the_bundle_has_the_declared_tools():
-    """To bring it up to date, run `python -m surefind.dsh.manifest`."""
+    """To bring it up to date, run `python -m surefind.dsh.profile`."""
     assert json.loads((PLUGIN / "tools.json").read_bytes()) == json.loads(manifest())
 
 

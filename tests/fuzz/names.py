@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from surefind.findfile import find_file
-from surefind.findfile.names import NamePattern
+from surefind.findfile.filesystem import NamePattern
 
 # A letter is its cases, and a case is its spellings. A name is a list of (letter, case).
 LETTERS = [

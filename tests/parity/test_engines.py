@@ -10,12 +10,11 @@ from support import RIPGREP, commit_all, unprivileged, write
 
 from surefind import CancelToken, _kernel
 from surefind.cancel import Budget
-from surefind.engine.base import LeftOut, LineRange, RowFormat
+from surefind.engine.base import FuzzyQuery, LeftOut, LineRange, RowFormat, Selection
 from surefind.engine.kernel import KernelEngine
-from surefind.engine.request import FuzzyQuery, Selection
 from surefind.engine.ripgrep.engine import RipgrepEngine
 from surefind.options import GrepOptions
-from surefind.search.scope import real_directory, resolve_scopes
+from surefind.search.selection import real_directory, resolve_scopes
 from surefind.system.stamps import stamp_at
 
 NEEDLE = GrepOptions(pattern=("needle",))

@@ -12,10 +12,9 @@ from support.gits import check, files_under, ours, told, unlimited
 from surefind.cancel import Budget, CancelToken
 from surefind.errors import UsageError
 from surefind.git import GitStatuses
-from surefind.git.history import History
+from surefind.git.history import History, resolve
 from surefind.git.layout import layout_at
 from surefind.git.objects import Objects
-from surefind.git.revisions import resolve
 
 
 @pytest.fixture

@@ -15,8 +15,7 @@ from support import ACCENT, RIPGREP, UNPRIVILEGED, WINDOWS, unprivileged, write
 
 from surefind import CancelledError, CancelToken, EngineError, LimitError, PatternError, limits
 from surefind.cancel import Budget
-from surefind.engine.base import LineRange, attach_context
-from surefind.engine.request import Scope, Selection
+from surefind.engine.base import LineRange, Scope, Selection, attach_context
 from surefind.engine.ripgrep.engine import RipgrepEngine
 from surefind.options import GrepOptions
 from surefind.results import ContextLine, Match

@@ -5,7 +5,7 @@ import re
 import pytest
 
 from surefind.symbols.outline import LineKind
-from surefind.symbols.worker.parsing import parse
+from surefind.symbols.worker.syntax import parse
 
 # A note `«2 5»` on a block's first line gives how many lines its head has, and how many it has.
 # `«comment»` and `«import»` give a line's kind.

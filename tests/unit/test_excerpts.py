@@ -9,7 +9,7 @@ from support.answers import ask
 from surefind.answer.plan import Plan
 from surefind.options import GrepOptions
 from surefind.output.model import render_grep
-from surefind.search.relevance.branches import branches_of
+from surefind.search.relevance.matches import branches_of
 
 CONFIG = """\
 RETRY_LIMIT = 3

@@ -7,7 +7,8 @@ from support.symbols import forget_outlines
 
 from surefind import UsageError
 from surefind.options import GrepOptions
-from surefind.search.definition import defined_at, finder, lookup, only
+from surefind.search import filters
+from surefind.search.definition import finder, lookup
 from surefind.symbols.document import MAX_PARSED_BYTES
 
 REAL = "int connect(int port)\n{\n\treturn open_port(port);\n}\n"
@@ -304,7 +305,7 @@ def test_defined_at_counts_all_the_definitions_of_each_name(tree):
     searched = []
     results.before_page = lambda hits, _: searched.append(hits)
     results.page(1)
-    found = defined_at.defined_at(results.context, ["load", "save", "other"], *searched)
+    found = lookup.defined_at(results.context, ["load", "save", "other"], *searched)
     assert [(len(each.best), each.total, each.is_complete) for each in found.values()] == [
         (3, 32, True),
         (1, 1, True),
@@ -327,7 +328,7 @@ def test_a_common_name_stops_at_a_good_definition_and_says_so(tree, monkeypatch)
 
 
 def test_defined_at_says_when_it_gave_up(tree, monkeypatch):
-    monkeypatch.setattr(defined_at, "_EFFORT", lookup.Effort(5, 5))
+    monkeypatch.setattr(lookup, "_EFFORT", lookup.Effort(5, 5))
     files = {f"{n}.py": "load()\n" for n in range(40)} | {"y/z.py": "def load(): pass\n"}
     result = tree(files).grep("load", symbols=True, limit=1)
     assert result.definitions == []
@@ -417,7 +418,7 @@ def test_definitions_only_names_the_interfaces_that_it_leaves_out(tree):
 
 
 def test_definitions_only_names_the_files_that_it_did_not_parse(tree, monkeypatch):
-    monkeypatch.setattr(only, "_PARSED_BYTES", 1)
+    monkeypatch.setattr(filters, "_PARSED_BYTES", 1)
     huge = "function load() {}\n" + UNUSUAL["u.js"] + "\n" * MAX_PARSED_BYTES
     files = {"a.js": huge, "b.js": UNUSUAL["u.js"], "c.js": "function load() {}\n"}
     result = tree(files).grep("load", definitions_only=True)

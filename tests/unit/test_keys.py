@@ -8,7 +8,7 @@ from support import write
 
 from surefind import Config, Workspace
 from surefind.symbols.languages import is_worth_parsing_ahead
-from surefind.symbols.worker.parsing import parse
+from surefind.symbols.worker.syntax import parse
 
 SETTINGS = {
     "app.yml": """\

@@ -12,8 +12,7 @@ from surefind.symbols.languages import LANGUAGES, Language, language_of, needs_f
 from surefind.symbols.line_rules import LineRules
 from surefind.symbols.outline import Role
 from surefind.symbols.worker import query
-from surefind.symbols.worker.parsing import parse
-from surefind.symbols.worker.syntax import Tree
+from surefind.symbols.worker.syntax import Tree, parse
 
 DOCS = Path(__file__).parents[2] / "docs/languages.md"
 

@@ -9,8 +9,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ..engine.base import Candidates, FolderRules
-from ..engine.request import Scope
+from ..engine.base import Candidates, FolderRules, Scope
 from ..engine.versions import Version
 from ..search.context import SearchContext
 from ..system.paths import from_directory, relative_to, with_slashes

@@ -4,7 +4,7 @@ import math
 import sys
 
 from ..access.secrets import is_credentials_file
-from ..hints.code import code_hints
+from ..hints.checks import code_hints
 from ..options import CodeOptions
 from ..output.code import render_code
 from ..output.escaping import byte_size

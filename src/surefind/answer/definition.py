@@ -18,21 +18,18 @@ from ..output.layout import LATER_NOTES_BYTES
 from ..output.outline import symbol_rows
 from ..results import Definition, DefinitionResult, Hint, Symbol
 from ..search.context import SearchContext
-from ..search.definition.finder import Finder
+from ..search.definition.finder import Finder, names_in
 from ..search.definition.located import Located, best_first
-from ..search.definition.names import names_in
 from ..search.file_kinds import is_test
 from ..search.parse_ahead import parse_ahead
 from ..symbols.documents import Allowance
 from ..symbols.outline import Role
 from . import weights
 from .helpers import helpers_in, take_helper
-from .parts import take_window
 from .places import PLACE, WHOLE_LINES, document_at, entry_around
 from .plan import Place, Plan, heading_bytes
 from .uses.listing import EFFORT, add_uses
-from .uses.project import Project
-from .uses.renamed import stood_for
+from .uses.project import Project, stood_for
 
 # Of the best definition of a name, and of the others.
 _BEST_LINES, _OTHER_LINES, _MOST_BYTES = 150, 40, 12_000
@@ -116,7 +113,7 @@ class _Answer:
             place.lines |= 1 << place.anchors[0]
         asked = self._plan_definitions(plan, width)
         for place in self._lines:
-            take_window(plan, place, place.anchors[0], _AROUND_LINES, _AROUND_BYTES)
+            plan.take_window(place, place.anchors[0], _AROUND_LINES, _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
         for each in self._nearest:
             symbol = each.entry.symbol()

@@ -11,8 +11,7 @@ from ..symbols.documents import Allowance
 from ..symbols.outline import CALLABLE_KINDS, Entry, Role
 from . import weights
 from .plan import Place, Plan, heading_bytes
-from .uses.project import Project
-from .uses.renamed import located
+from .uses.project import Project, located
 from .uses.things import sole
 
 _FUNCTIONS = ("function", "method")

@@ -8,7 +8,7 @@ from ..output.escaping import code, quoted
 from ..results import Hint
 from ..search.context import SearchContext
 from ..search.grep_page import no_symbols
-from ..search.scope import resolve_scopes
+from ..search.selection import resolve_scopes
 from ..symbols.document import Document
 from ..symbols.outline import Entry
 from ..system.paths import from_directory, openable, shared_start

@@ -16,6 +16,7 @@ from ..output.layout import LEAST_BYTES_PER_LINE
 from ..results import Excerpt, Symbol
 from ..search.context import SearchContext
 from ..symbols.document import Document
+from . import weights
 
 _ADDED_LINE_BYTES = 300  # a longer line that was not asked for is data, and is clipped
 _CODE_LINE_BYTES = 100  # lines that are longer on average may have such a one among them
@@ -93,6 +94,18 @@ class Plan:
             self._shown[place.document] |= new
             self.served[place] = None
         return True
+
+    def take_window(self, place: Place, line: int, reach: tuple[int, int], most: float) -> None:
+        """So many lines above and below this one, or as many as fit in `most` bytes."""
+        if place.symbol:
+            self.take(place, place.symbol.start_line, place.symbol.start_line)
+        above, below = reach
+        while above + below >= weights.LEAST_LINES:
+            first, last = line - above, line + below
+            is_at_top = first <= weights.TOP_LINES and self.take(place, 1, last, most)
+            if is_at_top or self.take(place, first, last, most):
+                return
+            above, below = int(above * weights.SHRINKING), int(below * weights.SHRINKING)
 
     def excerpts(self, place: Place) -> list[Excerpt]:
         """Its lines in runs, without those that may hold a secret."""

@@ -18,7 +18,7 @@ from ..tools.tool import Json
 from ..tools.workspace_tool import WorkspaceTool
 from ..validation import convert
 from .edits import Edit, judge, stamps_of
-from .manifest import ADDED_TOOLS
+from .profile import ADDED_TOOLS
 from .searches import STAND_INS, Caps
 
 # A search stops with what it has at this share of the call's time. The plugin gives up at 0.8.

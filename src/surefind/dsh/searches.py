@@ -1,9 +1,10 @@
 """grep and glob as they stand in for dsh's own: with its arguments, caps, value and spill file."""
 
+import os
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
 from contextlib import closing
-from functools import partial
+from functools import cache, partial
 from itertools import accumulate
 from typing import Any, cast
 
@@ -15,14 +16,14 @@ from ..options import GlobOptions, GrepOptions
 from ..output.escaping import safe_path
 from ..output.layout import cut, fit, found, incomplete_note
 from ..output.model import render_glob, render_grep
-from ..path_format import format_paths
+from ..path_format import PathFormatter, format_paths, path_formatter
 from ..results import GrepResult, Result
 from ..search.context import SearchContext
 from ..search.grep import GrepResults
+from ..system.paths import from_directory, openable
 from ..tools.catalog import Glob, Grep
 from ..tools.tool import Json
 from ..tools.workspace_tool import PagedTool
-from .paths import displayed, dsh_path_formatter
 from .spill import Spill
 
 # dsh's own words. The plugin puts the file's place in their stead once it is saved.
@@ -41,6 +42,39 @@ class Caps(msgspec.Struct, frozen=True, rename="camel"):
     sample_over_cap_glob_results: bool
     raw_output_max_bytes: int
     timeout_ms: int
+
+
+def displayed(path: str, cwd: str) -> str:
+    """dsh makes an absolute path relative if its text, links unresolved, lies inside `cwd`."""
+    if not os.path.isabs(path):
+        return path
+    inside = os.path.join(os.path.normpath(cwd), "")
+    full = os.path.normpath(path)
+    if os.path.normcase(os.path.join(full, "")).startswith(os.path.normcase(inside)):
+        return full[len(inside) :] or "."
+    return path
+
+
+def dsh_path_formatter(root: str, cwd: str, paths: Sequence[str] = ()) -> PathFormatter:
+    """Map a workspace's path to the one that the built-in would show for the same call."""
+    as_ripgrep = path_formatter(root, cwd, paths)
+    if as_ripgrep is str:
+        return str
+    if paths and not os.path.isdir(openable(from_directory(cwd, paths[0]))):
+        return lambda shown: displayed(as_ripgrep(shown), cwd)
+
+    # A complete result can hold a hundred thousand paths, so only directories are worked out.
+    @cache
+    def prefix(directory: str) -> str:
+        printed = as_ripgrep(directory + "x")[:-1]
+        shown = displayed(printed, cwd)
+        return "" if shown == "." else os.path.join(shown, "")
+
+    def format_path(shown: str) -> str:
+        name = shown.rfind("/") + 1
+        return prefix(shown[:name]) + shown[name:]
+
+    return format_path
 
 
 class _StandIn(PagedTool[Any]):

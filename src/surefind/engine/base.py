@@ -1,6 +1,7 @@
-"""The interface that the kernel and the ripgrep fallback both serve.
+"""The interface that the kernel and the ripgrep fallback both serve: requests and their results.
 
-Paths are a scope's `display_path` joined with `/` to the part below it, or else start at the root.
+Arguments are checked and paths resolved by then. A result's paths are a scope's `display_path`
+joined with `/` to the part below it, or else start at the root.
 """
 
 from bisect import bisect_left, bisect_right
@@ -11,16 +12,73 @@ from typing import Literal, NamedTuple, Protocol
 
 import msgspec
 
+from ..access import Access
 from ..cancel import Budget
-from ..options import GrepOptions
+from ..options import GrepOptions, SearchKind
 from ..results import ContextLine, EngineName, Match
 from ..system.stamps import Stamp
-from .request import FuzzyQuery, Selection, TermQuery
+
+VCS_FOLDERS = (".git", ".svn", ".hg", ".bzr", ".jj", ".sl")
+VCS_GLOBS = tuple(f"!**/{name}{inside}" for name in VCS_FOLDERS for inside in ("", "/**"))
+MAX_TERMS = 64
+MAX_OCCURRENCES = 2000  # of a term in a file, whose lines are given
 
 FileOrder = Literal["modified", "newest", "path"]
 Cause = Literal["ignored", "hidden", "link"]
 # Each part is a file, a number of lines, and those lines. A file can have several parts in a row.
 Chunk = list[tuple[int, int, bytes]]
+
+
+class Scope(msgspec.Struct, frozen=True):
+    """One file or directory to search, under its three names."""
+
+    canonical_path: str  # absolute, with links resolved
+    argument_path: str  # as the caller wrote it, which is what globs see; "" for no path at all
+    display_path: str  # how results name it; "" for the workspace's root
+    is_dir: bool
+    way_to_root: str = ""  # from a scope above the root, whose paths are named from the root
+
+
+class Selection(msgspec.Struct, frozen=True, kw_only=True):
+    """Which files to look at, with the meaning of ripgrep's flags."""
+
+    cwd: str  # absolute, with links resolved; globs with a `/` are anchored here
+    scopes: tuple[Scope, ...]
+    globs: tuple[str, ...] = ()
+    types: tuple[str, ...] = ()
+    type_globs: tuple[str, ...] = ()  # one more type, by its globs; for the kernel only
+    hidden: bool = False
+    no_ignore: bool = False
+    follow: bool = False
+    skip_inner_links: bool = False  # `follow` may pass over links that lead into a scope
+    is_retry: bool = False  # to save time, a bad pattern may find nothing and raise nothing
+    misses: tuple[str, ...] = ()  # files, as results name them, that grep need not read again
+    skip_vcs: bool = False  # leave out everything named in VCS_FOLDERS, as dsh's glob does
+    access: Access | None = None  # judges all that lies below the scopes; set by `GatedEngine`
+
+
+class FuzzyQuery(msgspec.Struct, frozen=True, kw_only=True):
+    words: tuple[str, ...]  # in lower case, with a final `/` for a folder; all must fit
+    kind: SearchKind = "files"
+    most: int | None = None  # how many of the best fits are wanted
+    favoured: tuple[str, ...] = ()  # paths that are wanted whenever they fit
+
+
+class Term(msgspec.Struct, frozen=True, kw_only=True):
+    """The texts that count as one term."""
+
+    # In lower-case ASCII, of two characters or more. They match in any case, from where an
+    # identifier splits to where it does: `http` and `httpserver` both match `parseHTTPServer`.
+    words: tuple[str, ...] = ()
+    literals: tuple[str, ...] = ()  # match as written, but not as a part of a longer identifier
+
+
+class TermQuery(msgspec.Struct, frozen=True, kw_only=True):
+    terms: Sequence[Term]
+    heading: str  # a regex for the start of a line that defines something. Its last name counts.
+    bonus: float  # for the shortlist: what a term in a path or heading adds. Text adds up to 1.
+    read_limit_bytes: int  # of indexed files, past which only the most promising are read
+    shortlist_files: int
 
 
 class Outcome(msgspec.Struct):
@@ -159,17 +217,11 @@ class TermCounts(Searched):
 
 class Engine(Protocol):
     def grep(
-        self,
-        options: GrepOptions,
-        selection: Selection,
-        keep: int | None,
-        budget: Budget,
-        check: bool = True,
+        self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
     ) -> Hits:
         """Find the matching files. About `keep` lines will be read afterwards; None means all.
 
         In the mode "unmatched" it finds the text files with no match, each with a count of 0.
-        Without `check`, a bad pattern may find nothing and raise nothing, which saves time.
         """
 
     def candidates(self, options: GrepOptions, selection: Selection, budget: Budget) -> Candidates:

@@ -7,8 +7,19 @@ from msgspec.structs import replace
 from ..access import Access
 from ..cancel import Budget
 from ..options import GrepOptions
-from .base import Candidates, Engine, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, TermCounts
-from .request import FuzzyQuery, Selection, TermQuery
+from .base import (
+    Candidates,
+    Engine,
+    FileOrder,
+    FuzzyMatches,
+    FuzzyQuery,
+    Hits,
+    LeftOut,
+    Listing,
+    Selection,
+    TermCounts,
+    TermQuery,
+)
 
 
 class GatedEngine:
@@ -32,14 +43,9 @@ class GatedEngine:
         self.refresh, self.count_denied = engine.refresh, engine.count_denied
 
     def grep(
-        self,
-        options: GrepOptions,
-        selection: Selection,
-        keep: int | None,
-        budget: Budget,
-        check: bool = True,
+        self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
     ) -> Hits:
-        hits = self._engine.grep(options, self._gated(selection, budget), keep, budget, check)
+        hits = self._engine.grep(options, self._gated(selection, budget), keep, budget)
         self._see(hits.paths)
         return hits
 

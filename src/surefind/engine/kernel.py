@@ -15,11 +15,15 @@ from ..limits import MAX_COMPILED_REGEX_BYTES, MAX_LINE_BYTES
 from ..options import GrepOptions
 from ..results import ContextLine, Match
 from .base import (
+    MAX_OCCURRENCES,
+    VCS_FOLDERS,
+    VCS_GLOBS,
     Candidates,
     Chunk,
     CountedFile,
     FileOrder,
     FuzzyMatches,
+    FuzzyQuery,
     Hits,
     LeftOut,
     LineRange,
@@ -27,18 +31,12 @@ from .base import (
     Listing,
     Outcome,
     RowFormat,
-    TermCounts,
-    TermLines,
-    attach_context,
-)
-from .request import (
-    MAX_OCCURRENCES,
-    VCS_FOLDERS,
-    VCS_GLOBS,
-    FuzzyQuery,
     Scope,
     Selection,
+    TermCounts,
+    TermLines,
     TermQuery,
+    attach_context,
 )
 
 _WALKED_LIVE = (
@@ -138,19 +136,14 @@ class KernelEngine:
         return self._swept(None, None)
 
     def grep(
-        self,
-        options: GrepOptions,
-        selection: Selection,
-        keep: int | None,
-        budget: Budget,
-        check: bool = True,
+        self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
     ) -> Hits:
-        return self._find(options, selection, keep, budget, check, reads=True).hits()
+        return self._find(options, selection, keep, budget, reads=True).hits()
 
     def candidates(
         self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
     ) -> Candidates:
-        reader = self._find(options, selection, most, budget, check=True, reads=False)
+        reader = self._find(options, selection, most, budget, reads=False)
         files = reader.files
         paths, _, mtimes = files.columns()
         return Candidates(
@@ -223,13 +216,12 @@ class KernelEngine:
         selection: Selection,
         amount: int | None,
         budget: Budget,
-        check: bool,
         reads: bool,
     ) -> _Reader:
         compiled = compile_selection(selection)  # first, since a move counts from here on
         try:
             pattern = _kernel.Pattern(options, MAX_COMPILED_REGEX_BYTES, MAX_LINE_BYTES)
-            if check:
+            if not selection.is_retry:
                 pattern.check()
         except ValueError as error:
             raise PatternError(str(error)) from None

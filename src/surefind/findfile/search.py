@@ -12,10 +12,8 @@ from ..cancel import CancelToken
 from ..config import FindFileSettings
 from ..errors import UsageError
 from ..validation import unknown
-from .filesystem import FileSystem, LocalFileSystem
-from .names import NamePattern
-from .result import FindLimits, FindProgress, FindResult
-from .walk import Walk
+from .filesystem import FileSystem, LocalFileSystem, NamePattern
+from .walk import FindLimits, FindProgress, FindResult, Walk
 
 RANGES = {"max_results": (1, 1000), "time_budget_ms": (1000, 600_000), "max_depth": (1, 256)}
 _KINDS = {int: "a whole number", str: "a string", bool: "true or false"}

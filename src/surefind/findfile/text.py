@@ -5,8 +5,8 @@ import re
 from ..config import MAX_TEXT_BYTES
 from ..output.escaping import safe_path
 from ..output.layout import lines_within
-from .result import FindResult
 from .search import CALL_KEYS, RANGES
+from .walk import FindResult
 
 _SET = re.compile(r"\[[^\[\]]+\]")
 _CHOICE = re.compile(r"\{([^{}]*)\}")

@@ -12,17 +12,19 @@ import time
 from collections import deque
 from collections.abc import Callable
 from copy import deepcopy
-from typing import get_args
+from typing import Any, Literal, get_args
 
+from msgspec import field
 from msgspec.structs import replace
 
 from ..cancel import CancelToken
 from ..errors import PathError
-from ..results import Skipped
+from ..results import Record, Skipped
 from ..system.paths import without_prefix
-from .filesystem import DirEntry, FileSystem, leads_elsewhere
-from .names import NamePattern
-from .result import FindProgress, FindResult, IncompleteReason
+from .filesystem import DirEntry, FileSystem, NamePattern, leads_elsewhere
+
+# Of several, the first is given.
+IncompleteReason = Literal["time-budget", "result-limit", "depth-limit", "permission-denied"]
 
 _MAX_SKIPPED = 30
 _TICK_SECONDS = 0.05
@@ -30,6 +32,45 @@ _STALL_SECONDS = 0.5  # a directory that takes longer no longer holds up the oth
 _MAX_READERS = 16
 _NAME = "surefind-find"
 _ROOT = ""  # stands for the root, whose absolute path is not known until its read has begun
+
+
+class FindLimits(Record, kw_only=True):
+    """The five values in force, after defaults and clamping."""
+
+    max_results: int
+    time_budget_ms: int
+    max_depth: int
+    include_dirs: bool
+    case_insensitive: bool
+
+
+class FindProgress(Record):
+    dirs_walked: int
+    matched_count: int
+    elapsed_ms: int
+
+
+class FindResult(Record, kw_only=True):
+    root: str
+    pattern: str
+    matches: list[str] = field(default_factory=list)  # absolute, in walk order
+    matched_count: int = 0
+    dirs_walked: int = 0  # read to their end
+    symlink_skipped: int = 0
+    symlink_matches: list[str] = field(default_factory=list)  # at most `max_results` of them
+    symlink_matched_count: int = 0
+    skipped_count: int = 0
+    skipped: list[Skipped] = field(default_factory=list)  # the first 30
+    complete: bool = False
+    incomplete_reason: IncompleteReason | None = None
+    elapsed_ms: int = 0
+    limits: FindLimits
+
+    def to_dict(self) -> dict[str, Any]:
+        fields = super().to_dict()
+        if self.complete:
+            del fields["incompleteReason"]
+        return fields
 
 
 class Walk:

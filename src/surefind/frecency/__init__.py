@@ -13,7 +13,7 @@ from . import table
 from .database import Database
 from .database import HistoryError as HistoryError
 from .ranker import Ranker as Ranker
-from .usage import decayed_score
+from .signals import decayed_score
 
 _WAIT_SECONDS = 5.0
 

@@ -6,7 +6,7 @@ from sqlite3 import Connection
 
 from ..git.layout import in_main_worktree
 from ..system.paths import real_path
-from .usage import Usage, add_access, single
+from .signals import Usage, add_access, single
 
 MAX_FILES = 10_000
 _PRUNE_EVERY = 100  # writes

@@ -1,13 +1,30 @@
-"""Finds objects, loose or packed, in a repository and those that it borrows from."""
+"""Finds objects, loose or packed, in a repository and those that it borrows from.
+
+See https://git-scm.com/docs/gitformat-pack. Nothing is mapped: a mapping crashes the process if its
+file shrinks, and on Windows it keeps git from deleting the pack.
+"""
 
 import os
+import struct
 import zlib
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
 from itertools import takewhile
 
-from .files import ABSENT, RepositoryError, read_optional
-from .packs import BLOB, COMMIT, TAG, TREE, Object, Pack
+from ..system import read_at
+from ..system.reading import open_descriptor
+from .files import ABSENT, RepositoryError, read_optional, varint
+
+COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
+Object = tuple[int, bytes]  # its kind and content
+
+_OFFSET_DELTA, _NAMED_DELTA = 6, 7
+_MAX_DELTA_DEPTH = 4096  # git's own
+_FANOUT = struct.Struct(">8s256I")
+_WINDOW_IDS = 256
+_FIRST_READ_BYTES = 1024  # holds most commits
+_MAX_CACHED_BYTES = 4 * 1024 * 1024
 
 _KINDS = {b"commit": COMMIT, b"tree": TREE, b"blob": BLOB, b"tag": TAG}
 _MAX_ALTERNATES_DEPTH = 5  # git's own
@@ -17,6 +34,132 @@ _EMPTY_TREES = (
     "4b825dc642cb6eb9a060e54bf8d69288fbee4904",
     "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321",
 )
+
+
+class Pack:
+    def __init__(self, stem: str, oid_size: int) -> None:
+        self._oid_size = oid_size
+        self._cached: dict[int, Object] = {}  # by offset, since neighbours share their bases
+        self._cached_bytes = 0
+        self._index = open_descriptor(f"{stem}.idx")
+        try:
+            magic, *fanout = _FANOUT.unpack(read_at(self._index, _FANOUT.size, 0))
+            if magic != b"\xfftOc\0\0\0\2":
+                raise RepositoryError("a pack index has an unknown version")
+            self._starts: list[int] = [0, *fanout]  # of the ids with each first byte
+            self._data = open_descriptor(f"{stem}.pack")
+        except BaseException:
+            os.close(self._index)
+            raise
+
+    def close(self) -> None:
+        os.close(self._index)
+        os.close(self._data)
+
+    def read(self, oid: bytes) -> Object | None:
+        offset = self._offset_of(oid)
+        return None if offset is None else self._unpack(offset)
+
+    def ids_from(self, oid: bytes) -> Iterator[bytes]:
+        """In order, from the first that is not less than `oid`."""
+        for position in range(self._bisect(oid), self._starts[-1]):
+            yield self._id_at(position)
+
+    def _id_at(self, position: int, count: int = 1) -> bytes:
+        size = self._oid_size
+        return read_at(self._index, count * size, _FANOUT.size + position * size)
+
+    def _bisect(self, oid: bytes) -> int:
+        first, stop = self._starts[oid[0] : oid[0] + 2]
+        return bisect_left(range(stop), oid, first, stop, key=self._id_at)
+
+    def _position_of(self, oid: bytes) -> int | None:
+        first, stop = self._starts[oid[0] : oid[0] + 2]
+        # Ids are spread evenly, so one read around the expected place nearly always finds it.
+        expected = first + ((stop - first) * (oid[1] << 8 | oid[2]) >> 16)
+        start = max(first, expected - _WINDOW_IDS // 2)
+        count = min(_WINDOW_IDS, stop - start)
+        at = self._id_at(start, count).find(oid)
+        if at >= 0 and at % self._oid_size == 0:
+            return start + at // self._oid_size
+        if count == stop - first:
+            return None
+        position = self._bisect(oid)
+        return position if position < stop and self._id_at(position) == oid else None
+
+    def _offset_of(self, oid: bytes) -> int | None:
+        if (position := self._position_of(oid)) is None:
+            return None
+        total = self._starts[-1]
+        offsets = _FANOUT.size + total * (self._oid_size + 4)
+        offset = int.from_bytes(read_at(self._index, 4, offsets + 4 * position))
+        if offset >> 31:
+            wide = offsets + 4 * total + 8 * (offset & 0x7FFFFFFF)
+            return int.from_bytes(read_at(self._index, 8, wide))
+        return offset
+
+    def _unpack(self, offset: int) -> Object:
+        deltas: list[tuple[int, bytes]] = []
+        while (found := self._cached.get(offset)) is None:
+            start = read_at(self._data, _FIRST_READ_BYTES, offset)
+            kind = start[0] >> 4 & 7
+            _, at = varint(start, 0)  # the size, which zlib knows too
+            base: int | None = None
+            if kind == _OFFSET_DELTA:
+                distance, at = varint(start, at)
+                base = offset - distance
+            elif kind == _NAMED_DELTA:
+                base = self._offset_of(start[at : at + self._oid_size])
+                at += self._oid_size
+            data = self._inflate(start[at:], offset + len(start))
+            if kind < _OFFSET_DELTA:
+                found = self._keep(offset, kind, data)
+                break
+            if base is None or len(deltas) > _MAX_DELTA_DEPTH:
+                raise RepositoryError("a pack has a broken chain of deltas")
+            deltas.append((offset, data))
+            offset = base
+        for offset, delta in reversed(deltas):
+            found = self._keep(offset, found[0], _patch(found[1], delta))
+        return found
+
+    def _keep(self, offset: int, kind: int, data: bytes) -> Object:
+        if self._cached_bytes > _MAX_CACHED_BYTES:
+            self._cached.clear()
+            self._cached_bytes = 0
+        self._cached_bytes += 200 + len(data)
+        self._cached[offset] = kind, data
+        return kind, data
+
+    def _inflate(self, start: bytes, rest_at: int) -> bytes:
+        stream = zlib.decompressobj()
+        parts = [stream.decompress(start)]
+        while not stream.eof:
+            if not (chunk := read_at(self._data, 16 * 1024, rest_at)):
+                raise RepositoryError("a pack is cut short")
+            parts.append(stream.decompress(chunk))
+            rest_at += len(chunk)
+        return b"".join(parts)
+
+
+def _patch(base: bytes, delta: bytes) -> bytes:
+    _, at = varint(delta, varint(delta, 0)[1])  # past the two sizes
+    parts = []
+    while at < len(delta):
+        command = delta[at]
+        at += 1
+        if command < 0x80:
+            parts.append(delta[at : at + command])
+            at += command
+            continue
+        fields = 0  # four bytes of offset, then three of length; a clear bit omits a zero byte
+        for bit in range(7):
+            if command >> bit & 1:
+                fields |= delta[at] << 8 * bit
+                at += 1
+        start = fields & 0xFFFFFFFF
+        parts.append(base[start : start + (fields >> 32 or 0x10000)])
+    return b"".join(parts)
 
 
 class MissingObjectError(RepositoryError):

@@ -10,17 +10,15 @@ from ..errors import UsageError
 from ..results import GitStatus
 from ..system.reading import lstat
 from .config import load_settings
-from .content import PendingHashCheck
-from .conversion import is_binary
+from .content import PendingHashCheck, is_binary
 from .files import ABSENT, FAULTS, read_optional
-from .history import History
+from .history import History, resolve, shallow_advice
 from .index import INTENT_TO_ADD
 from .layout import Layout
 from .lookup import UndecidedError
 from .objects import Objects, read_object
 from .refs import head_commit
 from .repository import StatusCollector
-from .revisions import resolve, shallow_advice
 from .snapshot import Snapshot, StatusOrCheck, names_below
 from .trees import SUBMODULE, Staging, Tree, root_tree
 

@@ -14,8 +14,7 @@ from ..system.paths import openable
 from ..system.reading import lstat
 from ..system.stamps import changed_ns, stamp_at
 from .config import Settings
-from .content import PendingHashCheck
-from .conversion import Conversion, conversion_for
+from .content import Conversion, PendingHashCheck, conversion_for
 from .files import ABSENT
 from .index import ASSUME_UNCHANGED, INTENT_TO_ADD, SKIP_WORKTREE, STAGE, Index, IndexEntry
 from .layout import Layout

@@ -5,10 +5,14 @@ from collections.abc import Callable, Container, Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
-from ..engine.base import Hits
-from ..options import GlobOptions, GrepOptions, SearchOptions
-from ..results import Hint
+from ..engine.base import Hits, TermCounts
+from ..options import CodeOptions, GlobOptions, GrepOptions, SearchOptions
+from ..output.escaping import code, some_of
+from ..results import CodeResult, Hint
 from ..search.context import SearchContext
+from ..search.file_kinds import is_test
+from ..search.relevance.terms import joined
+from ..search.selection import escaped
 from .calls import Changes
 from .globs import other_globs, other_includes
 from .left_out import UNLISTED, places, reason, submodule_hints, why_left_out
@@ -21,6 +25,9 @@ _SHARE = 0.3  # of the time that is left, so that a slow check starves no other
 _SPARE_SHARE = 0.9  # of the time, which is left over only in a small tree
 _EVERYWHERE = {**UNLISTED, "follow": True}
 _GUESSES = ("spelling", "unfinished", "not-defined", "longer-name")
+
+_NAMED_MISSING = 8
+_LAST_LATIN = "\u024f"
 
 
 class Check(NamedTuple):
@@ -209,3 +216,34 @@ def _no_file_searched(probe: Probe[GrepOptions], is_chosen: bool) -> list[Hint]:
     if files and (left_out := why_left_out(probe, files.best, {})):
         message = f"No file was searched: {reason(probe.context, left_out)}."
     return [Hint("no-files", message), *hints]
+
+
+def code_hints(
+    context: SearchContext, options: CodeOptions, counts: TermCounts, result: CodeResult
+) -> list[Hint]:
+    is_poor, is_on = result.is_weak or not result.hits, context.defaults.hints
+    absent = submodule_hints(context) if is_poor and is_on else []
+    if not counts.text_files and result.coverage.complete:
+        return [
+            Hint("no-files", "No text file was searched. Check the path and the globs."),
+            *absent,
+        ]
+    hints, missing = [], result.missing
+    if is_on and (sought := [word for word in missing if is_poor or not word.isascii()]):
+        files = {name: getattr(options, name) for name in ("path", "include", "exclude")}
+        pattern = f"(?i){'|'.join(map(escaped, sought))}"
+        grep = GrepOptions(pattern=(pattern,), deep_hints=True, **files)
+        hints = run(Probe(context.aside(), grep, is_other_tool=True), ENCODINGS)
+        missing = [] if any(hint.path for hint in hints) else missing
+    if named := some_of(joined(missing), code, _NAMED_MISSING):
+        is_narrowed = options.path or options.include or options.exclude
+        where = "in the files searched" if is_narrowed else "in the tree"
+        message = f"Nowhere {where}: {named}. Ignored and hidden files are left out."
+        hints.insert(0, Hint("missing", message))
+    if is_poor and any(word[0] > _LAST_LATIN for word in missing):
+        hints.append(Hint("language", "Words are not translated. Try the code's English words."))
+    elif result.is_weak:
+        hints.append(Hint("weak", "No file has most of these words. Try the code's own words."))
+    if options.skip_tests and not result.hits and any(is_test(it.path) for it in counts.files):
+        hints.append(Hint("filtered", "Only tests have these words, and tests were skipped."))
+    return hints + absent

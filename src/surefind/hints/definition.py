@@ -7,13 +7,10 @@ from ..output.escaping import code
 from ..output.layout import plural
 from ..results import Hint
 from ..search.context import SearchContext
-from ..search.definition.defined_at import defined_at
-from ..search.definition.finder import Finder
+from ..search.definition.finder import Finder, Name, readings_of
 from ..search.definition.located import Located, best_first
-from ..search.definition.lookup import in_no_known_language
-from ..search.definition.names import Name, readings_of
-from ..search.scope import resolve_scopes
-from ..search.selection import escaped
+from ..search.definition.lookup import defined_at, in_no_known_language
+from ..search.selection import escaped, resolve_scopes
 from .checks import NO_MATCH, besides, is_explained, run
 from .left_out import submodule_hints
 from .probe import Found, Probe, Retry, hint_budget, shown

@@ -7,7 +7,7 @@ from difflib import get_close_matches
 from glob import escape, iglob
 from itertools import islice
 
-from ..engine.request import FuzzyQuery
+from ..engine.base import FuzzyQuery
 from ..errors import EngineError, MissingPathError, PathError, PatternError
 from ..output.escaping import code, quoted
 from ..search.context import SearchContext

@@ -9,7 +9,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from ..engine.request import Scope, Selection
+from ..engine.base import Scope, Selection
 from ..options import GrepOptions
 from ..output.escaping import code
 from ..results import Hint

@@ -13,8 +13,7 @@ from msgspec.structs import replace
 
 from ..access.secrets import is_credentials_file
 from ..cancel import Budget
-from ..engine.base import Hits, LineRange
-from ..engine.request import Selection
+from ..engine.base import Hits, LineRange, Selection
 from ..errors import PathError, PatternError
 from ..options import GlobOptions, GrepOptions
 from ..output.escaping import code
@@ -22,8 +21,7 @@ from ..output.layout import plural
 from ..results import Hint, Match
 from ..search.context import SearchContext
 from ..search.file_kinds import kind_of
-from ..search.scope import resolve_scopes
-from ..search.selection import selection_of
+from ..search.selection import resolve_scopes, selection_of
 from ..system.paths import relative_to, with_slashes
 from .calls import Changes, suggest
 
@@ -109,10 +107,11 @@ class Probe(Generic[Options]):
             return self.files(changes)
         retry = replace(self.options, **changes, mode="lines", context=0, before=None, after=None)
         is_same_text = _CHOICES_OF_FILE.issuperset(changes)
+        misses = self.misses if is_same_text else ()
         with suppress(PatternError, PathError):
             selection = within or self.selection(changes)
-            selection = replace(selection, misses=self.misses if is_same_text else ())
-            hits = self.context.engine.grep(retry, selection, 0, self.budget, check=False)
+            selection = replace(selection, is_retry=True, misses=misses)
+            hits = self.context.engine.grep(retry, selection, 0, self.budget)
             self.timed_out |= hits.outcome.timed_out
             is_whole = not hits.outcome.tree_changed and all(
                 it in _DEAD_ENDS for _, it in hits.outcome.errors

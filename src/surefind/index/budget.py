@@ -4,8 +4,8 @@ from collections.abc import Callable
 
 from .. import _kernel
 from ..config import IndexConfig
+from ..engine.base import Scope, Selection
 from ..engine.kernel import compile_selection
-from ..engine.request import Scope, Selection
 
 # Only building an index tells its size. So a tree must shrink before each new try, and by more
 # each time, which bounds the tries that fail.

@@ -7,8 +7,7 @@ from typing import Protocol, TypeVar
 
 from ..cancel import Budget
 from ..config import IndexConfig
-from ..engine.base import Engine
-from ..engine.request import Scope
+from ..engine.base import Engine, Scope
 from ..results import Status
 from ..system.memory import release_when_quiet
 

@@ -9,8 +9,8 @@ from typing import Literal
 from .. import _kernel
 from ..cancel import Budget
 from ..config import IndexConfig
+from ..engine.base import Scope
 from ..engine.kernel import KernelEngine
-from ..engine.request import Scope
 from ..errors import CancelledError
 from ..limits import MAX_INDEXED_FILE_BYTES
 from ..results import Status

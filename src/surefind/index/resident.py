@@ -11,8 +11,8 @@ from typing import NamedTuple
 from .. import _kernel
 from ..cancel import Budget
 from ..config import IndexConfig
+from ..engine.base import VCS_FOLDERS, Scope
 from ..engine.kernel import Sweeper, limit_of
-from ..engine.request import VCS_FOLDERS, Scope
 from ..system.paths import relative_to
 from .changes import open_change_source
 from .changes.source import Changes, Visibility

@@ -1,32 +1,65 @@
-"""What one search has to work with, and what it has failed to tell so far."""
+"""What all the searches of a tree share, and what one has to work with and has failed to tell."""
 
 import errno
 import time
+import weakref
 from collections.abc import Callable, Iterable, Mapping
 from copy import copy
+from functools import partial
 from itertools import repeat
 from typing import NamedTuple, TypeVar, get_args
 
 from ..access import Access
 from ..cancel import Budget, CancelToken
-from ..config import Config
-from ..engine.base import Engine, Hits, Searched
+from ..config import Config, IndexConfig
+from ..engine.base import Engine, Hits, Scope, Searched, Selection
 from ..engine.gated import GatedEngine
-from ..engine.request import Scope, Selection
-from ..errors import MissingPathError, PathError, PatternError
-from ..index.engines import TreeFacts
+from ..errors import ClosedError, MissingPathError, PathError, PatternError
+from ..frecency import Ranker
+from ..git import GitStatuses
+from ..index.engines import Engines, TreeFacts
 from ..options import Dialect, GlobOptions, GrepOptions, ScopedOptions, SearchOptions
 from ..path_format import PathFormatter
 from ..results import Coverage, GitStatus, Hint, Reason, Skipped
 from ..symbols.document import Document
 from ..symbols.documents import WHOLE, Allowance, Documents
 from ..system.stamps import Stamp
-from .open_tree import OpenTree
+from .cursor import Cursors
 
 T = TypeVar("T")
 
 _MAX_SKIPPED = 30
 _DENIALS = (errno.EACCES, errno.EPERM)
+
+
+class OpenTree:
+    def __init__(self, root: str, config: Config, clock: Callable[[], float]) -> None:
+        self.root = root
+        self.no_index_reason: str | None = None  # if its opener knows better than the engine
+        self.cursors = Cursors()
+        self.ranker = Ranker(root, clock)
+        self.git = GitStatuses()
+        warm = partial(self.git.warm, root) if config.git_status else tuple
+        self.engines = Engines(root, config.part(IndexConfig), warm)
+        self._closer = weakref.finalize(self, _release, self.engines, self.ranker)
+
+    @property
+    def is_open(self) -> bool:
+        return self._closer.alive
+
+    def require_open(self) -> None:
+        if not self._closer.alive:
+            raise ClosedError(f"the workspace for {self.root} is closed")
+
+    def close(self) -> None:
+        self._closer()
+        self.git.close()
+
+
+def _release(engines: Engines, ranker: Ranker) -> None:
+    """The garbage collector can run this on any thread, so it leaves git's lock alone."""
+    engines.close()
+    ranker.close()
 
 
 class Explainer(NamedTuple):

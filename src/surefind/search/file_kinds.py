@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from enum import IntEnum
 from functools import lru_cache
 
-from ..engine.request import Scope
+from ..engine.base import Scope
 from ..system.paths import relative_to
 
 

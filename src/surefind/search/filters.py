@@ -6,9 +6,20 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..cancel import Budget
-from ..engine.base import Chunk, Hits, LineRange, LineReader, Lines, RowFormat
-from ..options import PagedOptions
+from ..engine.base import Chunk, Hits, LineRange, LineReader, Lines, RowFormat, attach_context
+from ..options import GrepOptions, PagedOptions
+from ..output.escaping import some_of
+from ..results import ContextLine
+from ..symbols.documents import Allowance
+from ..symbols.outline import Role
 from .context import SearchContext
+from .definition.lookup import LEFT_UNREAD
+from .file_kinds import holds_code
+from .grep_page import mark_by_parser
+
+# Only this many files' lines are held at once, since few of them are definitions.
+_BATCH_FILES = 128
+_PARSED_BYTES = 16 << 20  # unless all results are asked for
 
 
 def changed_among(
@@ -49,3 +60,59 @@ def narrowed(hits: Hits, kept: list[int], counts: list[int], read_lines: LineRea
         read_lines=read_lines,
         rows=rows,
     )
+
+
+def only_definitions(context: SearchContext, hits: Hits, options: GrepOptions) -> Hits:
+    """`hits` has all the matches, since `max_count` counts only the definitions."""
+    documents, paths, files = context.documents, hits.paths, []
+    for file, path in enumerate(paths):
+        if documents[path].language:
+            files.append(file)
+        elif holds_code(path):
+            context.unjudged[path] = "no-parser"
+    allowance = Allowance() if options.limit is None else Allowance(_PARSED_BYTES)
+    kept: dict[int, Lines] = {}
+    signatures: list[str] = []
+    for start in range(0, len(files), _BATCH_FILES):
+        if start and context.budget.is_spent():
+            context.unjudged.update((paths[file], "time-budget") for file in files[start:])
+            break
+        batch = files[start : start + _BATCH_FILES]
+        read = hits.read_lines([LineRange(file, 0, hits.counts[file]) for file in batch])
+        for document, why in mark_by_parser(context, read, allowance).items():
+            context.unjudged[document.path] = LEFT_UNREAD.get(why, "no-parser")
+        for file, lines in zip(batch, read, strict=True):
+            entries = documents[paths[file]].outline.entries
+            declared = {entry.name_line for entry in entries if entry.role is Role.SIGNATURE}
+            dropped = (match.line_number for match in lines.matches if not match.is_definition)
+            signatures += (f"{paths[file]}:{line}" for line in dropped if line in declared)
+            if definitions := _definitions_in(lines, options):
+                kept[file] = definitions
+        documents.clear()
+    if signatures:
+        context.warn([f"left out methods that are declared with no body: {some_of(signatures)}"])
+    return _with_lines(hits, kept)
+
+
+def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
+    kept = list(by_file.values())
+
+    def read_lines(ranges: Sequence[LineRange]) -> list[Lines]:
+        return [kept[wanted.file].part(wanted) for wanted in ranges]
+
+    return narrowed(hits, list(by_file), [len(lines.matches) for lines in kept], read_lines)
+
+
+def _definitions_in(lines: Lines, options: GrepOptions) -> Lines | None:
+    kept = [at for at, match in enumerate(lines.matches) if match.is_definition]
+    kept = kept[: options.max_count]
+    if not kept:
+        return None
+    found = [lines.matches[at] for at in kept]
+    if options.lines_before or options.lines_after:
+        around: list[ContextLine] = []
+        for match in lines.matches:
+            around += [*match.before, ContextLine(match.line_number, match.line, match.raw_line)]
+            around += match.after
+        attach_context(found, around, options.lines_before, options.lines_after)
+    return Lines(found, [lines.offsets[at] for at in kept], False, lines.stamp)

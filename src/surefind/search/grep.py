@@ -14,11 +14,18 @@ from ..options import GrepOptions
 from ..results import GrepResult
 from ..system.memory import release_when_quiet
 from .cursor import Position
-from .definition.only import only_definitions
 from .file_kinds import is_test
-from .filters import changed_among, subset
-from .grep_page import mark_lines, result_of, total_of
-from .lines import MAX_MATCHES_WITH_CONTEXT, PageLines, add_context, read_page, read_pages
+from .filters import changed_among, only_definitions, subset
+from .grep_page import (
+    MAX_MATCHES_WITH_CONTEXT,
+    PageLines,
+    add_context,
+    mark_lines,
+    read_page,
+    read_pages,
+    result_of,
+    total_of,
+)
 from .order import FileOrder
 from .overview import without_lines
 from .result_set import ResultSet

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import repeat
 
-from ..engine.request import Scope
+from ..engine.base import Scope
 from ..errors import UsageError
 from ..options import OutlineOptions
 from ..results import Folder, MainFile, OutlineResult
@@ -18,7 +18,7 @@ from ..system.paths import with_slashes
 from .context import SearchContext
 from .definition.lookup import LEFT_UNREAD
 from .file_kinds import FileKind, holds_code, kind_of
-from .scope import locate
+from .selection import locate
 
 _MAIN_FILES = 15
 _SIZED_FILES = 2000  # of the shallowest source files, among which the largest are the main ones

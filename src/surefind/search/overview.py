@@ -7,16 +7,14 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ..engine.base import Hits, LineRange, Lines
-from ..engine.request import Selection
+from ..engine.base import Hits, LineRange, Lines, Selection
 from ..errors import PatternError
 from ..options import GrepOptions
 from ..results import Folder
 from .context import SearchContext
-from .lines import PageLines
+from .grep_page import PageLines
 from .order import FileOrder
-from .relevance.branches import Branch
-from .relevance.matches import MatchRelevance, WeighedLine
+from .relevance.matches import Branch, MatchRelevance, WeighedLine
 
 _MOST_FOLDERS = 6
 _MAIN_CHILD_SHARE = 0.7  # a subfolder with this much of its parent's matches stands in for it

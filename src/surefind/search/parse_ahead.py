@@ -10,7 +10,7 @@ from weakref import WeakKeyDictionary, ref
 
 from ..access import Access
 from ..cancel import Budget, CancelToken
-from ..engine.request import Selection
+from ..engine.base import Selection
 from ..errors import SurefindError
 from ..symbols.documents import WHOLE, WORKER, Allowance, Documents
 from ..symbols.languages import DATA_FILES, is_worth_parsing_ahead, language_of
@@ -18,10 +18,9 @@ from ..symbols.store import STORE
 from ..symbols.worker_client import ParserWorker
 from ..system.reading import lstat
 from ..system.stamps import Stamp, is_placeholder
-from .context import SearchContext
+from .context import OpenTree, SearchContext
 from .file_kinds import FileKind, kind_of
-from .open_tree import OpenTree
-from .scope import resolve_scopes
+from .selection import resolve_scopes
 
 # Of a larger tree, the cache could hold too small a share to be worth its memory.
 _MAX_FILES = 20_000

@@ -7,7 +7,7 @@ from typing import Any, Generic, TypeVar
 from ..options import Page, PagedOptions
 from .context import SearchContext
 from .cursor import GivenLines, Position, Ranking
-from .scope import locate
+from .selection import locate
 
 Options = TypeVar("Options", bound=PagedOptions[Any])
 

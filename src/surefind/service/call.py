@@ -13,7 +13,7 @@ from ..access import OPEN, Access, denied_paths
 from ..cancel import CancelToken
 from ..config import Settings
 from ..config.sources import Table, load_settings
-from ..search.scope import require_allowed
+from ..search.selection import require_allowed
 from ..system import PLATFORM
 from ..system.paths import from_directory, real_path, working_directory
 from ..system.reading import is_denied

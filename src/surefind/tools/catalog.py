@@ -38,7 +38,7 @@ from ..results import (
 )
 from ..search.context import SearchContext
 from ..search.outline import outline_of
-from ..search.scope import run_located
+from ..search.selection import run_located
 from ..service.call import Call
 from ..system.paths import native, working_directory
 from ..validation import convert

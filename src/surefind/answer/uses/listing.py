@@ -5,15 +5,15 @@ from collections import Counter
 from itertools import groupby, zip_longest
 
 from ...options import DefinitionOptions
+from ...output.definitions import use_rows
 from ...output.escaping import byte_size
 from ...output.layout import fit
-from ...output.uses import use_rows
 from ...results import Count, DefinitionResult, Implementation, TestFile, Use, UseCount
 from ...search.context import SearchContext
 from ...search.definition.located import Located
 from ...search.file_kinds import is_test
 from ...symbols.documents import Allowance, Need
-from ...symbols.placing import set_symbols
+from ...symbols.outline import set_symbols
 from ..plan import Plan
 from .finding import UNPARSED, Finding, Line
 from .project import Project

@@ -11,11 +11,10 @@ from functools import cache, cached_property
 from typing import Any
 
 from ...config import jsonc
-from ...engine.base import Engine, Hits
-from ...engine.request import Selection
+from ...engine.base import Engine, Hits, Selection
 from ...options import GrepOptions
 from ...search.context import SearchContext
-from ...search.scope import resolve_scopes
+from ...search.selection import resolve_scopes
 from ...symbols.documents import Allowance
 from .things import LIBRARY, File, Package, Space, Thing
 

@@ -7,11 +7,13 @@ so a caller may rule a thing out only if the set has neither that thing nor None
 import builtins
 import posixpath
 import re
+from bisect import bisect_right
 from collections.abc import Iterable
 from functools import cache
 from itertools import accumulate
 
 from ...search.context import SearchContext
+from ...search.definition.located import Located
 from ...symbols import facts
 from ...symbols.documents import Allowance
 from ...symbols.facts import ANY_USE, Term
@@ -29,6 +31,9 @@ _OF_DOTNET = re.compile(
 )
 # Bases from its library that have no other methods.
 _DISPOSABLE = {Package(name, "c_sharp") for name in ("IDisposable", "IAsyncDisposable")}
+
+_MOST_FILES = 20
+_RENAMING = r"\b(as|import|using|const|let|var)\s+{0}\b|:\s*{0}\b.*require|exports\.{0}\b"
 
 
 class Project(Modules):
@@ -270,3 +275,30 @@ class Project(Modules):
 
     def _grep_c_sharp(self, pattern: str) -> list[File]:
         return self.files(it for it in self.grep(pattern).paths if it.endswith(".cs"))
+
+
+def stood_for(project: Project, alias: str) -> list[Located]:
+    """The definitions that are imported or exported under this name."""
+    if not alias.isidentifier():
+        return []
+    things = dict.fromkeys(
+        thing
+        for file in project.files(project.grep(_RENAMING.format(alias)).paths[:_MOST_FILES])
+        for binding in file[alias].bindings
+        if binding.is_alias
+        for thing in project.resolve(file, binding.term)
+    )
+    return [found for thing in things if (found := located(project, thing))]
+
+
+def located(project: Project, thing: Thing) -> Located | None:
+    """A declaration's definition, or the component that a file is."""
+    if not isinstance(thing, Declared | Space):
+        return None
+    path = (thing.owner if isinstance(thing, Declared) else thing).file.path
+    project.context.parse_whole(document := project.context.documents[path])
+    found = [it for it in document.outline.entries if it.kind == "component"]
+    if isinstance(thing, Declared) and thing.name != "default":
+        place = bisect_right(document.starts, thing.binding.offset) - 1, thing.name
+        found = [it for it in document.outline.entries if (it.name_line, it.name) == place]
+    return Located(document, found[0]) if found else None

@@ -16,12 +16,23 @@ from ...cancel import Budget, CancelToken
 from ...errors import EngineError
 from ...options import GrepOptions
 from ...system.paths import relative_to
-from ..base import Candidates, FileOrder, FuzzyMatches, Hits, LeftOut, Listing, Outcome, TermCounts
-from ..request import FuzzyQuery, Scope, Selection, TermQuery
-from . import records
+from ..base import (
+    Candidates,
+    FileOrder,
+    FuzzyMatches,
+    FuzzyQuery,
+    Hits,
+    LeftOut,
+    Listing,
+    Outcome,
+    Scope,
+    Selection,
+    TermCounts,
+    TermQuery,
+)
+from . import lines
 from .lines import MatchedFile, Reader, mtime_ns
-from .paths import below, exact_errors, names, selection_flags
-from .process import RipgrepRun, grep_run
+from .process import RipgrepRun, below, exact_errors, grep_run, names, selection_flags
 from .terms import count_terms
 
 _HELD_BYTES_PER_LINE = 2048
@@ -80,7 +91,7 @@ class _Search:
         self.outcome.errors = sorted(set(self.outcome.errors))
 
     def _read_paths(self, scope: Scope, run: RipgrepRun) -> None:
-        for printed in run.read(records.read_paths):
+        for printed in run.read(lines.read_paths):
             self._add_file(scope, os.fsdecode(printed))
         self.outcome.timed_out = run.timed_out
         self._add_errors(scope, run)
@@ -89,22 +100,22 @@ class _Search:
         hit = MatchedFile("", "")
         allowed = 0
         finished = False
-        for record in run.read(records.read_records):
-            if record.startswith(records.MATCH):
+        for record in run.read(lines.read_records):
+            if record.startswith(lines.MATCH):
                 if allowed:
                     allowed -= 1
-                    hit.count += records.line_count(record) if options.multiline else 1
+                    hit.count += lines.line_count(record) if options.multiline else 1
                 self._hold(hit, record)
-            elif record.startswith(records.CONTEXT):
+            elif record.startswith(lines.CONTEXT):
                 self._hold(hit, record)
-            elif record.startswith(records.BEGIN):
-                hit = self._add_file(scope, records.path_of(record))
+            elif record.startswith(lines.BEGIN):
+                hit = self._add_file(scope, lines.path_of(record))
                 allowed = options.max_count or sys.maxsize
-            elif record is records.TOO_LONG and hit.display_path in self._files:
+            elif record is lines.TOO_LONG and hit.display_path in self._files:
                 self.outcome.errors.append((hit.display_path, errno.EFBIG))
-            elif record.endswith(records.SUMMARY_END):
+            elif record.endswith(lines.SUMMARY_END):
                 if not self._selection.access:  # else its count would tell of denied files
-                    self._files_read += records.files_searched(record)
+                    self._files_read += lines.files_searched(record)
                 finished = True
         if not (finished or run.timed_out):
             raise EngineError("ripgrep ended without finishing its answer")
@@ -143,12 +154,7 @@ class _Search:
 
 class RipgrepEngine:
     def grep(
-        self,
-        options: GrepOptions,
-        selection: Selection,
-        keep: int | None,
-        budget: Budget,
-        check: bool = True,
+        self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
     ) -> Hits:
         return _Search(selection, budget).grep(options, keep).hits()
 

@@ -5,8 +5,16 @@ import re
 from collections.abc import Callable, Sequence
 
 from ...options import GrepOptions
-from ..base import CountedFile, LineRange, Outcome, TermCounts, TermLines
-from ..request import MAX_OCCURRENCES, Term, TermQuery
+from ..base import (
+    MAX_OCCURRENCES,
+    CountedFile,
+    LineRange,
+    Outcome,
+    Term,
+    TermCounts,
+    TermLines,
+    TermQuery,
+)
 from .lines import MatchedFile, Reader
 
 

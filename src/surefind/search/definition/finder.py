@@ -1,9 +1,11 @@
-"""Finding a qualified name in a search's scope: in its class, or else in that class's bases."""
+"""Finding a name as people and tools write it: in its class, or else in that class's bases."""
 
 import re
 from collections.abc import Iterator
+from typing import NamedTuple
 
 from ...engine.base import Hits
+from ...errors import UsageError
 from ...options import GrepOptions
 from ...symbols.documents import written_forms
 from ...symbols.languages import DATA_FILES, component_name, is_worth_parsing_ahead
@@ -13,7 +15,22 @@ from ..context import SearchContext
 from ..grep_page import no_symbols
 from .located import Located, best_first, is_good, path_rank
 from .lookup import MAX_LINES_PER_FILE, UNLIMITED, Effort, Lookup
-from .names import Name, qualified_name, readings_of
+
+_SEPARATOR = re.compile(r"::|\.|(?<=\w)(?:\\|#|->|/)(?=\w)")
+_GO_RECEIVER = re.compile(r"\(\*?(\w+)(?:\[.*\])?\)(?=\.)")
+# Parameters or type arguments with no others inside them.
+_ARGUMENTS = re.compile(r"(?<=[\w?!])(?<!operator)(?:\([^()]*\)|<[^<>]*>|\[[^][]*\])|::<[^<>]*>")
+_SPACE_IN_OPERATOR = re.compile(r"(?<=\boperator) +(?=\W)")
+_OBJC_METHOD = re.compile(r"[-+]\[(\w+) ([\w:]+)\]")
+_SELECTOR_REST = re.compile(r"(?<=\w):(?:\w+:)*\Z")  # a method is named by its first part
+_ARITY = re.compile(r"(?<=[\w?!])/\d+\Z")  # as in Elixir's `map/2`
+# As a grep would ask: `a\|b`, `a|` or `def a`.
+_AS_PATTERN = re.compile(
+    r"^\||(?<=\w)(?<!operator)\|$|\\(?=\|)"
+    r"|(?:^|(?<=\|))(?:def|class|func|function|fn|struct) (?=\w+(?:$|\|))"
+)
+_BRACKETS = re.compile(r"\([^()]*\)|<[^<>]*>|\[[^][]*\]")
+_BETWEEN_NAMES = re.compile(r"(?<=[\w?!])(?<!operator)\s*[|,]\s*(?=[\w./$])")
 
 _EFFORT = Effort(lines=200_000, parsed_bytes=4 << 20)
 _EFFORT_ONCE_FOUND = Effort(lines=10_000, parsed_bytes=1 << 20)
@@ -23,6 +40,51 @@ _MAX_CLASSES = 3  # of one name, whose bases are followed
 _MAX_ANCESTORS = 30
 _COMPONENT = r"[A-Z][A-Za-z\d]*|[a-z\d]+(?:-[a-z\d]+)+"  # as a template writes it
 _CUT_SHORT = "{} is common, so only the likeliest files were read; give a path to look elsewhere"
+
+
+class Name(NamedTuple):
+    bare: str
+    owners: tuple[str, ...] = ()  # the qualifiers, outermost first
+
+    @property
+    def variants(self) -> list[str]:
+        """`operator==` can be written with a space."""
+        return list(
+            dict.fromkeys([self.bare, re.sub(r"^operator(?=[^\w ])", "operator ", self.bare)])
+        )
+
+
+def names_in(text: str) -> list[str]:
+    """Splits a list of names. A heading or a test's title can have a comma too, but has spaces."""
+    text = text.strip()
+    text = group[1] if (group := re.fullmatch(r"\((?:\?:)?([^()]*\|[^()]*)\)", text)) else text
+    masked = text = _AS_PATTERN.sub("", text) or text
+    while _BRACKETS.search(masked):  # a comma between parameters parts no names
+        masked = _BRACKETS.sub(lambda found: "_" * len(found[0]), masked)
+    ends = [0, *(end for gap in _BETWEEN_NAMES.finditer(masked) for end in gap.span()), len(text)]
+    parts = list(map(slice, ends[::2], ends[1::2]))
+    return [text] if any(" " in masked[part] for part in parts) else [text[part] for part in parts]
+
+
+def readings_of(text: str) -> list[Name]:
+    """The likeliest first. `a.b` is a member of `a`, but can be a heading or a CSS rule too."""
+    text = text.strip()
+    if not text.strip(".:") or not text.isprintable():
+        raise UsageError(f"{text!r} is not a name, such as save or Model.save")
+    qualified = qualified_name(text)
+    return list(dict.fromkeys([qualified, Name(text)] if qualified else [Name(text)]))
+
+
+def qualified_name(text: str) -> Name | None:
+    """Without parameters and type arguments. None if it is not a path of identifiers."""
+    text = _ARITY.sub("", _GO_RECEIVER.sub(r"\1", text.removeprefix("::").removeprefix("\\")))
+    text = _SPACE_IN_OPERATOR.sub("", text)
+    text = _SELECTOR_REST.sub("", _OBJC_METHOD.sub(r"\1.\2", text))
+    while (shorter := _ARGUMENTS.sub("", text)) != text:
+        text = shorter
+    *owners, bare = parts = _SEPARATOR.split(text)
+    has_spaces = any(" " in part and not part.startswith("operator") for part in parts)
+    return Name(bare, tuple(owners)) if all(parts) and not has_spaces else None
 
 
 class Finder:

@@ -8,8 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from ...engine.base import CountedFile, TermCounts, TermLines
-from ...engine.request import TermQuery
+from ...engine.base import CountedFile, TermCounts, TermLines, TermQuery
 from ..file_kinds import FileKind, holds_code, kind_of
 from .query import Query
 from .terms import idf, is_cjk, saturation, words

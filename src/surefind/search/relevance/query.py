@@ -7,7 +7,7 @@ from functools import lru_cache
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
-from ...engine.request import MAX_TERMS, Term
+from ...engine.base import MAX_TERMS, Term
 from ...errors import UsageError
 from .terms import stem, words
 

@@ -53,7 +53,7 @@ def main() -> None:
     """Runs until standard input is closed, which the parent's end does too."""
     limit_memory(_MAX_MEMORY_BYTES)
     from .naming import read_facts
-    from .parsing import parse
+    from .syntax import parse
 
     def reply_to(source: Source, is_ahead: bool) -> Reply:
         try:

@@ -1,18 +1,19 @@
-"""From a tree-sitter parse to entries, by one language's query."""
+"""From a file's text to its outline, by one language's parse and query."""
 
 import re
 from functools import cached_property
+from importlib import import_module
 
 import tree_sitter
 from tree_sitter import Node
 
-from ..languages import Language
-from ..outline import Entry, NoOutlineError, Role
+from ..languages import Language, language_of
+from ..outline import Entry, NoOutlineError, Outline, Role
 from .blocks import blocks_of, is_stub
 from .nesting import Nesting
 from .query import LONGEST_NAME, Captures, Declaration, grammar_of, matches_of, query_of
 from .reading import Lines, Reading, own_lines
-from .recovery import Layout, repairs_of
+from .scan import Layout, repairs_of
 
 _CONFLICT_MARKER = re.compile(rb"^(?:(?:<{7}|\|{7}|>{7}) .*|={7}\r?$)", re.MULTILINE)
 _ASSIGNMENTS = ("assignment", "assignment_expression")
@@ -155,3 +156,20 @@ def _is_chained(node: Node) -> bool:
     """Whether it is the `a =` of `a = b = value`."""
     value = node.child_by_field_name("right") or node.child_by_field_name("value")
     return value is not None and value.type in _ASSIGNMENTS
+
+
+def parse(path: str, text: bytes, lines_above: int = 0) -> Outline:
+    """A grammar can hang or crash on the text."""
+    language = language_of(path, text)
+    if not language:
+        raise NoOutlineError("there is no grammar for this kind of file")
+    if b"\n" not in text.rstrip() and b"\r" in text.strip():
+        raise NoOutlineError("its lines end in CR alone, so a search takes it for one line")
+    source = text.decode(errors="replace")
+    text = source.encode()  # a query's predicates need valid UTF-8
+    if language.reader:
+        reader = import_module(f"{__package__}.readers.{language.reader}")
+        reading: Reading = reader.read(language, text, path)
+    else:
+        reading = Tree(language, text).repaired().reading()
+    return reading.outline(source, lines_above)
