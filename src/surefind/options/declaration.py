@@ -55,14 +55,9 @@ class Field(NamedTuple):
     default: Any
     nullable: bool
     option: Option
-
-    @property
-    def choices(self) -> tuple[str, ...]:
-        return get_args(self.type) if get_origin(self.type) is Literal else ()
-
-    @property
-    def protocol_key(self) -> str:
-        return self.option.protocol_key or self.key
+    choices: tuple[str, ...]
+    protocol_key: str
+    unset: object  # what a caller passes to leave it out
 
     def checked(self, value: object) -> object:
         if self.type is bool:
@@ -119,10 +114,10 @@ class Options(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
     @classmethod
     def among(cls, arguments: Mapping[str, Any]) -> Self:
         """Check the arguments that name an option, and pass over the others."""
-        known, checked = _unset_values(cls), {}
-        for name, value in arguments.items():
-            if name in known and value is not known[name][0]:
-                checked[name] = known[name][1].checked(value)
+        checked = {}
+        for field in fields(cls):
+            if (value := arguments.get(field.name, field.unset)) is not field.unset:
+                checked[field.name] = field.checked(value)
         return cls(**checked)
 
     def identity(self) -> tuple[object, ...]:
@@ -139,14 +134,11 @@ def fields(options: type[Options]) -> tuple[Field, ...]:
         nullable = get_origin(kind) in (Union, UnionType)
         if nullable:
             (kind,) = set(get_args(kind)) - {NoneType}
-        declared.append(Field(field.name, field.encode_name, kind, field.default, nullable, option))
+        name, key, default = field.name, field.encode_name, field.default
+        choices = get_args(kind) if get_origin(kind) is Literal else ()
+        on_wire, unset = option.protocol_key or key, None if default == () else default
+        declared.append(Field(name, key, kind, default, nullable, option, choices, on_wire, unset))
     return tuple(sorted(declared, key=lambda field: field.default is not NODEFAULT))
-
-
-@cache
-def _unset_values(options: type[Options]) -> dict[str, tuple[object, Field]]:
-    """What each argument is when it is left out. Every search passes over dozens of these."""
-    return {it.name: (None if it.default == () else it.default, it) for it in fields(options)}
 
 
 def as_text(name: str, value: object) -> str:

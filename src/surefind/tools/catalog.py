@@ -159,6 +159,7 @@ class DefinitionTool(WorkspaceTool[DefinitionOptions, DefinitionResult]):
     usage = "NAME [PATH...]"
     summary = "print the source that defines a name"
     examples = ("load_config", "Model.save src --limit 1", "'load|save|src/app.py:120' --answer")
+    terminal_text = staticmethod(definition_rows)
 
     def run(self, context: SearchContext, options: DefinitionOptions) -> DefinitionResult:
         return run_located(answer_definition, context, options)
@@ -167,9 +168,6 @@ class DefinitionTool(WorkspaceTool[DefinitionOptions, DefinitionResult]):
         self, result: DefinitionResult, options: DefinitionOptions, max_bytes: int
     ) -> str:
         return render_definitions(result, max_bytes)
-
-    def terminal_text(self, result: DefinitionResult, printer: Printer) -> Iterable[str]:
-        return definition_rows(result, printer)
 
 
 class OutlineTool(WorkspaceTool[OutlineOptions, OutlineResult]):
@@ -207,15 +205,13 @@ class SearchCode(WorkspaceTool[CodeOptions, CodeResult]):
     usage = "WORDS [PATH...]"
     summary = "find code from a few words, a question or a bug report"
     examples = ("'retry a failed upload'", "'parse cookie header' src --skip-tests --limit 3")
+    terminal_text = staticmethod(code_rows)
 
     def run(self, context: SearchContext, options: CodeOptions) -> CodeResult:
         return run_located(answer_code, context, options)
 
     def model_text(self, result: CodeResult, options: CodeOptions, max_bytes: int) -> str:
         return render_code(result)
-
-    def terminal_text(self, result: CodeResult, printer: Printer) -> Iterable[str]:
-        return code_rows(result, printer)
 
 
 class _FindArguments(msgspec.Struct, rename="camel", forbid_unknown_fields=True):
@@ -257,7 +253,7 @@ class FindFile(Tool):
             call.report_access(query.cwd, [os.path.expanduser(root)])
             arguments["root"] = os.path.join(working_directory(query.cwd), os.path.expanduser(root))
         result = find_file_from_json(arguments, call.settings.find_file, call.cancel)
-        if not query.text:
+        if not query.wants_text:
             return result.to_dict()
         max_bytes = query.max_bytes(call.settings)
         return result.to_dict() | {"text": cut(render_find(result, max_bytes=max_bytes), max_bytes)}

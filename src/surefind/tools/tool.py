@@ -23,7 +23,7 @@ class Params(msgspec.Struct, kw_only=True, rename="camel", forbid_unknown_fields
     """The protocol's params that every tool takes."""
 
     cwd: str
-    text: bool = False
+    wants_text: bool = msgspec.field(default=False, name="text")
     max_text_bytes: int | None = None
 
     def max_bytes(self, settings: Settings) -> int:

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Generic, TypeVar
 
 import msgspec
 from msgspec import NODEFAULT, UNSET, Meta, UnsetType
+from msgspec.structs import asdict
 
 from ..access import OPEN, Access
 from ..options import Dialect, Page, ScopedOptions
@@ -88,15 +89,14 @@ class WorkspaceTool(Tool, Generic[Options, Answer]):
         if params.get("text") is True and "deep_hints" in self.options.__struct_fields__:
             params = {"deepHints": True} | params
         envelope = convert(params, _params_shape(self.options))
-        names = _option_names(self.options)
-        return envelope, self.options.among({names[k]: params[k] for k in params if k in names})
+        return envelope, self.options.among(asdict(envelope))
 
     def serve(self, call: Call, params: Json) -> object:
         envelope, options = self.read_params(params)
         with call.workspace(envelope.cwd, options.path, envelope.access) as workspace:
             context = workspace.context(options, envelope.cwd, call.cancel, envelope.dialect)
             context.format_path = self.path_formatter(workspace.root, envelope.cwd, options.path)
-            if not envelope.text:
+            if not envelope.wants_text:
                 return self.result(context, options)
             return self.reply(context, options, envelope.max_bytes(call.settings))
 
@@ -144,20 +144,14 @@ class PagedTool(WorkspaceTool[Any, Page]):
 
 
 @cache
-def _option_names(options: type[ScopedOptions]) -> dict[str, str]:
-    """By their keys in the protocol."""
-    return {field.protocol_key: field.name for field in fields(options)}
-
-
-@cache
 def _params_shape(options: type[ScopedOptions]) -> type[Any]:
     """A struct of the protocol's params, with each option under its protocol key."""
     members = []
     for field in fields(options):
         kind = str | list[str] | None if field.type == Texts else field.type
         kind = kind | None if field.nullable else kind
-        member = msgspec.field(default=field.default, name=field.protocol_key)
-        members.append((f"option_{field.name}", kind, member))
+        member = msgspec.field(default=field.unset, name=field.protocol_key)
+        members.append((field.name, kind, member))
     return msgspec.defstruct(options.__name__, members, bases=(_SearchParams,), kw_only=True)
 
 
