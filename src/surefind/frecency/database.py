@@ -85,9 +85,8 @@ class Database:
 
     def _stamp_at_rest(self) -> Stamp | None:
         """None while anyone has the file open, or has left writes in its log."""
-        if self._connection or not os.access(self._name, os.F_OK):
-            return None
-        return None if os.access(f"{self._name}-wal", os.F_OK) else stamp_at(self._name)
+        is_in_use = self._connection or os.access(f"{self._name}-wal", os.F_OK)
+        return None if is_in_use else stamp_at(self._name)
 
     def _run(self, action: Callable[[sqlite3.Connection], T], wait: float) -> T | None:
         try:
@@ -127,13 +126,8 @@ class Database:
                 raise HistoryError(problem) from error
 
     def _current_inode(self) -> int | None:
-        # access() spares the common case, no history, the cost of an exception.
-        if self._inode is None and not os.access(self._name, os.F_OK):
-            return None
-        try:
-            return os.stat(self._name).st_ino
-        except OSError:
-            return None
+        stamp = stamp_at(self._name)
+        return stamp[3] if stamp else None
 
     def _moved(self) -> bool:
         return self._current_inode() != self._inode
