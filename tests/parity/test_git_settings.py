@@ -224,3 +224,17 @@ def test_linked_worktrees_below_a_root(repo, tmp_path):
     assert linked_worktrees_below(str(repo)) == ["src/trees/one", "two", "two/three"]
     assert linked_worktrees_below(str(repo / "src")) == ["trees/one"]
     assert linked_worktrees_below(str(repo / "two")) == ["three"]
+
+
+@pytest.mark.unix("no permission bits")
+def test_a_file_that_is_clean_by_a_setting_follows_that_setting(statuses, tmp_path):
+    script = write(tmp_path, {"script": "1"}) / "script"
+    os.utime(script, (10**9, 10**9))
+    commit_all(tmp_path)
+    git(tmp_path, "config", "core.fileMode", "false")
+    script.chmod(0o755)
+    git(tmp_path, "add", "script")
+    settle()
+    check(statuses, tmp_path, {})
+    git(tmp_path, "config", "core.fileMode", "true")
+    check(statuses, tmp_path, {"script": "modified"})

@@ -18,6 +18,7 @@ from ..system.paths import openable, with_slashes
 from ..system.reading import change_time_ns, open_regular
 from ..system.stamps import Stamp, is_past, stamp_of
 from .config import Settings
+from .files import FAULTS
 from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
 from .rules import States
 
@@ -46,8 +47,6 @@ class Conversion(NamedTuple):
 
 
 def conversion_for(states: States, settings: Settings) -> Conversion:
-    if not states:
-        return Conversion("auto" if settings.auto_crlf else "never")
     driver, encoding = states.get("filter"), states.get("working-tree-encoding")
     encoding = encoding.upper() if isinstance(encoding, str) else ""
     if encoding in ("UTF-8", "UTF8"):
@@ -151,7 +150,7 @@ class ContentHasher:
                     is_raw = self._is_same(check._replace(conversion=Conversion()), budget)
                     presumed = None if is_raw else True
                 is_same = self._is_same(check, budget)
-            except (UndecidedError, OSError) as error:
+            except (UndecidedError, *FAULTS) as error:
                 if presumed is None:
                     found.unknown[check.path] = getattr(error, "strerror", None) or str(error)
                     continue
@@ -193,21 +192,11 @@ def _ids(check: PendingHashCheck, budget: Budget) -> tuple[bytes, ...]:
             raise UndecidedError("it is too large to convert as git would")
         data = conversion.rewrite(b"".join(chunks()))
         size, chunks = len(data), lambda: [data]
-    if conversion.to_lf == "never":
-        return (blob_id(size, chunks()),)
-    pairs = 0
-
-    def counted() -> Iterator[bytes]:
-        nonlocal pairs
-        for chunk in chunks():
-            pairs += chunk.count(b"\r\n")
-            yield chunk
-
-    kept = blob_id(size, counted())
+    pairs = 0 if conversion.to_lf == "never" else sum(chunk.count(b"\r\n") for chunk in chunks())
     if not pairs or (conversion.to_lf == "auto" and is_binary(chunks())):
-        return (kept,)
+        return (blob_id(size, chunks()),)
     converted = blob_id(size - pairs, (chunk.replace(b"\r\n", b"\n") for chunk in chunks()))
-    return (kept, converted) if conversion.to_lf == "auto" else (converted,)
+    return (blob_id(size, chunks()), converted) if conversion.to_lf == "auto" else (converted,)
 
 
 def _blob_id(hash_name: str, size: int, chunks: Iterable[bytes]) -> bytes:

@@ -30,6 +30,7 @@ _REVISION = re.compile(
 _PLACES = ("refs/%s", "refs/tags/%s", "refs/heads/%s", "refs/remotes/%s", "refs/remotes/%s/HEAD")
 _HASH = re.compile(r"(?:.+-g)?([0-9a-fA-F]{4,64})")  # alone, or as `git describe` ends in it
 _FORMS = "a branch, tag or hash, which @{upstream}, ~N or ^N may follow"
+_UNSHALLOW = "; the clone is shallow, so try `git fetch --unshallow`"
 
 
 class History:
@@ -41,7 +42,7 @@ class History:
         self._replaced = replacements(layout, read_optional)
         shallow = read_optional(f"{layout.common_dir}/shallow")
         self._cut = {bytes.fromhex(line) for line in shallow.decode().split()}
-        self.is_shallow = bool(self._cut)
+        self.advice = _UNSHALLOW if self._cut else ""  # for an error about a missing ancestor
         # It changes when the same commits get other ancestors.
         self.shape = hash((shallow, frozenset(self._replaced.items())))
 
@@ -60,8 +61,6 @@ class History:
 
     def merge_base(self, first: bytes, second: bytes) -> bytes | None:
         """Where merges cross there are several, and the newest is git's choice too."""
-        if first == second:
-            return first
         candidates, _ = self._mark_ancestors(first, [second])
         for candidate in candidates:
             # Clocks that disagree can let in an ancestor of another candidate.
@@ -129,13 +128,9 @@ def resolve(revision: str, layout: Layout, history: History) -> bytes:
             parents = history.parents(commit)
             if len(parents) < parent:
                 lacks = f"{commit.hex()[:10]} has no parent" + (f" {parent}" if parent > 1 else "")
-                raise UsageError(f"{revision!r} does not exist: {lacks}{shallow_advice(history)}")
+                raise UsageError(f"{revision!r} does not exist: {lacks}{history.advice}")
             commit = parents[parent - 1]
     return commit
-
-
-def shallow_advice(history: History) -> str:
-    return "; the clone is shallow, so try `git fetch --unshallow`" if history.is_shallow else ""
 
 
 def _named(name: str, layout: Layout, history: History) -> bytes:

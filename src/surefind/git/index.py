@@ -9,10 +9,10 @@ import os
 import re
 import struct
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, partial
+from collections.abc import Iterable, Iterator
+from functools import cache
 
-from ..system import read_at
+from ..system.reading import read_at
 from .files import RepositoryError, read_optional, varint
 
 # Bits of an entry's flags, with the extended flags as the upper half.
@@ -21,7 +21,8 @@ INTENT_TO_ADD, SKIP_WORKTREE = 0x2000 << 16, 0x4000 << 16
 
 # ctime and mtime as seconds and nanoseconds, mode, size, object id and flags.
 IndexEntry = tuple[int, int, int, int, int, int, bytes, int]
-ReadAt = Callable[[int, int], bytes]  # takes a size and an offset
+
+NO_FILE = -1  # in place of a descriptor, for a repository that has no index yet
 
 _HEADER = struct.Struct(">4sII")
 _STAT_BYTES = 40
@@ -42,34 +43,31 @@ def _entries(oid_size: int, count: int) -> re.Pattern[bytes]:
 
 
 class Index:
-    def __init__(self, fd: int | None, oid_size: int, git_dir: str) -> None:
-        """`fd` is None for a repository that has no index yet."""
+    def __init__(self, fd: int, oid_size: int, git_dir: str) -> None:
         self.oid_size = oid_size
         self._flags_at = _STAT_BYTES + oid_size
         self._unpack = struct.Struct(f">4I8xI8xI{oid_size}sH").unpack_from
         self._firsts: list[bytes] = []
         self._bounds = [0]
-        self._expanded: bytes | None = None
+        self._expanded = b""
         self.extensions: dict[bytes, bytes] = {}
         self.written_ns = 0
-        if fd is None:
+        if fd == NO_FILE:
             return
         info = os.fstat(fd)
-        size, self.written_ns = info.st_size, info.st_mtime_ns
+        self.written_ns = info.st_mtime_ns
         if read_at(fd, 8, 0) == b"DIRC\0\0\0\4":
-            self._load_expanded(expand_version_4(read_at(fd, size, 0), oid_size))
-        else:
-            self._load(partial(read_at, fd), size)
+            self._expanded = expand_version_4(read_at(fd, info.st_size, 0), oid_size)
+        size = len(self._expanded) or info.st_size
+        self._load_blocks(fd)
+        self._load_extensions(fd, self._bounds[-1], size - oid_size)
         if any((link := self.extensions.get(b"link", b""))[:oid_size]):
-            extensions = self.extensions
-            self._load_expanded(
-                expand_split(self._expanded or read_at(fd, size, 0), link, git_dir, oid_size)
-            )
-            self.extensions = extensions
+            self._expanded = expand_split(self._read(fd, size, 0), link, git_dir, oid_size)
+            self._load_blocks(fd)
 
     @property
     def memory_bytes(self) -> int:
-        held = (self._expanded or b"", *self.extensions.values(), *self._firsts)
+        held = (self._expanded, *self.extensions.values(), *self._firsts)
         return sum(map(len, held)) + 80 * len(self._firsts)
 
     def find(self, fd: int, names: Iterable[bytes]) -> Iterator[IndexEntry | None]:
@@ -119,7 +117,10 @@ class Index:
         if not number:
             return b""
         start, stop = self._bounds[number - 1], self._bounds[number]
-        return self._expanded[start:stop] if self._expanded else read_at(fd, stop - start, start)
+        return self._read(fd, stop - start, start)
+
+    def _read(self, fd: int, size: int, at: int) -> bytes:
+        return self._expanded[at : at + size] if self._expanded else read_at(fd, size, at)
 
     def _scan(self, block: bytes, name: bytes) -> IndexEntry | None:
         for found in _entries(self.oid_size, 1).finditer(block):
@@ -136,12 +137,8 @@ class Index:
         at += 4 if data[at] << 8 & EXTENDED else 2
         return data[at : data.index(0, at)]
 
-    def _load_expanded(self, data: bytes) -> None:
-        self._expanded = data
-        self._load(lambda size, offset: data[offset : offset + size], len(data))
-
-    def _load(self, read: ReadAt, size: int) -> None:
-        magic, version, left = _HEADER.unpack(read(_HEADER.size, 0))
+    def _load_blocks(self, fd: int) -> None:
+        magic, version, left = _HEADER.unpack(self._read(fd, _HEADER.size, 0))
         if magic != b"DIRC" or version not in (2, 3):
             raise RepositoryError("the index is damaged or has an unknown version")
         self._firsts, self._bounds = [], [_HEADER.size]
@@ -154,19 +151,17 @@ class Index:
                 at = found.end()
                 self._bounds.append(window_at + at)
                 left -= count
-            elif more := read(_WINDOW_BYTES, window_at + len(window)):
+            elif more := self._read(fd, _WINDOW_BYTES, window_at + len(window)):
                 window, window_at, at = window[at:] + more, window_at + at, 0
             else:
                 raise RepositoryError("the index is cut short")
-        self._load_extensions(read, self._bounds[-1], size - self.oid_size)
 
-    def _load_extensions(self, read: ReadAt, at: int, end: int) -> None:
-        self.extensions = {}
+    def _load_extensions(self, fd: int, at: int, end: int) -> None:
         while at < end:
-            name, size = struct.unpack(">4sI", read(8, at))
+            name, size = struct.unpack(">4sI", self._read(fd, 8, at))
             at += 8 + size
             if at <= end and name in (b"TREE", b"link", b"sdir"):
-                self.extensions[name] = read(size, at - size)
+                self.extensions[name] = self._read(fd, size, at - size)
             elif not name[:1].isupper():  # a capital marks an extension that may be skipped
                 raise RepositoryError(f"the index has the unknown extension {name!r}")
         if at != end:
@@ -190,7 +185,7 @@ def expand_split(data: bytes, link: bytes, git_dir: str, oid_size: int) -> bytes
         entries[position] = entries[position][0], fields
     for position in reversed(deleted):
         del entries[position]
-    return _plain(sorted(entries + changes[len(replaced) :]), oid_size) + bytes(oid_size)
+    return _plain(sorted(entries + changes[len(replaced) :]), oid_size)
 
 
 def _parse(data: bytes, oid_size: int) -> tuple[list[_RawEntry], int]:

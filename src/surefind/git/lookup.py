@@ -24,6 +24,11 @@ class StatusLookup(msgspec.Struct):
     unknown: dict[str, str] = {}  # why each one's status is unknown
     outside: list[str] = []  # in no repository
 
+    def mark_unknown(self, paths: Sequence[str], reason: str) -> None:
+        for path in paths:
+            self.statuses.pop(path, None)
+            self.unknown[path] = reason
+
     def with_given_paths(self, paths: Sequence[str], real_paths: dict[str, str]) -> "StatusLookup":
         """From real paths back to those that were asked about."""
         if not real_paths:

@@ -10,21 +10,19 @@ import zlib
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import closing, suppress
+from functools import reduce
 from itertools import takewhile
 
-from ..system import read_at
-from ..system.reading import open_descriptor
+from ..system.reading import open_descriptor, read_at
 from .files import ABSENT, RepositoryError, read_optional, varint
 
 COMMIT, TREE, BLOB, TAG = 1, 2, 3, 4
 Object = tuple[int, bytes]  # its kind and content
 
-_OFFSET_DELTA, _NAMED_DELTA = 6, 7
+_OFFSET_DELTA = 6
 _MAX_DELTA_DEPTH = 4096  # git's own
 _FANOUT = struct.Struct(">8s256I")
-_WINDOW_IDS = 256
 _FIRST_READ_BYTES = 1024  # holds most commits
-_MAX_CACHED_BYTES = 4 * 1024 * 1024
 
 _KINDS = {b"commit": COMMIT, b"tree": TREE, b"blob": BLOB, b"tag": TAG}
 _MAX_ALTERNATES_DEPTH = 5  # git's own
@@ -39,8 +37,6 @@ _EMPTY_TREES = (
 class Pack:
     def __init__(self, stem: str, oid_size: int) -> None:
         self._oid_size = oid_size
-        self._cached: dict[int, Object] = {}  # by offset, since neighbours share their bases
-        self._cached_bytes = 0
         self._index = open_descriptor(f"{stem}.idx")
         try:
             magic, *fanout = _FANOUT.unpack(read_at(self._index, _FANOUT.size, 0))
@@ -65,32 +61,17 @@ class Pack:
         for position in range(self._bisect(oid), self._starts[-1]):
             yield self._id_at(position)
 
-    def _id_at(self, position: int, count: int = 1) -> bytes:
-        size = self._oid_size
-        return read_at(self._index, count * size, _FANOUT.size + position * size)
+    def _id_at(self, position: int) -> bytes:
+        return read_at(self._index, self._oid_size, _FANOUT.size + position * self._oid_size)
 
     def _bisect(self, oid: bytes) -> int:
         first, stop = self._starts[oid[0] : oid[0] + 2]
         return bisect_left(range(stop), oid, first, stop, key=self._id_at)
 
-    def _position_of(self, oid: bytes) -> int | None:
-        first, stop = self._starts[oid[0] : oid[0] + 2]
-        # Ids are spread evenly, so one read around the expected place nearly always finds it.
-        expected = first + ((stop - first) * (oid[1] << 8 | oid[2]) >> 16)
-        start = max(first, expected - _WINDOW_IDS // 2)
-        count = min(_WINDOW_IDS, stop - start)
-        at = self._id_at(start, count).find(oid)
-        if at >= 0 and at % self._oid_size == 0:
-            return start + at // self._oid_size
-        if count == stop - first:
-            return None
-        position = self._bisect(oid)
-        return position if position < stop and self._id_at(position) == oid else None
-
     def _offset_of(self, oid: bytes) -> int | None:
-        if (position := self._position_of(oid)) is None:
+        position, total = self._bisect(oid), self._starts[-1]
+        if position == total or self._id_at(position) != oid:
             return None
-        total = self._starts[-1]
         offsets = _FANOUT.size + total * (self._oid_size + 4)
         offset = int.from_bytes(read_at(self._index, 4, offsets + 4 * position))
         if offset >> 31:
@@ -98,38 +79,23 @@ class Pack:
             return int.from_bytes(read_at(self._index, 8, wide))
         return offset
 
-    def _unpack(self, offset: int) -> Object:
-        deltas: list[tuple[int, bytes]] = []
-        while (found := self._cached.get(offset)) is None:
+    def _unpack(self, offset: int | None) -> Object:
+        deltas: list[bytes] = []
+        while offset is not None and len(deltas) <= _MAX_DELTA_DEPTH:
             start = read_at(self._data, _FIRST_READ_BYTES, offset)
+            rest_at = offset + len(start)
             kind = start[0] >> 4 & 7
             _, at = varint(start, 0)  # the size, which zlib knows too
-            base: int | None = None
+            if kind < _OFFSET_DELTA:
+                return kind, reduce(_patch, reversed(deltas), self._inflate(start[at:], rest_at))
             if kind == _OFFSET_DELTA:
                 distance, at = varint(start, at)
-                base = offset - distance
-            elif kind == _NAMED_DELTA:
-                base = self._offset_of(start[at : at + self._oid_size])
+                offset -= distance
+            else:  # its base is given by id
+                offset = self._offset_of(start[at : at + self._oid_size])
                 at += self._oid_size
-            data = self._inflate(start[at:], offset + len(start))
-            if kind < _OFFSET_DELTA:
-                found = self._keep(offset, kind, data)
-                break
-            if base is None or len(deltas) > _MAX_DELTA_DEPTH:
-                raise RepositoryError("a pack has a broken chain of deltas")
-            deltas.append((offset, data))
-            offset = base
-        for offset, delta in reversed(deltas):
-            found = self._keep(offset, found[0], _patch(found[1], delta))
-        return found
-
-    def _keep(self, offset: int, kind: int, data: bytes) -> Object:
-        if self._cached_bytes > _MAX_CACHED_BYTES:
-            self._cached.clear()
-            self._cached_bytes = 0
-        self._cached_bytes += 200 + len(data)
-        self._cached[offset] = kind, data
-        return kind, data
+            deltas.append(self._inflate(start[at:], rest_at))
+        raise RepositoryError("a pack has a broken chain of deltas")
 
     def _inflate(self, start: bytes, rest_at: int) -> bytes:
         stream = zlib.decompressobj()

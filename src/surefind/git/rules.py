@@ -14,7 +14,7 @@ from typing import Generic, TypeVar
 from ..system.paths import openable
 from ..system.reading import access
 from .config import Settings
-from .files import FileCache, as_text, decoded, read_text
+from .files import as_text, decoded, read_optional, read_text
 from .layout import Layout
 from .wildmatch import rule, subject
 
@@ -72,13 +72,8 @@ def _state(sign: str, value: str | None) -> State:
 
 
 @lru_cache(_CACHED_FILES)
-def _from_disk(parse: Parse[T], path: str, flags: int) -> FileCache[T]:
-    return FileCache(lambda read: parse(read_text(read, path), flags))
-
-
-@lru_cache(_CACHED_FILES)
-def _from_blob(parse: Parse[T], blob: bytes, flags: int) -> T:
-    return parse(as_text(blob), flags)
+def _parsed(parse: Parse[T], text: bytes, flags: int) -> T:
+    return parse(text, flags)
 
 
 class _RuleFiles(Generic[T]):
@@ -100,17 +95,19 @@ class _RuleFiles(Generic[T]):
             chain = self._chains[directory] = self._inner(directory) + chain
         return chain
 
-    def _outer(self, *paths: str, skip: int = 0) -> Chain[T]:
-        found = (path for path in paths if access(path, os.F_OK))
-        return [(skip, _from_disk(self._parse, path, self._flags).get()) for path in found]
+    def _outer(self, *paths: str) -> Chain[T]:
+        """Files outside the working tree."""
+        texts = (read_text(read_optional, path) for path in paths if access(path, os.F_OK))
+        return [(0, _parsed(self._parse, text, self._flags)) for text in texts]
 
     def _inner(self, directory: bytes) -> Chain[T]:
         """The file in a directory of the working tree, where git follows no link to one."""
         path = self._place(directory)
         if access(path, os.F_OK) and not os.path.islink(openable(path)):
-            return self._outer(path, skip=len(directory))
-        blob = self._stored(directory + self._name)
-        return [(len(directory), _from_blob(self._parse, blob, self._flags))] if blob else []
+            text = read_text(read_optional, path)
+        else:
+            text = as_text(self._stored(directory + self._name))
+        return [(len(directory), _parsed(self._parse, text, self._flags))] if text else []
 
     def _place(self, directory: bytes) -> str:
         return f"{self._top}/{os.fsdecode(directory + self._name)}"
@@ -131,7 +128,7 @@ class Ignores(_RuleFiles[_IgnoreFile]):
     def _inner(self, directory: bytes) -> Chain[_IgnoreFile]:
         """In an ignored directory, no rule can bring a file back."""
         if self.ignores(directory[:-1], is_dir=True):
-            return [(0, _from_blob(_IgnoreFile, b"*", 0))]
+            return [(0, _parsed(_IgnoreFile, b"*", 0))]
         return super()._inner(directory)
 
 

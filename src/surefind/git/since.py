@@ -1,7 +1,5 @@
 """Which files differ from the merge base of HEAD and another commit, as in a pull request."""
 
-import os
-from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 
@@ -11,15 +9,14 @@ from ..results import GitStatus
 from ..system.reading import lstat
 from .config import load_settings
 from .content import PendingHashCheck, is_binary
-from .files import ABSENT, FAULTS, read_optional
-from .history import History, resolve, shallow_advice
+from .files import ABSENT, read_optional
+from .history import History, resolve
 from .index import INTENT_TO_ADD
 from .layout import Layout
 from .lookup import UndecidedError
 from .objects import Objects, read_object
 from .refs import head_commit
-from .repository import StatusCollector
-from .snapshot import Snapshot, StatusOrCheck, names_below
+from .snapshot import Snapshot, StatusOrCheck
 from .trees import SUBMODULE, Staging, Tree, root_tree
 
 _MAX_CACHED = 64
@@ -38,8 +35,7 @@ def merge_base_tree(layout: Layout, revision: str, budget: Budget) -> bytes:
         key = other, head, history.shape
         base = _merge_bases.get(key) or history.merge_base(other, head)
         if base is None:
-            advice = shallow_advice(history)
-            raise UsageError(f"{revision!r} and HEAD have no merge base{advice}")
+            raise UsageError(f"{revision!r} and HEAD have no merge base{history.advice}")
         if len(_merge_bases) >= _MAX_CACHED:
             _merge_bases.clear()
         _merge_bases[key] = base
@@ -56,27 +52,10 @@ def submodule_tree(outer: Layout, base: bytes | None, name: bytes, inner: Layout
     raise UndecidedError(f"{inner.top} was not a submodule at the merge base")
 
 
-def comparison_with(
-    tree: bytes | None, collector: StatusCollector
-) -> Callable[[Sequence[str], Snapshot], None]:
-    """Makes the function that revises the statuses of some paths, already found against HEAD."""
-    bases: dict[object, Staging] = {}  # by index, which may change between two batches
-
-    def compare(paths: Sequence[str], snapshot: Snapshot) -> None:
-        layout, index, found = snapshot.layout, snapshot.index, collector.lookup
-        base = bases[index] = bases.get(index) or Staging(Tree(layout.common_dir, tree), index)
-        status_of = partial(_status_since, snapshot, base)
-        names = names_below(os.path.join(layout.top, ""), paths)
-        for path, name in zip(paths, names, strict=True):
-            if path not in found.unknown:
-                collector.add(layout, path, status_of, name, found.statuses.pop(path, None))
-
-    return compare
-
-
-def _status_since(
+def status_since(
     snapshot: Snapshot, base: Staging, path: str, name: bytes, status: GitStatus | None
 ) -> StatusOrCheck:
+    """A file's status against the base, given its `status` against HEAD."""
     if status == "untracked":
         return status
     changed = status or "modified"
@@ -103,8 +82,5 @@ def _status_since(
 
 
 def _is_text_with_crlf(layout: Layout, oid: bytes) -> bool:
-    try:
-        blob = read_object(layout.common_dir, oid)
-    except FAULTS as error:
-        raise UndecidedError(str(error)) from error
+    blob = read_object(layout.common_dir, oid)
     return b"\r\n" in blob and not is_binary([blob])

@@ -1,18 +1,16 @@
-"""The slow path: the status of a file that its size and times do not prove clean."""
+"""The status of a file, by one version of the index and of HEAD."""
 
 import os
 import stat
-import sys
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
 from ..results import GitStatus
-from ..system import WINDOWS
 from ..system.paths import openable
 from ..system.reading import lstat
-from ..system.stamps import changed_ns, stamp_at
+from ..system.stamps import Stamp, changed_ns, stamp_at, stamp_of
 from .config import Settings
 from .content import Conversion, PendingHashCheck, conversion_for
 from .files import ABSENT
@@ -24,21 +22,13 @@ from .trees import SUBMODULE, Staging, Tree
 
 StatusOrCheck = GitStatus | PendingHashCheck | None
 
-NS = 10**9
+_NS = 10**9
 # By SHA-1 and SHA-256. Any other blob with a size of zero has a stamp that git does not trust.
-EMPTY_BLOBS = (
+_EMPTY_BLOBS = (
     bytes.fromhex("e69de29bb2d1d6434b8b29ae775ad8c2e48c5391"),
     bytes.fromhex("473a0f4c3be8a93681a267e3b1e9a7dcda1185436fe141f7749120a303721813"),
 )
-_ENCODING = sys.getfilesystemencoding(), sys.getfilesystemencodeerrors()
-
-
-def names_below(prefix: str, paths: Sequence[str]) -> list[bytes]:
-    """Paths in git's form: bytes, relative to `prefix`, with `/` between names."""
-    skip = len(prefix)
-    encoding, errors = _ENCODING
-    names = [path[skip:].encode(encoding, errors) for path in paths]
-    return [name.replace(b"\\", b"/") for name in names] if WINDOWS else names
+_TYPE_AND_EXECUTE = 0o170000 | stat.S_IXUSR
 
 
 @dataclass
@@ -64,7 +54,7 @@ class Snapshot:
         if b"/.git/" in b"/%s/" % name:
             return None
         if found := self.entry_for(path, name):
-            return self.tracked_status(path, *found)
+            return self.tracked_status(path, *found, clean={})
         try:
             mode = lstat(path).st_mode
         except ABSENT:
@@ -80,43 +70,41 @@ class Snapshot:
             return "untracked"
         return "staged" if self.staging.differs(name, None) else None  # a staged removal
 
-    def tracked_status(self, path: str, name: bytes, entry: IndexEntry) -> StatusOrCheck:
+    def tracked_status(
+        self, path: str, name: bytes, entry: IndexEntry, clean: dict[str, Stamp]
+    ) -> StatusOrCheck:
+        """`clean` gets the stamp of a file that is clean whatever the settings and rules say."""
         ctime, ctime_ns, mtime, mtime_ns, mode, size, oid, flags = entry
         if flags & STAGE:
             return "conflicted"
-        if self.trusts_index(path, flags):
+        if flags & ASSUME_UNCHANGED or (flags & SKIP_WORKTREE and self._skips(path)):
             item = None if flags & INTENT_TO_ADD else (mode, oid)
             return "staged" if self.staging.differs(name, item) else None
         try:
             info = lstat(path)
         except ABSENT:
             return "modified"
-        if flags & INTENT_TO_ADD or self.mode_of(info, mode) != mode:
+        has_same_mode = not (mode ^ info.st_mode) & _TYPE_AND_EXECUTE
+        if flags & INTENT_TO_ADD or not (has_same_mode or self.mode_of(info, mode) == mode):
             return "modified"
         if mode != SUBMODULE and size not in (0, info.st_size & 0xFFFFFFFF):
             return "modified"
         if_same: GitStatus | None = "staged" if self.staging.differs(name, (mode, oid)) else None
         written = self.index.written_ns
         has_same_stamp = (
-            ctime * NS + ctime_ns == info.st_ctime_ns
-            and mtime * NS + mtime_ns == info.st_mtime_ns < written
-            and (size > 0 or (oid in EMPTY_BLOBS and not info.st_size))
+            ctime * _NS + ctime_ns == info.st_ctime_ns
+            and mtime * _NS + mtime_ns == info.st_mtime_ns < written
+            and (size > 0 or (oid in _EMPTY_BLOBS and not info.st_size))
         )
-        if mode == SUBMODULE or (has_same_stamp and mtime < written // NS):
+        if mode == SUBMODULE or (has_same_stamp and mtime < written // _NS):
+            if has_same_mode and not (if_same or flags & SKIP_WORKTREE):
+                clean[path] = stamp_of(info)
             return if_same
         # Git also reads a file from the second of the index, and so sees it under any new rules.
         conversion = self.conversion(name, info)
         is_opaque = conversion.filter or conversion.uncertainty or conversion.encoding
         presumed = has_same_stamp and not (is_opaque and self._has_newer_rules(name))
         return PendingHashCheck(path, info, conversion, oid, if_same, "modified", presumed or None)
-
-    def trusts_index(self, path: str, flags: int) -> bool:
-        """Whether git skips the file on disk, as for assume-unchanged and skip-worktree."""
-        if flags & SKIP_WORKTREE and not (
-            self.settings.checks_skipped and os.path.lexists(openable(path))
-        ):
-            return True
-        return bool(flags & ASSUME_UNCHANGED)
 
     def mode_of(self, info: os.stat_result, recorded: int) -> int:
         """The mode that `git add` would give a file."""
@@ -180,6 +168,10 @@ class Snapshot:
         if name.endswith(b".gitignore") and not entry[7] & SKIP_WORKTREE:
             return b""
         return read_object(self.layout.common_dir, entry[6])
+
+    def _skips(self, path: str) -> bool:
+        """Whether git passes over a file that is marked skip-worktree."""
+        return not (self.settings.checks_skipped and os.path.lexists(openable(path)))
 
     def _has_newer_rules(self, name: bytes) -> bool:
         locations = (*self._attributes.sources(name), f"{self.layout.common_dir}/config")

@@ -3,41 +3,24 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from contextlib import suppress
+from threading import RLock
 
 from ..cancel import Budget, CancelToken
 from ..errors import UsageError
 from ..system import WINDOWS
 from ..system.forking import Guard
 from ..system.stamps import Stamp
-from .content import ContentHasher
+from .content import ContentHasher, PendingHashCheck
 from .discovery import Location, Repositories
 from .files import FAULTS
 from .lookup import OUT_OF_TIME, StatusLookup, UndecidedError
-from .repository import Repository, StatusCollector
-from .since import comparison_with, merge_base_tree, submodule_tree
-from .snapshot import names_below
-from .trees import SUBMODULE
+from .repository import Repository
+from .since import merge_base_tree, status_since, submodule_tree
+from .snapshot import StatusOrCheck
+from .trees import SUBMODULE, Staging, Tree
 
 _BATCH = 500  # paths handled before the budget is checked and another thread gets its turn
-
-
-class _Search(StatusCollector):
-    """The state of one lookup, keyed by real path."""
-
-    def __init__(self, budget: Budget, stamps: Mapping[str, Stamp | None]) -> None:
-        super().__init__(budget, stamps)
-        self.locations: dict[str, Location] = {}
-        self.real_paths: dict[str, str] = {}  # where they differ from those given
-        self.members: defaultdict[Repository, list[str]] = defaultdict(list)
-        self.base_trees: dict[Repository, bytes | None] = {}
-
-    def batches(self, paths: Sequence[str]) -> Iterator[Sequence[str]]:
-        for start in range(0, len(paths), _BATCH):
-            if self.budget.is_spent():
-                self.mark_unknown(paths[start:], OUT_OF_TIME)
-                return
-            yield paths[start : start + _BATCH]
 
 
 class GitStatuses:
@@ -75,90 +58,149 @@ class GitStatuses:
         name is read as git would read it in `cwd`. If it means nothing there, that is a
         `UsageError`.
 
-        No repository starts between `flat_root` and any of the files.
+        With `flat_root`, the paths are real, and no repository starts between it and any of them.
+        `stamps` has those that the search has already taken.
         """
         if WINDOWS and any("/" in path for path in paths):
             native = {path: path.replace("/", os.sep) for path in paths}
             found = self.lookup(list(native.values()), budget, since, cwd, flat_root)
             return found.with_given_paths(paths, native)
-        search = _Search(budget, stamps or {})
-        for batch in search.batches(paths):
-            with self._guard.lock:
-                if flat_root and since is None:
-                    batch = self._check_tracked(batch, search, flat_root)
-                self._check_in_nearest(batch, search)
-        self._hasher.run_checks(search.checks, search.lookup, budget)
+        search = _Search(self._guard.lock, self._repositories, budget)
+        search.compare_with_heads(paths, flat_root, stamps or {})
+        self._hasher.run_checks(search.checks, search.found, budget)
         if since is not None:
-            self._compare_with_bases(search, since, cwd)
-            self._hasher.run_checks(search.checks, search.lookup, budget)
-        return search.lookup.with_given_paths(paths, search.real_paths)
+            search.compare_with_bases(since, cwd)
+            self._hasher.run_checks(search.checks, search.found, budget)
+        return search.found.with_given_paths(paths, search.real_paths)
 
-    def _check_tracked(self, paths: Sequence[str], search: _Search, root: str) -> Sequence[str]:
-        """Returns the paths that are still unanswered. The others need not be resolved."""
-        try:
-            repository = self._repositories.around(root, search.locations)
-            return repository.check_tracked(paths, search) if repository else paths
-        except FAULTS:
-            return paths  # the slow path reports this error
 
-    def _check_in_nearest(self, paths: Sequence[str], search: _Search) -> None:
+class _Search:
+    """One lookup. It goes by real paths, and holds the lock while it uses a repository."""
+
+    def __init__(self, lock: RLock, repositories: Repositories, budget: Budget) -> None:
+        self.found = StatusLookup()
+        self.checks: list[PendingHashCheck] = []  # to be run when no lock is held
+        self.real_paths: dict[str, str] = {}  # where they differ from those given
+        self._lock, self._repositories, self._budget = lock, repositories, budget
+        self._locations: dict[str, Location] = {}
+        self._members: defaultdict[Repository, list[str]] = defaultdict(list)
+        self._base_trees: dict[Repository, bytes | None] = {}
+
+    def compare_with_heads(
+        self, paths: Sequence[str], flat_root: str | None, stamps: Mapping[str, Stamp | None]
+    ) -> None:
+        for batch in self._batches(paths):
+            with self._lock:
+                for repository, members in self._by_repository(batch, flat_root).items():
+                    self._members[repository] += members
+                    try:
+                        if unproved := repository.without_known_clean(members, stamps):
+                            self._compare_with_head(repository, unproved)
+                    except FAULTS as error:
+                        self._fail(repository, members, error)
+
+    def compare_with_bases(self, since: str, cwd: str | None) -> None:
+        """Revise the statuses that were found against HEAD."""
+        home = self._repository_of(os.path.join(cwd, ".git")) if cwd else None
+        refusals = 0
+        for repository in dict.fromkeys(filter(None, (home, *self._members))):
+            members = list(dict.fromkeys(self._members[repository]))
+            try:
+                tree = Tree(repository.layout.common_dir, self._base_tree(repository, home, since))
+                self._compare_with_base(repository, members, tree)
+            except UsageError as error:
+                refusals += 1
+                # Another repository among the results need not know the name.
+                if repository is home or (not home and refusals == len(self._members)):
+                    raise
+                self.found.mark_unknown(members, str(error))
+            except UndecidedError as error:
+                self.found.mark_unknown(members, str(error))
+            except FAULTS as error:
+                self._fail(repository, members, error)
+
+    def _batches(self, paths: Sequence[str]) -> Iterator[Sequence[str]]:
+        for start in range(0, len(paths), _BATCH):
+            if self._budget.is_spent():
+                self.found.mark_unknown(paths[start:], OUT_OF_TIME)
+                return
+            yield paths[start : start + _BATCH]
+
+    def _by_repository(
+        self, paths: Sequence[str], flat_root: str | None
+    ) -> Mapping[Repository, Sequence[str]]:
+        if flat_root:
+            with suppress(*FAULTS):  # which the loop below reports
+                if repository := self._repositories.around(flat_root, self._locations):
+                    return {repository: paths}
         groups: defaultdict[Repository, list[str]] = defaultdict(list)
         for path in paths:
             try:
-                repository, real = self._repositories.locate(path, search.locations)
+                repository, real = self._repositories.locate(path, self._locations)
             except FAULTS as error:
-                search.mark_unknown([path], f"cannot find its repository: {error}")
+                self.found.mark_unknown([path], f"cannot find its repository: {error}")
                 continue
-            (groups[repository] if repository else search.lookup.outside).append(real)
+            (groups[repository] if repository else self.found.outside).append(real)
             if real != path:
-                search.real_paths[path] = real
-        for repository, members in groups.items():
-            search.members[repository] += members
-            try:
-                repository.check(members, search)
-            except FAULTS as error:
-                search.fail(repository.layout, members, error)
+                self.real_paths[path] = real
+        return groups
 
-    def _compare_with_bases(self, search: _Search, since: str, cwd: str | None) -> None:
-        home = self._repository_of(os.path.join(cwd, ".git"), search) if cwd else None
-        refusals = []
-        for repository in dict.fromkeys(filter(None, (home, *search.members))):
-            members = list(dict.fromkeys(search.members[repository]))
-            try:
-                compare = comparison_with(self._base_tree(repository, home, since, search), search)
-                for batch in search.batches(members):
-                    with self._guard.lock:
-                        repository.inspect(partial(compare, batch))
-            except UsageError as error:
-                refusals.append(error)
-                # Another repository among the results need not know the name.
-                if repository is home or (not home and len(refusals) == len(search.members)):
-                    raise
-                search.mark_unknown(members, str(error))
-            except UndecidedError as error:
-                search.mark_unknown(members, str(error))
-            except FAULTS as error:
-                search.fail(repository.layout, members, error)
+    def _compare_with_head(self, repository: Repository, paths: Sequence[str]) -> None:
+        names, clean = repository.names(paths), repository.clean
+        with repository.snapshot() as snapshot:
+            entries = snapshot.index.find(snapshot.fd, names)
+            for path, name, entry in zip(paths, names, entries, strict=True):
+                try:
+                    if entry:
+                        self._add(path, snapshot.tracked_status(path, name, entry, clean))
+                    else:
+                        self._add(path, snapshot.status_of(path, name))
+                except FAULTS as error:
+                    self._fail(repository, [path], error)
+
+    def _compare_with_base(self, repository: Repository, paths: Sequence[str], tree: Tree) -> None:
+        base = None
+        for batch in self._batches(paths):
+            with self._lock, repository.snapshot() as snapshot:
+                if base is None or base.index is not snapshot.index:  # git has written since
+                    base = Staging(tree, snapshot.index)
+                for path, name in zip(batch, repository.names(batch), strict=True):
+                    try:
+                        if path not in self.found.unknown:
+                            status = self.found.statuses.pop(path, None)
+                            self._add(path, status_since(snapshot, base, path, name, status))
+                    except FAULTS as error:
+                        self._fail(repository, [path], error)
 
     def _base_tree(
-        self, repository: Repository, home: Repository | None, since: str, search: _Search
+        self, repository: Repository, home: Repository | None, since: str
     ) -> bytes | None:
         """A submodule's base is the commit that its superproject's base records."""
-        if repository not in search.base_trees:
-            layout = repository.layout
+        if repository not in self._base_trees:
+            layout, entry = repository.layout, None
             is_above = home and home.prefix.startswith(repository.prefix)
-            outer = None if is_above else self._repository_of(layout.top, search)
-            name = names_below(outer.prefix, [layout.top])[0] if outer else b""
-            with self._guard.lock:
-                entry = outer.inspect(lambda snapshot: snapshot.entry(name)) if outer else None
+            if outer := None if is_above else self._repository_of(layout.top):
+                (name,) = outer.names([layout.top])
+                with self._lock, outer.snapshot() as snapshot:
+                    entry = snapshot.entry(name)
             if outer and entry and entry[4] == SUBMODULE:
-                base = self._base_tree(outer, home, since, search)
+                base = self._base_tree(outer, home, since)
                 tree = submodule_tree(outer.layout, base, name, layout)
             else:
-                tree = merge_base_tree(layout, since, search.budget)
-            search.base_trees[repository] = tree
-        return search.base_trees[repository]
+                tree = merge_base_tree(layout, since, self._budget)
+            self._base_trees[repository] = tree
+        return self._base_trees[repository]
 
-    def _repository_of(self, path: str, search: _Search) -> Repository | None:
-        with self._guard.lock:
-            return self._repositories.locate(path, search.locations)[0]
+    def _repository_of(self, path: str) -> Repository | None:
+        with self._lock:
+            return self._repositories.locate(path, self._locations)[0]
+
+    def _add(self, path: str, status: StatusOrCheck) -> None:
+        if isinstance(status, PendingHashCheck):
+            self.checks.append(status)
+        elif status:
+            self.found.statuses[path] = status
+
+    def _fail(self, repository: Repository, paths: Sequence[str], error: Exception) -> None:
+        reason = f"cannot read the repository in {repository.layout.top}: {error}"
+        self.found.mark_unknown(paths, reason)

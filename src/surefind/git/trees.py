@@ -72,11 +72,9 @@ class Staging:
     """
 
     def __init__(self, tree: Tree, index: Index) -> None:
-        self.tree = tree
+        self.tree, self.index = tree, index
         self._cache = index.extensions.get(b"TREE", b"")
-        self._oid_size = index.oid_size
-        self.is_empty = (b"", tree.oid) == next(self._cached_trees(), None)
-        self._shared = {b"": self.is_empty}
+        self._shared = {b"": (b"", tree.oid) == next(self._cached_trees(), None)}
 
     @property
     def memory_bytes(self) -> int:
@@ -84,7 +82,8 @@ class Staging:
 
     def differs(self, path: bytes, item: TreeItem | None) -> bool:
         """`item` is what the index has at `path`."""
-        return not self._is_shared(path.rpartition(b"/")[0]) and self.tree.file(path) != item
+        is_shared = self._shared[b""] or self._is_shared(path.rpartition(b"/")[0])
+        return not is_shared and self.tree.file(path) != item
 
     def _is_shared(self, directory: bytes) -> bool:
         if (known := self._shared.get(directory)) is None:
@@ -109,5 +108,5 @@ class Staging:
             parents += [directory and directory + b"/"] * min(int(children), len(self._cache))
             at = node.end()
             if not entries.startswith(b"-"):
-                at += self._oid_size
+                at += self.index.oid_size
                 yield directory, self._cache[node.end() : at]

@@ -12,18 +12,6 @@ LINUX = PLATFORM == "linux"
 WINDOWS = PLATFORM == "win32"
 FROZEN = getattr(sys, "frozen", None) == "surefind"  # this is the npm package's program
 
-if sys.platform == "win32":
-    READ_FLAGS = os.O_RDONLY | os.O_BINARY
-
-    def read_at(fd: int, size: int, offset: int, /) -> bytes:
-        os.lseek(fd, offset, os.SEEK_SET)
-        return os.read(fd, size)
-
-else:
-    # Non-blocking, so that a FIFO in a file's place cannot hang a search.
-    READ_FLAGS = os.O_RDONLY | os.O_NONBLOCK
-    read_at = os.pread
-
 
 def errno_of(native_code: int) -> int | None:
     """The errno for a code that another program got from the system."""

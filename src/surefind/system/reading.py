@@ -5,8 +5,6 @@ import stat
 import sys
 from io import BufferedReader
 
-from . import READ_FLAGS
-
 if sys.platform == "win32":
     import ctypes
     import msvcrt
@@ -27,7 +25,11 @@ if sys.platform == "win32":
         if (handle := kernel32.CreateFileW(openable(path), *how)) == INVALID_HANDLE:
             code = ctypes.get_last_error()
             raise OSError(0, ctypes.FormatError(code), path, code)
-        return msvcrt.open_osfhandle(handle, READ_FLAGS | os.O_NOINHERIT)
+        return msvcrt.open_osfhandle(handle, os.O_RDONLY | os.O_BINARY | os.O_NOINHERIT)
+
+    def read_at(fd: int, size: int, offset: int, /) -> bytes:
+        os.lseek(fd, offset, os.SEEK_SET)
+        return os.read(fd, size)
 
     def lstat(path: str) -> os.stat_result:
         return os.lstat(openable(path))
@@ -49,10 +51,11 @@ if sys.platform == "win32":
         return (int(fields[3]) - _TICKS_BEFORE_1970) * 100 if fields[3] else info.st_mtime_ns
 
 else:
-    lstat, access = os.lstat, os.access
+    lstat, access, read_at = os.lstat, os.access, os.pread
 
     def open_shared(path: str) -> int:
-        return os.open(path, READ_FLAGS)
+        """Non-blocking, so that a FIFO in a file's place cannot hang a search."""
+        return os.open(path, os.O_RDONLY | os.O_NONBLOCK)
 
     def change_time_ns(path: str, info: os.stat_result) -> int:
         return info.st_ctime_ns
