@@ -33,7 +33,7 @@ def added_lines(workspace: Workspace, questions: list[Question]) -> tuple[int, l
     def watched(plan: Plan, place: Place) -> list[Excerpt]:
         nonlocal count
         shown = excerpts(plan, place)
-        with patch("surefind.answer.plan.secret_lines", return_value=set()):
+        with patch("surefind.symbols.document.secret_lines", return_value=set()):
             chosen = _numbers(excerpts(plan, place))
         count += len(chosen)
         path = f"{Path(workspace.root).name}/{place.document.path}"
