@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from itertools import islice, product
-from weakref import WeakKeyDictionary, ref
+from weakref import WeakKeyDictionary, proxy
 
 from ..access import Access
 from ..cancel import Budget, CancelToken
@@ -51,16 +51,13 @@ class _Passes:
     def __init__(self, tree: OpenTree) -> None:
         self.thread: threading.Thread | None = None
         self.next_pass = self.last_search = 0.0
-        self._tree, self._root = ref(tree), tree.root
+        self._tree: OpenTree = proxy(tree)
         self._allowance = Allowance(_MAX_PARSED_BYTES)
         self._read: set[Stamp | None] = set()  # the versions whose facts were read
 
     def run(self, access: Access, uses_git: bool, is_warm_up: bool) -> None:
         time.sleep(0 if is_warm_up else _START_SECONDS)
-        try:
-            sizes, is_whole = _files_in_order(self._tree(), access, uses_git)
-        except (SurefindError, OSError):  # it was closed or removed
-            return
+        sizes, is_whole = _files_in_order(self._tree, access, uses_git)
         if is_warm_up:  # the worker that searches wait for starts, and loads the main grammars
             self._parse(access, product((False, True), [_samples(sizes)]), WORKER)
         if is_whole:
@@ -78,9 +75,9 @@ class _Passes:
         for for_facts, paths in work:
             while (wait := self.last_search + _QUIET_SECONDS - time.monotonic()) > 0:
                 time.sleep(wait)
-            if self._allowance.bytes_left <= 0 or not _is_open(self._tree()):
+            if self._allowance.bytes_left <= 0 or not self._tree.is_open:
                 return
-            documents = Documents(self._root, access.allows)
+            documents = Documents(self._tree.root, access.allows)
             batch = [documents[path] for path in paths]
             if not for_facts:
                 documents.parse([(it, WHOLE) for it in batch], _UNLIMITED, self._allowance, worker)
@@ -106,7 +103,11 @@ def parse_ahead(context: SearchContext, is_warm_up: bool = False) -> None:
 
 
 def _start(work: Callable[..., None], *arguments: object) -> threading.Thread | None:
-    thread = threading.Thread(None, work, "surefind-ahead", arguments, daemon=True)
+    def run() -> None:
+        with suppress(SurefindError, OSError, ReferenceError):  # the tree is closed or gone
+            work(*arguments)
+
+    thread = threading.Thread(None, run, "surefind-ahead", daemon=True)
     with suppress(RuntimeError):  # there are no threads left
         thread.start()
         return thread
@@ -134,20 +135,14 @@ def _likelihood(path: str) -> float:
     return _LIKELIHOOD[max(kind_of(path), FileKind.DOCS * path.endswith(DATA_FILES))]
 
 
-def _is_open(tree: OpenTree | None) -> bool:
-    return tree is not None and tree.is_open
-
-
-def _files_in_order(
-    tree: OpenTree | None, access: Access, uses_git: bool
-) -> tuple[dict[str, int], bool]:
+def _files_in_order(tree: OpenTree, access: Access, uses_git: bool) -> tuple[dict[str, int], bool]:
     """The files to parse with their sizes, and whether those are all or only the newest.
 
     Files in use and changed ones come first. Then come large ones, source before the rest: they
     are the likeliest to match, and a search would wait longest for them.
     """
-    is_ready = tree and tree.is_open and tree.engines.wait_ready(_SECONDS_BETWEEN_PASSES)
-    if not (tree and is_ready) or (status := tree.engines.status()).state == "live":
+    is_ready = tree.is_open and tree.engines.wait_ready(_SECONDS_BETWEEN_PASSES)
+    if not is_ready or (status := tree.engines.status()).state == "live":
         return {}, False
     scopes, budget = resolve_scopes(tree.root, tree.root, ()), _UNLIMITED
     selection = Selection(cwd=tree.root, scopes=scopes)
