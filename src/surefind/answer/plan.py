@@ -51,7 +51,6 @@ class Plan:
         self._context = context
         self._shown: dict[Document, int] = defaultdict(int)
         self._listed: dict[Document, int] = defaultdict(int)
-        self._starts: dict[Document, Sequence[int]] = {}
         self._withheld: list[str] = []
 
     def has_listed(self, document: Document, lines: Iterable[int]) -> None:
@@ -60,7 +59,7 @@ class Plan:
         self._shown[document] |= self._listed[document]
 
     def shows(self, document: Document, line: int) -> bool:
-        return bool(self._shown[document] >> line & 1)
+        return bool(self._shown.get(document, 0) >> line & 1)
 
     @contextmanager
     def within(self, most_bytes: float) -> Iterator[None]:
@@ -72,9 +71,15 @@ class Plan:
 
     def take(self, place: Place, first: int, last: int, most_bytes: float = sys.maxsize) -> bool:
         """Give it these lines, all or none, if those that are not shown yet fit."""
-        starts, own = self._starts.get(place.document) or self._open(place), place.lines
+        document, own = place.document, place.lines
+        if not place.asked_width and is_credentials_file(document.path):
+            self._withheld.append(document.path)
+            return False
+        if not document.is_read and self._context.budget.is_spent():
+            return False
+        starts = document.starts
         first, last = max(first, 1), min(last, len(starts) - 2)
-        new = _span(first, last) & ~self._shown[place.document]
+        new = _span(first, last) & ~self._shown[document]
         width, count = place.asked_width or _ADDED_LINE_BYTES, new.bit_count()
         cost = (_ROW_BYTES + len(str(last))) * count
         for start, stop in _runs(new):
@@ -91,7 +96,7 @@ class Plan:
         if new or own or place.asked_width:
             self.room -= cost
             place.lines |= _span(first, last)
-            self._shown[place.document] |= new
+            self._shown[document] |= new
             self.served[place] = None
         return True
 
@@ -137,18 +142,8 @@ class Plan:
         warn = self._context.warn
         if withheld := list(dict.fromkeys(self._withheld)):
             warn([f"left out source that may hold a secret: {some_of(withheld)}"])
-        if garbled := [document.path for document in self._starts if document.is_garbled]:
+        if garbled := [document.path for document in self._shown if document.is_garbled]:
             warn([f"\ufffd stands for bytes that are not UTF-8 in {some_of(garbled)}"])
-
-    def _open(self, place: Place) -> Sequence[int]:
-        """Where each line starts. A file that must not be shown has no lines."""
-        document = place.document
-        self._starts[document] = (0, 0)
-        if not place.asked_width and is_credentials_file(document.path):
-            self._withheld.append(document.path)
-        elif document.is_read or not self._context.budget.is_spent():
-            self._starts[document] = document.starts
-        return self._starts[document]
 
 
 def heading_bytes(document: Document, symbol: Symbol | None) -> int:
