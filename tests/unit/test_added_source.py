@@ -243,6 +243,13 @@ def test_automatic_context_has_no_secret(tmp_path, open_workspace, name):
     assert name.endswith(".env") or len(result.matches[0].after) == 1
 
 
+def test_automatic_context_has_no_secret_that_the_match_names(tmp_path, open_workspace):
+    workspace = open_workspace(write(tmp_path, {"a.yml": f"password: |\n  {SECRET}\nport: 5432\n"}))
+    result = workspace.grep("password", auto_context=True)
+    assert [each.line for each in result.matches[0].after] == ["port: 5432"]
+    assert "may hold a secret" in result.warnings[0]
+
+
 def test_a_long_function_that_is_found_by_its_name_has_more_than_its_signature(answer):
     code = "def rotate_logs():\n" + steps(300, "    step_{} = work()\n")
     assert numbers(answer({"a.py": code}, "search_code", query="rotate logs"))[:50] == [

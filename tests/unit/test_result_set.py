@@ -96,6 +96,19 @@ def test_a_stream_reads_no_further_than_its_reader(tmp_path, open_workspace):
     assert [match.line for page in stream for match in page.matches][-1] == "needle, written since"
 
 
+def test_a_stream_that_a_move_has_left_empty_searches_again(tmp_path, open_workspace):
+    moves = [(tmp_path / "old", tmp_path / "new")]
+
+    def clock():  # ranking falls between choosing the files and reading them
+        while moves:
+            os.rename(*moves.pop())
+        return 0
+
+    workspace = open_workspace(write(tmp_path, {"old/a": "needle\n"}), clock=clock)
+    *_, last = workspace.results(GrepOptions(pattern=("needle",))).stream()
+    assert (paths(last), last.coverage.complete) == (["new/a"], True)
+
+
 def test_a_linked_worktrees_twins_are_labelled_and_come_last(tmp_path, open_workspace):
     root = commit_all(write(tmp_path, {"docs/a.md": "needle\n", "z.py": "needle\n"}))
     for name in ("docs/a.md", "z.py"):

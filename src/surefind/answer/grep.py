@@ -32,8 +32,6 @@ from .helpers import take_near_helpers
 from .plan import Place, Plan
 
 _WORTH = attrgetter("worth")
-_MOST_BESIDE_A_LINE = 300  # bytes of its number, heading and path
-
 _COMMENT = bytes([LineKind.COMMENT])
 
 
@@ -46,9 +44,8 @@ class GrepAnswers(GrepResults):
         found = defined_at(context, names, hits) if names else {}
         best = [each for name in found.values() for each in name.best]
         is_broad = options.mode == "lines" and sum(hits.counts) > (limit or sys.maxsize)
-        is_short = bool(limit and is_broad and options.short_page and branches)
         page: PageLines = []
-        if limit and is_short:
+        if limit and is_broad and options.short_page and branches:
             result = self._short_page(hits, order, branches, best, limit)
         else:
             result, page = self._next_lines(hits, order, limit, None)
@@ -62,7 +59,9 @@ class GrepAnswers(GrepResults):
         if branches and page and result.matches and self._adds_source():
             files = self._weighed(branches, page)
             relevance = MatchRelevance.among(branches, files)
-            room = self._room_beside(result)
+            room = sys.maxsize
+            if context.max_text_bytes:
+                room = context.max_text_bytes - byte_size(render_grep(result)) - LATER_NOTES_BYTES
             result.excerpts = self._excerpts(page, files, relevance, room, are_listed=True)
         if options.symbols:
             parse_ahead(context)
@@ -72,9 +71,7 @@ class GrepAnswers(GrepResults):
         self, hits: Hits, order: FileOrder, branches: list[Branch], best: list[Located], limit: int
     ) -> GrepResult:
         context, options, defining = self.context, self.options, {each.path for each in best}
-        page, relevance = best_files(
-            context, self._for_engine(), self.selection, hits, order, branches, defining
-        )
+        page, relevance = best_files(context, self._for_engine(), hits, order, branches, defining)
         mark_lines(context, options, page)
         files, excerpts = self._weighed(branches, page), []
         for lines in files:
@@ -107,14 +104,6 @@ class GrepAnswers(GrepResults):
         is_exact = options.has_context or options.encoding or options.max_count is not None
         return options.excerpts and self.context.defaults.max_excerpt_bytes > 0 and not is_exact
 
-    def _room_beside(self, result: GrepResult) -> int:
-        """Its text is rendered to be measured only if that can be near the limit."""
-        most = (self.context.max_text_bytes or sys.maxsize) - LATER_NOTES_BYTES
-        lines = [match.line for match in result.matches]
-        room = most - byte_size("".join(lines)) - _MOST_BESIDE_A_LINE * len(lines)
-        is_ample = room > 2 * self.context.defaults.max_excerpt_bytes
-        return room if is_ample else most - byte_size(render_grep(result))
-
     def _weighed(self, branches: list[Branch], page: PageLines) -> list[list[WeighedLine]]:
         pinned = self.context.documents.pinned
         return [
@@ -135,10 +124,8 @@ class GrepAnswers(GrepResults):
         # In a file that goes on past the page, a later match would pass for context.
         whole = [lines for lines, (_, read) in zip(files, page, strict=True) if not read.more]
         plan, places = Plan(context, room), self._places(relevance, whole)
-        placed = {place.document.path: place.document for place in places if are_listed}
-        for lines in whole:
-            if document := placed.get(lines[0].match.path):
-                plan.has_listed(document, [line.match.line_number for line in lines])
+        for place in places if are_listed else ():
+            plan.has_listed(place.document, place.anchors)
         share_out(context, plan, places)
         excerpts = [excerpt for place in plan.served for excerpt in plan.excerpts(place)]
         plan.report()

@@ -172,14 +172,12 @@ class SearchContext:
                 reasons.add("time-budget")
             if search.outcome.tree_changed:
                 reasons.add("tree-changed")
-        if not errors and not reasons:
-            return Coverage()
         codes: dict[str, str] = {**self.unjudged}
         for path, code in errors.items():
             reasons.add("permission-denied" if code in _DENIALS else "read-error")
             codes[path] = errno.errorcode.get(code, "EIO")
         return Coverage(
-            complete=False,
+            complete=not reasons,
             reasons=[reason for reason in get_args(Reason) if reason in reasons],
             skipped=[Skipped(path or ".", codes[path]) for path in sorted(codes)[:_MAX_SKIPPED]],
             skipped_count=len(codes),

@@ -6,7 +6,7 @@ from typing import Any
 from msgspec.structs import replace
 
 from ..cancel import Budget
-from ..engine.base import Chunk, Hits, LineRange, LineReader, Lines, RowFormat, attach_context
+from ..engine.base import Chunk, Hits, LineRange, Lines, RowFormat, attach_context
 from ..options import GrepOptions, PagedOptions
 from ..output.escaping import some_of
 from ..results import ContextLine
@@ -43,10 +43,6 @@ def subset(hits: Hits, kept: list[int]) -> Hits:
     def read_lines(ranges: Sequence[LineRange]) -> list[Lines]:
         return hits.read_lines([LineRange(kept[r.file], r.after_line, r.take) for r in ranges])
 
-    return narrowed(hits, kept, [hits.counts[file] for file in kept], read_lines)
-
-
-def narrowed(hits: Hits, kept: list[int], counts: list[int], read_lines: LineReader) -> Hits:
     def rows(files: Sequence[int], row_format: RowFormat, budget: Budget) -> Iterator[Chunk]:
         place = {file: at for at, file in enumerate(kept)}
         for chunk in hits.rows([kept[file] for file in files], row_format, budget):
@@ -56,7 +52,7 @@ def narrowed(hits: Hits, kept: list[int], counts: list[int], read_lines: LineRea
         hits,
         paths=[hits.paths[file] for file in kept],
         mtimes=[hits.mtimes[file] for file in kept],
-        counts=counts,
+        counts=[hits.counts[file] for file in kept],
         read_lines=read_lines,
         rows=rows,
     )
@@ -91,16 +87,13 @@ def only_definitions(context: SearchContext, hits: Hits, options: GrepOptions) -
         documents.clear()
     if signatures:
         context.warn([f"left out methods that are declared with no body: {some_of(signatures)}"])
-    return _with_lines(hits, kept)
-
-
-def _with_lines(hits: Hits, by_file: dict[int, Lines]) -> Hits:
-    kept = list(by_file.values())
+    held = list(kept.values())
 
     def read_lines(ranges: Sequence[LineRange]) -> list[Lines]:
-        return [kept[wanted.file].part(wanted) for wanted in ranges]
+        return [held[wanted.file].part(wanted) for wanted in ranges]
 
-    return narrowed(hits, list(by_file), [len(lines.matches) for lines in kept], read_lines)
+    counts = [len(lines.matches) for lines in held]
+    return replace(subset(hits, list(kept)), counts=counts, read_lines=read_lines)
 
 
 def _definitions_in(lines: Lines, options: GrepOptions) -> Lines | None:

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from itertools import chain, islice
+from itertools import islice
 from typing import cast
 
 from msgspec.structs import replace
@@ -16,16 +16,7 @@ from ..system.memory import release_when_quiet
 from .cursor import Position
 from .file_kinds import is_test
 from .filters import changed_among, only_definitions, subset
-from .grep_page import (
-    MAX_MATCHES_WITH_CONTEXT,
-    PageLines,
-    add_context,
-    mark_lines,
-    read_page,
-    read_pages,
-    result_of,
-    total_of,
-)
+from .grep_page import PageLines, add_context, mark_lines, parts_of, read_page, result_of, total_of
 from .order import FileOrder
 from .overview import without_lines
 from .result_set import ResultSet
@@ -49,6 +40,7 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
     # ranking brings later files forward.
     spare_lines = 1000
     before_page: Callable[[Hits, FileOrder], None] | None = None  # gets all the files that match
+    _found: tuple[Hits, Hits] | None  # before and after the filters
 
     def stream(self) -> Iterator[GrepResult]:
         return cast(Iterator[GrepResult], self.stream_rows(None))
@@ -62,21 +54,26 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             while page.next_cursor:
                 yield (page := self.page(STREAM_LINES, page.next_cursor))
             return
-        candidates, order = context.run(self._candidates)
+        asked, budget = self._for_engine(), context.budget
+        candidates = context.run(lambda: context.engine.candidates(asked, self.selection, budget))
+        order = FileOrder(context, candidates.paths, candidates.mtimes, None, options.include)
         total = 0
         for batch in self._batches(candidates, order):
             if row_format and options.mode == "lines":
-                for chunk in candidates.rows(batch, row_format, context.budget):
+                for chunk in candidates.rows(batch, row_format, budget):
                     total += sum(count for _, count, _ in chunk)
                     yield b"".join(rows for _, _, rows in chunk)
                 continue
-            hits = candidates.search(batch, self._keep(STREAM_LINES), context.budget)
+            hits = candidates.search(batch, STREAM_LINES if options.mode == "lines" else 0, budget)
             total += total_of(options, hits)
-            for lines in read_pages(hits, options.mode, STREAM_LINES):
-                mark_lines(context, options, lines)
-                context.documents.clear()
-                yield result_of(context, options, hits, order, lines)
-        yield from self._ending(candidates, total)
+            yield from parts_of(context, options, hits, order, STREAM_LINES)
+        # The last part has the whole's coverage and total.
+        none = candidates.search([], 0, budget)
+        if total:
+            yield replace(result_of(context, options, none, order, []), total=total)
+        else:  # as any empty page, it has hints, or searches again if a folder was moved
+            self._found = none, none
+            yield self.page(None)
 
     def _start(self) -> None:
         if not self.options.pattern:
@@ -86,24 +83,15 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         super()._start()
         self.selection = selection_of(self.options, self.context.cwd, self.context.scopes)
         self.context.warn(glob_warnings(self.selection.globs))
-        self._found: tuple[Hits, Hits] | None = None  # before and after the filters
+        self._found = None
         self._skipped_tests = 0
 
     def _page(self, limit: int | None, position: Position | None) -> GrepResult:
-        if self._found:
-            return self._page_of(*self._found, limit, position)
-        return super()._page(limit, position)
+        return self._search(limit, position) if self._found else super()._page(limit, position)
 
     def _search(self, limit: int | None, position: Position | None) -> GrepResult:
-        options, keep = self._for_engine(), self._keep(limit and limit + self.spare_lines)
-        hits = self.context.engine.grep(options, self.selection, keep, self.context.budget)
-        self._found = hits, self._filter(hits)
-        return self._page_of(*self._found, limit, position)
-
-    def _page_of(
-        self, unfiltered: Hits, hits: Hits, limit: int | None, position: Position | None
-    ) -> GrepResult:
         context, options = self.context, self.options
+        unfiltered, hits = self._found or self._find(limit)
         by_count = hits.counts if options.overview and options.mode == "counts" else ()
         order = FileOrder(context, hits.paths, hits.mtimes, position, options.include, by_count)
         if self.before_page:
@@ -118,7 +106,14 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         if is_empty and context.defaults.hints and options.max_count != 0:
             result.hints = context.explain.grep_hints(context, options, unfiltered)
             result.absent_elsewhere = context.is_absent_elsewhere
+        self._found = unfiltered, hits  # only now, since ripgrep starts over if the kernel fails
         return result
+
+    def _find(self, limit: int | None) -> tuple[Hits, Hits]:
+        asked = self._for_engine()
+        keep = (limit and limit + self.spare_lines) if asked.mode == "lines" else 0
+        hits = self.context.engine.grep(asked, self.selection, keep, self.context.budget)
+        return hits, self._filter(hits)
 
     def _first_page(self, hits: Hits, order: FileOrder, limit: int | None) -> GrepResult:
         return self._next_lines(hits, order, limit, None)[0]
@@ -128,15 +123,14 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
     ) -> tuple[GrepResult, PageLines]:
         """The page from `position` on, and the lines that it is made of."""
         context, options = self.context, self.options
-        files, after_line = _resume(hits, order, position)
+        last, mark = (os.fsdecode(position.path), position.mark) if position else ("", 0)
+        files = (file for file in order.files(last) if mark or hits.paths[file] != last)
         unread = hits
         if given := order.given:
             unread, counts = without_lines(hits, set(given)), Counter(path for path, _ in given)
             files = (file for file in files if counts[hits.paths[file]] < hits.counts[file])
-        page = read_page(unread, options.mode, files, after_line, limit)
-        wants_context = options.auto_context and options.mode == "lines" and not options.has_context
-        if wants_context and sum(hits.counts) <= MAX_MATCHES_WITH_CONTEXT:
-            add_context(context, options, hits, page)
+        page = read_page(unread, options.mode, files, {last: mark}, limit)
+        add_context(context, options, hits, page)
         mark_lines(context, options, page)
         result = result_of(context, options, hits, order, page)
         if page and (page[-1][1].more or next(files, None) is not None):
@@ -154,10 +148,6 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         most = options.max_count if options.mode == "counts" or options.max_count == 0 else 1
         return replace(options, max_count=most, before=0, after=0)
 
-    def _keep(self, limit: int | None) -> int | None:
-        """How many lines the engine should hold while it counts."""
-        return limit if self.options.mode == "lines" or self.options.definitions_only else 0
-
     def _filter(self, hits: Hits) -> Hits:
         context, options = self.context, self.options
         if context.skip:
@@ -168,22 +158,14 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
             hits = only_definitions(context, hits, options)
         if not options.skip_tests:
             return hits
-        kept = subset(
-            hits,
-            [file for file, path in enumerate(hits.paths) if not is_test(path, context.scopes)],
-        )
+        others = [file for file, path in enumerate(hits.paths) if not is_test(path, context.scopes)]
+        kept = subset(hits, others)
         self._skipped_tests = total_of(options, hits) - total_of(options, kept)
         return kept
 
     def _without_skipped(self, paths: list[str], files: Iterable[int]) -> list[int]:
         skip = self.context.skip
         return [file for file in files if not (skip and skip(self.context.absolute(paths[file])))]
-
-    def _candidates(self) -> tuple[Candidates, FileOrder]:
-        """Call it within `context.run`."""
-        context = self.context
-        found = context.engine.candidates(self._for_engine(), self.selection, context.budget)
-        return found, FileOrder(context, found.paths, found.mtimes, None, self.options.include)
 
     def _batches(self, candidates: Candidates, order: FileOrder) -> Iterator[list[int]]:
         files, size = order.files(), _FIRST_BATCH_FILES
@@ -194,28 +176,3 @@ class GrepResults(ResultSet[GrepOptions, GrepResult]):
         finally:
             if size > _LARGEST_BATCH_FILES // 16 or len(candidates.paths) > _LARGEST_BATCH_FILES:
                 release_when_quiet()
-
-    def _ending(self, candidates: Candidates, total: int) -> Iterator[GrepResult]:
-        """A stream's last part, with the whole's coverage and total, and any hints."""
-        if candidates.outcome.tree_changed and not total:  # nothing is given yet, so search again
-            self._start()
-            yield self.page(None)
-            return
-        none = candidates.search([], 0, self.context.budget)
-        if total:
-            order = FileOrder(self.context, [], [])
-            yield replace(result_of(self.context, self.options, none, order, []), total=total)
-        else:
-            yield self._page_of(none, none, 1, None)
-
-
-def _resume(hits: Hits, order: FileOrder, position: Position | None) -> tuple[Iterator[int], int]:
-    """The files still to give, and how many lines of the first are behind us."""
-    if not (position and position.path):
-        return order.files(), 0
-    last = os.fsdecode(position.path)
-    files = order.files(last)
-    first = next(files, None)
-    if first is None or (hits.paths[first] == last and not position.mark):
-        return files, 0
-    return chain([first], files), position.mark if hits.paths[first] == last else 0

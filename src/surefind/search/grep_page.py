@@ -1,7 +1,7 @@
 """A page of a grep: reading its lines from the files, and making a result of them, with marks."""
 
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import islice
 
 from msgspec.structs import replace
@@ -10,7 +10,7 @@ from ..access.secrets import secret_lines
 from ..engine.base import Hits, LineRange, Lines, Scope, Selection
 from ..options import GrepMode, GrepOptions
 from ..output.escaping import quoted, some_of
-from ..results import ContextLine, Exclusion, FileMatches, GrepResult
+from ..results import ContextLine, Exclusion, FileMatches, GrepResult, Match
 from ..symbols.document import Document
 from ..symbols.documents import NO_GRAMMAR, Allowance, Need
 from ..symbols.marking import mark_definitions
@@ -21,7 +21,7 @@ from .order import FileOrder
 PageLines = list[tuple[int, Lines]]  # each file's index among the hits, and its lines
 
 # So few matches are usually followed by a read of the lines around them.
-MAX_MATCHES_WITH_CONTEXT = 3
+_MAX_MATCHES_WITH_CONTEXT = 3
 _AUTO_CONTEXT_LINES = 3
 _AUTO_CONTEXT_SECONDS = 0.05  # context is read from the start of a file, which may be huge
 
@@ -29,36 +29,43 @@ _PAGE_BYTES = 1 << 20  # parsed for one page; a repeated search goes on where it
 
 
 def read_page(
-    hits: Hits, mode: GrepMode, files: Iterator[int], after_line: int, limit: int | None
+    hits: Hits, mode: GrepMode, files: Iterator[int], after: Mapping[str, int], limit: int | None
 ) -> PageLines:
-    """Up to `limit` results from `files`, the first file's from after `after_line`."""
+    """Up to `limit` results from `files`, each file's from below the line that `after` names."""
     if mode != "lines":
         return [(file, Lines([], [], more=False)) for file in islice(files, limit)]
     room = limit or sys.maxsize
     page: PageLines = []
     # A file gives fewer lines than its count if it is resumed, or has just changed.
-    while room and (ranges := _plan_ranges(hits, files, after_line, room)):
+    while room and (ranges := _plan_ranges(hits, files, after, room)):
         for wanted, lines in zip(ranges, hits.read_lines(ranges), strict=True):
             if lines.matches:
                 page.append((wanted.file, lines))
                 room -= len(lines.matches)
         if page and page[-1][1].more:
             break
-        after_line = 0
     return page
 
 
-def read_pages(hits: Hits, mode: GrepMode, limit: int) -> Iterator[PageLines]:
+def parts_of(
+    context: SearchContext, options: GrepOptions, hits: Hits, order: FileOrder, limit: int
+) -> Iterator[GrepResult]:
     """All of the hits, in their own order."""
-    first = after_line = 0
-    while page := read_page(hits, mode, iter(range(first, len(hits.paths))), after_line, limit):
+    files, after = range(len(hits.paths)), dict[str, int]()
+    while page := read_page(hits, options.mode, iter(files), after, limit):
         last, lines = page[-1]
-        first, after_line = (last, lines.matches[-1].line_number) if lines.more else (last + 1, 0)
-        yield page
+        files = range(last if lines.more else last + 1, files.stop)
+        after = {hits.paths[last]: lines.matches[-1].line_number} if lines.more else {}
+        mark_lines(context, options, page)
+        context.documents.clear()
+        yield result_of(context, options, hits, order, page)
 
 
 def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: PageLines) -> None:
-    """Give the matches some lines on each side, where the file still has the same ones."""
+    """For `auto_context`: lines on each side of a few matches, where the file still has those."""
+    is_wanted = options.auto_context and options.mode == "lines" and not options.has_context
+    if not is_wanted or sum(hits.counts) > _MAX_MATCHES_WITH_CONTEXT:
+        return
     budget = context.budget.at_most(_AUTO_CONTEXT_SECONDS)
     wider = replace(options, context=_AUTO_CONTEXT_LINES)
     for file, lines in page:
@@ -71,22 +78,26 @@ def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: 
             twins = {(match.line_number, match.line): match for match in read.matches}
             for match in lines.matches:
                 if twin := twins.get((match.line_number, match.line)):
-                    match.before = _without_secrets(context, match.path, twin.before)
-                    match.after = _without_secrets(context, match.path, twin.after)
+                    _give_context(context, match, twin)
 
 
-def _without_secrets(
-    context: SearchContext, path: str, lines: tuple[ContextLine, ...]
-) -> tuple[ContextLine, ...]:
-    """Of some consecutive lines, which nobody asked for."""
-    secrets = secret_lines(path, "\n".join(each.line for each in lines)) if lines else ()
-    context.warn([f"left out context that may hold a secret in {quoted(path)}"] if secrets else ())
-    return tuple(each for at, each in enumerate(lines) if at not in secrets)
+def _give_context(context: SearchContext, match: Match, twin: Match) -> None:
+    """Without secrets, since nobody asked for it. The match's line may be what names one."""
+    run: list[ContextLine | Match] = [*twin.before, twin, *twin.after]
+    found = secret_lines(match.path, "\n".join(each.line for each in run))
+    secrets = {run[at].line_number for at in found} - {match.line_number}
+    match.before = tuple(each for each in twin.before if each.line_number not in secrets)
+    match.after = tuple(each for each in twin.after if each.line_number not in secrets)
+    if secrets:
+        context.warn([f"left out context that may hold a secret in {quoted(match.path)}"])
 
 
-def _plan_ranges(hits: Hits, files: Iterator[int], after_line: int, room: int) -> list[LineRange]:
+def _plan_ranges(
+    hits: Hits, files: Iterator[int], after: Mapping[str, int], room: int
+) -> list[LineRange]:
     ranges = []
     for file in files:
+        after_line = after.get(hits.paths[file], 0)
         take = min(room, hits.counts[file])
         ranges.append(LineRange(file, after_line, take))
         room -= take

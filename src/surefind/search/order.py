@@ -3,7 +3,6 @@
 import heapq
 import os
 import re
-from bisect import bisect_left
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
@@ -52,14 +51,14 @@ class FileOrder:
         # A later page keeps the ranking that the first had.
         self.ranking, self.given = context.tree.cursors.start(position, tuple(self._ranked))
         if position:
-            found = ((path, _find(paths, path)) for path in self.ranking)
-            self._ranked = {path: file for path, file in found if file is not None}
+            file_of = {path: file for file, path in enumerate(paths)}
+            self._ranked = {path: file_of[path] for path in self.ranking if path in file_of}
 
-    def files(self, resume_at: str | None = None) -> Iterator[int]:
+    def files(self, resume_at: str = "") -> Iterator[int]:
         """Indexes into the paths, from `resume_at` on."""
         paths, ranking, ranked = self._paths, self.ranking, self._ranked
         rest = self._by_tier(filterfalse(set(ranked.values()).__contains__, range(len(paths))))
-        if resume_at is None:
+        if not resume_at:
             return chain(ranked.values(), rest)
         if resume_at in ranking:
             remaining = ranking[ranking.index(resume_at) :]
@@ -144,13 +143,6 @@ def worktrees_in(context: SearchContext) -> list[str]:
         for top in linked_worktrees_below(context.root)
         if not any(f"{scope.display_path}/".startswith(f"{top}/") for scope in context.scopes)
     ]
-
-
-def _find(paths: Sequence[str], path: str) -> int | None:
-    file = bisect_left(paths, path)
-    if paths[file : file + 1] != [path]:  # bytes that are not UTF-8 sort otherwise as text
-        file = bisect_left(paths, os.fsencode(path), key=os.fsencode)
-    return file if paths[file : file + 1] == [path] else None
 
 
 def frecency_scores(

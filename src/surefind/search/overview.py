@@ -7,7 +7,7 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ..engine.base import Hits, LineRange, Lines, Selection
+from ..engine.base import Hits, LineRange, Lines
 from ..errors import PatternError
 from ..options import GrepOptions
 from ..results import Folder
@@ -15,6 +15,7 @@ from .context import SearchContext
 from .grep_page import PageLines
 from .order import FileOrder
 from .relevance.matches import Branch, MatchRelevance, WeighedLine
+from .selection import selection_of
 
 _MOST_FOLDERS = 6
 _MAIN_CHILD_SHARE = 0.7  # a subfolder with this much of its parent's matches stands in for it
@@ -65,7 +66,6 @@ def top_folders(paths: Sequence[str], counts: Sequence[int]) -> list[Folder]:
 def best_files(
     context: SearchContext,
     options: GrepOptions,
-    selection: Selection,
     hits: Hits,
     order: FileOrder,
     branches: Sequence[Branch],
@@ -73,7 +73,7 @@ def best_files(
 ) -> tuple[PageLines, MatchRelevance]:
     """The files in use and then the most relevant, with their lines."""
     paths, counts = hits.paths, hits.counts
-    by_file = _rare_branch_counts(context, options, selection, hits, branches)
+    by_file = _rare_branch_counts(context, options, hits, branches)
     line_counts: Counter[Branch] = Counter()
     for own in by_file.values():
         line_counts.update(own)
@@ -152,14 +152,11 @@ def only_lines(lines: Lines, places: Collection[tuple[str, int]], are_kept: bool
 
 
 def _rare_branch_counts(
-    context: SearchContext,
-    options: GrepOptions,
-    selection: Selection,
-    hits: Hits,
-    branches: Sequence[Branch],
+    context: SearchContext, options: GrepOptions, hits: Hits, branches: Sequence[Branch]
 ) -> dict[str, dict[Branch, int]]:
     """By path. A common branch must not bury the few lines of a rare one."""
     by_file: dict[str, dict[Branch, int]] = {}
+    selection = selection_of(options, context.cwd, context.scopes)
     budget = context.budget.at_most(_BRANCH_SECONDS)
     matching = set(hits.paths) if branches[1:] else set()
     for branch in branches if matching else ():
