@@ -114,6 +114,7 @@ def test_names_as_each_language_writes_them(tree, either_way):
             "open.c": "long sys_open(int a);\n\nSYSCALL_DEFINE1(close, int, a)\n{\n}\n",
             "a.kt": "class Repo {\n  companion object {\n    fun create() {}\n  }\n}\n",
             "a.sh": "log::info() {\n  :\n}\n",
+            "src/lib.rs": "pub fn start() {}\n",
         }
     )
     for name, place in {
@@ -124,6 +125,7 @@ def test_names_as_each_language_writes_them(tree, either_way):
         "Repo.create": "a.kt:3",
         "Repo.Companion.create": "a.kt:3",
         "log::info": "a.sh:1",
+        "crate::start": "src/lib.rs:1",
         "Account#nickname": "a.rb:4",
         "Till.ring(String, int)": "Till.java:2",
         "Till.ring(Map<String, int[]>)": "Till.java:2",

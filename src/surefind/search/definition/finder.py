@@ -21,6 +21,7 @@ _GO_RECEIVER = re.compile(r"\(\*?(\w+)(?:\[.*\])?\)(?=\.)")
 # Parameters or type arguments with no others inside them.
 _ARGUMENTS = re.compile(r"(?<=[\w?!])(?<!operator)(?:\([^()]*\)|<[^<>]*>|\[[^][]*\])|::<[^<>]*>")
 _SPACE_IN_OPERATOR = re.compile(r"(?<=\boperator) +(?=\W)")
+_BEFORE_OPERATOR = re.compile(r"(?<=^operator)(?=[^\w ])")  # where a space may be written
 _OBJC_METHOD = re.compile(r"[-+]\[(\w+) ([\w:]+)\]")
 _SELECTOR_REST = re.compile(r"(?<=\w):(?:\w+:)*\Z")  # a method is named by its first part
 _ARITY = re.compile(r"(?<=[\w?!])/\d+\Z")  # as in Elixir's `map/2`
@@ -45,13 +46,6 @@ _CUT_SHORT = "{} is common, so only the likeliest files were read; give a path t
 class Name(NamedTuple):
     bare: str
     owners: tuple[str, ...] = ()  # the qualifiers, outermost first
-
-    @property
-    def variants(self) -> list[str]:
-        """`operator==` can be written with a space."""
-        return list(
-            dict.fromkeys([self.bare, re.sub(r"^operator(?=[^\w ])", "operator ", self.bare)])
-        )
 
 
 def names_in(text: str) -> list[str]:
@@ -138,17 +132,15 @@ class Finder:
         parts = path.split(".")
         *outer, last = filter(None, parts)
         hits, documents = self.files_with(last), self._context.documents
-        files = [file for file, name in enumerate(hits.paths) if name.endswith(DATA_FILES)]
+        files = [it for it in hits.paths if it.endswith(DATA_FILES)]
         if files and outer:
             with_outer = set(self.files_with(outer[-1]).paths)
-            files = [file for file in files if hits.paths[file] in with_outer]
+            files = [it for it in files if it in with_outer]
         elif hits.paths[1:]:  # one word is no reason to parse a lock file
-            sizes = {file: documents[hits.paths[file]].size for file in files}
-            files = [it for it in files if is_worth_parsing_ahead(hits.paths[it], sizes[it])]
-        lookup = Lookup(self._context, hits, [".".join(parts[at:]) for at in range(len(parts))])
-        lookup.run(files, *self._efforts)
-        self._report(Name(path), lookup)
-        return [it for it in lookup.found if f".{it.entry.qualified_name}".endswith(f".{path}")]
+            files = [it for it in files if is_worth_parsing_ahead(it, documents[it].size)]
+        endings = [".".join(parts[at:]) for at in range(len(parts))]
+        found = self._run(Lookup(self._context, hits, endings), files, path)
+        return [it for it in found if f".{it.entry.qualified_name}".endswith(f".{path}")]
 
     def find(self, name: Name) -> list[Located]:
         """Its own definitions, and inherited ones unless the project's source has one of those."""
@@ -158,35 +150,32 @@ class Finder:
         classes = best_first(self.declared(Name(name.owners[-1], name.owners[:-1])))
         heirs = [each for each in classes if each.entry.bases][:_MAX_CLASSES]
         inherited = (each for heir in heirs for each in self._inherited(heir, name.bare))
-        return list({(e.path, e.entry.name_line): e for e in (*inherited, *found)}.values())
+        return list({each.key: each for each in (*inherited, *found)}.values())
 
     def declared(self, name: Name) -> list[Located]:
         if name not in self._found:
-            hits, context = self.files_with(name.bare), self._context
-            files = [file for file, path in enumerate(hits.paths) if not path.endswith(DATA_FILES)]
-            if name.owners and len(files) > _MANY_FILES:
-                owner = name.owners[-1]
-                with_owner = set(self.files_with(owner).paths)
-                folder = owner.replace("-", "_").lower()
+            hits = self.files_with(name.bare)
+            files = [path for path in hits.paths if not path.endswith(DATA_FILES)]
+            if len(files) > _MANY_FILES and name.owners not in ((), ("crate",)):
+                with_owner = set(self.files_with(name.owners[-1]).paths)
+                folder = name.owners[-1].replace("-", "_").lower()
                 files = [
-                    file
-                    for file in files
-                    if (path := hits.paths[file]) in with_owner
-                    or folder in path.replace("-", "_").lower()
+                    it for it in files if it in with_owner or folder in it.replace("-", "_").lower()
                 ]
-            lookup = Lookup(context, hits, name.variants, name.owners)
-            lookup.run(files, *self._efforts)
-            self._report(name, lookup)
-            self._found[name] = [each for each in lookup.found if each.is_owned_by(name.owners)]
+            names = name.bare, _BEFORE_OPERATOR.sub(" ", name.bare)
+            found = self._run(Lookup(self._context, hits, names, name.owners), files, name.bare)
+            self._found[name] = [each for each in found if each.is_owned_by(name.owners)]
         return self._found[name]
 
-    def _report(self, name: Name, lookup: Lookup) -> None:
+    def _run(self, lookup: Lookup, files: list[str], name: str) -> list[Located]:
         context = self._context
+        lookup.run(files, *self._efforts)
         context.unjudged.update(lookup.unread)
         context.unjudged.update((document.path, "no-parser") for document in lookup.failures)
         context.warn(no_symbols(lookup.failures))
         if "parse-limit" in lookup.unread.values():
-            context.warn([_CUT_SHORT.format(name.bare)])
+            context.warn([_CUT_SHORT.format(name)])
+        return lookup.found
 
     def _inherited(self, heir: Located, member: str) -> list[Located]:
         """From the nearest ancestor that implements it, or else the nearest that declares it."""
@@ -208,11 +197,8 @@ class Finder:
     def _ancestors(self, heir: Located, visited: list[Located]) -> Iterator[Located]:
         """Depth first. Of the types with a base's name, the imported or else the nearest counts."""
         for base in filter(None, map(qualified_name, heir.entry.bases)):
-            types = [
-                each
-                for each in best_first(self.declared(Name(base.bare)))
-                if each.is_real and (each.path, each.entry) != (heir.path, heir.entry)
-            ]
+            named = best_first(self.declared(Name(base.bare)))
+            types = [each for each in named if each.is_real and each.key != heir.key]
             types = [each for each in types if each.is_owned_by(base.owners)] or types
             if types and len(visited) < _MAX_ANCESTORS:
                 module = _imported_from(heir, base.bare) if types[1:] else []

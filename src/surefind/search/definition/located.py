@@ -16,8 +16,8 @@ class Located:
         self.path = document.path
         self.stamp = document.stamp  # of the version that `entry` is in
         self.entry = entry
+        self.key = self.path, entry.name_line, entry.qualified_name  # the same in every lookup
         self.is_real = entry.role < Role.SIGNATURE
-        self.is_stub = entry.is_stub
         self.has_end = has_end  # False if there was no parse to tell where it ends
         self.inherited_from: str | None = None
 
@@ -52,12 +52,11 @@ def path_rank(path: str) -> tuple[int, bool]:
     return kind_of(path), path.partition("/")[0] in _SIDE_FOLDERS
 
 
-def likely_first(name: str, paths: list[str], files: Iterable[int]) -> list[int]:
-    """Orders indexes into `paths` by a quick guess at where a name is defined."""
+def likely_first(name: str, paths: Iterable[str]) -> list[str]:
+    """By a quick guess at where a name is defined."""
     topic = name.lower()
 
-    def guess(file: int) -> int:
-        path = paths[file]
+    def guess(path: str) -> int:
         key = path.count("/")
         if not path.endswith(_HEADERS):
             key += 50 if key <= 1 else 200
@@ -66,16 +65,14 @@ def likely_first(name: str, paths: list[str], files: Iterable[int]) -> list[int]
         stem = path[path.rfind("/") + 1 : path.rfind(".")].lower()
         return key - 300 if len(stem) > 3 and topic.startswith(stem) else key
 
-    ordered = sorted(files, key=guess)
-    if len(ordered) <= _MAX_RANKED_PATHS:
-        ordered.sort(key=lambda file: path_rank(paths[file]))
-    return ordered
+    ordered = sorted(paths, key=guess)
+    return sorted(ordered, key=path_rank) if len(ordered) <= _MAX_RANKED_PATHS else ordered
 
 
 def is_good(each: Located) -> bool:
     """Whether it is real, in the project's own source, and open to other files."""
     entry = each.entry
-    return each.is_real and not (any(_origin(each)) or entry.is_private or each.is_stub)
+    return each.is_real and not (any(_origin(each)) or entry.is_private or entry.is_stub)
 
 
 def best_first(found: list[Located]) -> list[Located]:
@@ -87,7 +84,7 @@ def _rank(each: Located) -> tuple[object, ...]:
     return (
         entry.role >= Role.SIGNATURE,
         _origin(each),
-        each.is_stub or entry.role is Role.OVERLOAD,
+        entry.is_stub or entry.role is Role.OVERLOAD,
         entry.is_private,
         entry.role,
         path.endswith((".pyi", ".d.ts")),

@@ -7,7 +7,7 @@ file that it did not read is reported.
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from itertools import repeat
+from itertools import count, repeat
 from typing import NamedTuple
 
 from ...engine.base import Hits, LineRange, Lines
@@ -49,6 +49,7 @@ class Lookup:
     ) -> None:
         self._context = context
         self._hits = hits
+        self._indexes = dict(zip(hits.paths, count()))
         self._names = frozenset(names)
         self._topic = names[0]
         self._owners = owners
@@ -57,36 +58,33 @@ class Lookup:
         self.failures: dict[Document, str] = {}  # why the parser could not read a file
         self.unread: dict[str, Reason] = {}  # files that were left, by path
 
-    def run(self, files: Sequence[int], effort: Effort, effort_once_found: Effort) -> None:
+    def run(self, paths: Iterable[str], effort: Effort, effort_once_found: Effort) -> None:
         """The second effort is what remains once each name has a good definition."""
-        paths, documents = self._hits.paths, self._context.documents
-        need, unknown = Need(names=self._names), []
-        for file in files:
-            if documents.has_parsed(paths[file], need):
-                self._add(documents[paths[file]])
+        documents, need, unknown = self._context.documents, Need(names=self._names), []
+        for path in paths:
+            if documents.has_parsed(path, need):
+                self._add(documents[path])
             else:
-                unknown.append(file)
-        if not unknown:
-            return
-        pending = likely_first(self._topic, paths, unknown)
+                unknown.append(path)
+        pending = likely_first(self._topic, unknown)
         if len(pending) <= _FEW_FILES:
             self._parse(pending, Allowance(max(effort.parsed_bytes, _FEW_FILES_BYTES)))
             return
         lines_left, allowance = effort.lines, Allowance(effort.parsed_bytes)
         forms = (re.escape(form) for name in self._names for form in written_forms(name))
         words = re.compile("|".join(rf"{form}(?<!\w{form})(?!\w)" for form in forms))
-        unlikely: list[int] = []
+        unlikely: list[str] = []
         start = 0
         while start < len(pending):
             if min(lines_left, allowance.bytes_left) <= 0 or self._context.budget.is_spent():
                 break
             wave = pending[start : start + min(max(_FIRST_WAVE_FILES, start), _LARGEST_WAVE_FILES)]
             start += len(wave)
-            likely: list[int] = []
-            for file, lines in self._with_lines(wave):
+            likely: list[str] = []
+            for path, lines in self._lines_of(wave).items():
                 lines_left -= len(lines.matches)
-                is_likely = looks_defined(documents[paths[file]], lines.matches, words)
-                (likely if is_likely else unlikely).append(file)
+                is_likely = looks_defined(documents[path], lines.matches, words)
+                (likely if is_likely else unlikely).append(path)
             self._parse(likely, allowance)
             if not self._lack_a_good_one:
                 lines_left = min(lines_left, effort_once_found.lines)
@@ -100,23 +98,20 @@ class Lookup:
             affordable = 0
         self._parse(rest[:affordable], allowance)
         why = LEFT_UNREAD[OUT_OF_TIME if self._context.budget.is_spent() else OVER_LIMIT]
-        self.unread |= {paths[file]: why for file in rest[affordable:] if language_of(paths[file])}
+        self.unread |= {path: why for path in rest[affordable:] if language_of(path)}
 
-    def _with_lines(self, files: Iterable[int]) -> list[tuple[int, Lines]]:
+    def _lines_of(self, paths: list[str]) -> dict[str, Lines]:
         """Leaves out the files of no known language."""
-        hits, documents = self._hits, self._context.documents
-        ranges = [
-            LineRange(file, 0, min(hits.counts[file], MAX_LINES_PER_FILE) or 1)
-            for file in files
-            if documents[hits.paths[file]].language
-        ]
-        return [(it.file, lines) for it, lines in zip(ranges, hits.read_lines(ranges), strict=True)]
+        paths = [path for path in paths if self._context.documents[path].language]
+        hits, files = self._hits, (self._indexes[path] for path in paths)
+        ranges = [LineRange(it, 0, min(hits.counts[it], MAX_LINES_PER_FILE) or 1) for it in files]
+        return dict(zip(paths, hits.read_lines(ranges), strict=True))
 
-    def _parse(self, files: list[int], allowance: Allowance) -> None:
+    def _parse(self, paths: list[str], allowance: Allowance) -> None:
         context, need = self._context, Need(names=self._names)
-        documents = {context.documents[self._hits.paths[file]]: file for file in files}
+        documents = [context.documents[path] for path in paths]
         failures = context.documents.parse(zip(documents, repeat(need)), context.budget, allowance)
-        for document, file in documents.items():
+        for document in documents:
             if not (reason := failures.get(document)):
                 self._add(document)
             elif reason in LEFT_UNREAD:
@@ -124,7 +119,7 @@ class Lookup:
             # Prose could only add a heading, and it is parsed last.
             elif reason != NO_GRAMMAR and (holds_code(document.path) or not self.found):
                 self.failures[document] = reason
-                for _, lines in self._with_lines([file]):
+                for lines in self._lines_of([document.path]).values():
                     self._guess(document, lines)
 
     def _guess(self, document: Document, lines: Lines) -> None:
@@ -134,13 +129,12 @@ class Lookup:
 
     def _add(self, document: Document, guessed: list[Entry] | None = None) -> None:
         entries = document.entries_named(self._names) if guessed is None else guessed
+        prototypes = {entry.name for entry in entries if entry.role is Role.PROTOTYPE}
         for entry in entries:
-            self.found.append(new := Located(document, entry, has_end=guessed is None))
             if document.path.endswith(".h") and entry.kind in ("function", "macro"):
                 # Beside its prototype, it is the other branch of an `#if`, for when none is built.
-                new.is_stub |= any(
-                    e.name == entry.name and e.role is Role.PROTOTYPE for e in entries
-                )
+                entry.is_stub |= entry.name in prototypes
+            self.found.append(new := Located(document, entry, has_end=guessed is None))
             is_lacking = entry.name in self._lack_a_good_one
             if is_lacking and new.is_owned_by(self._owners) and is_good(new):
                 self._lack_a_good_one.remove(entry.name)
@@ -166,12 +160,11 @@ class DefinedAt(NamedTuple):
 
 def defined_at(context: SearchContext, names: Sequence[str], hits: Hits) -> dict[str, DefinedAt]:
     lookup = Lookup(context, hits, names)
-    files = [file for file, path in enumerate(hits.paths) if not path.endswith(DATA_FILES)]
-    if len(files) <= _MAX_SIFTED_FILES:
-        files = [file for file in files if holds_code(hits.paths[file])]
-    lookup.run(files, _EFFORT, _EFFORT_ONCE_FOUND)
-    if lookup.failures:
-        context.warn(no_symbols(lookup.failures))
+    paths = [path for path in hits.paths if not path.endswith(DATA_FILES)]
+    if len(paths) <= _MAX_SIFTED_FILES:
+        paths = list(filter(holds_code, paths))
+    lookup.run(paths, _EFFORT, _EFFORT_ONCE_FOUND)
+    context.warn(no_symbols(lookup.failures))
     real = [each for each in lookup.found if each.entry.role not in (Role.PROTOTYPE, Role.LABEL)]
     answers = {}
     for name in names:
