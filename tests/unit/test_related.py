@@ -146,6 +146,16 @@ def test_an_alias_leads_to_the_original(workspace):
     assert result.definitions[0].symbol.name == "upload" and "another name" in result.warnings[0]
 
 
+def test_an_alias_gives_the_overloads_in_the_originals_order(tmp_path, open_workspace):
+    signatures = "".join(f"export function send(a: T{n}): void\n" for n in range(4))
+    files = {
+        "a.ts": signatures + "export function send(a) {\n  go(a)\n}\n",
+        "b.ts": "import { send as post } from './a'\n",
+    }
+    found = open_workspace(write(tmp_path, files)).definition("post").definitions
+    assert [each.symbol.start_line for each in found] == [5, 1, 2, 3, 4]
+
+
 @pytest.mark.parametrize("name", ["uploda", "uploa"])
 def test_a_near_name_is_no_result_but_comes_with_its_source(workspace, name):
     result, text = ask(workspace, "definition", name=name)

@@ -2,9 +2,7 @@
 
 import sys
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator
 from itertools import product
-from operator import itemgetter
 
 from msgspec.structs import replace
 
@@ -38,27 +36,36 @@ _AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short def
 _AROUND_LINES = 17, 30  # above it and below
 _HINTS_SHARE = 0.15  # of the text; past it, later names get no hints
 _CALLABLE = ("function", "method", "macro")
-# What is served first when the text is short of room.
-_ASKED_LINE, _BEST, _OTHERS = 3, 2, 1
 _NEXT_TO_ASKED = 3  # lines on each side, which are served with it
 _STEP_LINES = 4  # source grows by this much, so that several names share alike
 
-_Offer = tuple[float, Place, int, int]  # the priority of some lines, the first and the last
+
+class _Source:
+    """A definition to show. The anchors of its body are the lines that were asked for by number."""
+
+    def __init__(self, found: Located, is_best: bool, width: int = 0) -> None:
+        self.found = found
+        self.is_best = is_best  # of its name
+        self.symbol = symbol = found.entry.symbol()
+        self.definition = Definition(found.path, symbol, inherited_from=found.inherited_from)
+        self.wanted = _span(found, _BEST_LINES if is_best else _OTHER_LINES)
+        title = heading_bytes(found.document, symbol)
+        self.body = Place(found.document, symbol, asked_width=width, title_bytes=title)
+        self.comment = Place(found.document, symbol)
+        self.shown = range(0)  # empty unless it is in the result
 
 
 class _Answer:
     def __init__(self, context: SearchContext, options: DefinitionOptions) -> None:
         self._context, self._options = context, options
         self.result = DefinitionResult(definitions=[], warnings=context.warnings)
-        self._found: dict[tuple[str, int, str], Located] = {}  # in the order of the answer
-        self._best: list[Located] = []  # of each name
-        self._asked_lines: dict[Located, list[int]] = {}
+        self._sources: dict[tuple[str, int, str], _Source] = {}  # in the order of the answer
         self._missing: dict[bool, list[str]] = {}  # names, by whether the time had run out
         self._namesakes: list[list[Located]] = []  # the definitions of each name
         self._project = Project(context, Allowance(EFFORT[options.uses][1]))
         self._searches: list[Hits] = []
         self._lines: list[Place] = []  # asked for by number, and in no short definition
-        self._nearest: list[Located] = []  # of names that are not defined
+        self._nearest: list[_Source] = []  # of names that are not defined
 
     def add_place(self, written: str, line: int) -> None:
         context = self._context
@@ -66,10 +73,10 @@ class _Answer:
         if isinstance(document, Hint):
             self.result.hints.append(document)
             return
-        entry = entry_around(context, document, line)
-        if entry:
+        if entry := entry_around(context, document, line):
             self._add([found := Located(document, entry)], 1)
-            self._asked_lines.setdefault(self._found[_key(found)], []).append(line)
+            body = self._sources[found.key].body
+            body.anchors = [*body.anchors, line]
         else:
             message = f"Line {line} is in no definition; the code around it is given."
             self._add_hints([Hint("no-symbol", message)])
@@ -81,8 +88,8 @@ class _Answer:
         context, options = self._context, self._options
         finder, found, best = _look_up(context, name, options)
         if not found and (found := stood_for(self._project, name)):
-            best, original = found[: options.limit], found[0].entry.name
-            if original != name:
+            best = best_first(_without_doubles(found, options))[: options.limit]
+            if (original := best[0].entry.name) != name:
                 context.warn([f"{name} is {original}, imported under another name"])
         self._searches += finder.searches.values()
         reasons = context.coverage(*finder.searches.values()).reasons
@@ -106,48 +113,45 @@ class _Answer:
             context.warn([f"no definition of {' or '.join(names)} was found{outcome}"])
         room = most - byte_size(render_definitions(result, most)) if most else sys.maxsize
         plan = Plan(context, room - LATER_NOTES_BYTES)
-        width = line_width(most) if most else _MOST_BYTES
-        _choose(plan, (it for place in self._lines for it in _at_lines(place, place.anchors)))
+        _take_anchors(plan, self._lines)
         for place in self._lines:
             plan.has_listed(place.document, place.anchors)
             place.lines |= 1 << place.anchors[0]
-        asked = self._plan_definitions(plan, width)
+        self._plan_definitions(plan)
+        for source in self._sources.values():
+            self._add_definition(plan, source)
         for place in self._lines:
             plan.take_window(place, place.anchors[0], _AROUND_LINES, _AROUND_BYTES)
             result.excerpts += plan.excerpts(place)
-        for each in self._nearest:
-            symbol = each.entry.symbol()
-            place = Place(each.document, symbol, title_bytes=heading_bytes(each.document, symbol))
-            _choose(plan, _from_the_top(place, _span(each, _BEST_LINES), _BEST))
-            result.excerpts += plan.excerpts(place)
-        best = [each for each in self._best if each in asked]
+        for source in self._nearest:
+            _take_from_the_top(plan, [source])
+            result.excerpts += plan.excerpts(source.body)
         if self._namesakes and (self._options.related or self._options.uses == "all"):
             add_uses(self._project, self._options, self._namesakes, result, plan)
         if self._options.related and not self._options.cursor:
-            self._add_helpers(plan, {each: asked[each] for each in best})
+            self._add_helpers(plan)
         plan.report()
         return result
 
-    def _add_helpers(self, plan: Plan, shown: dict[Located, range]) -> None:
-        own, budget = {each.document for each in shown}, self._context.defaults.max_excerpt_bytes
-        used = [it for at in shown for it in helpers_in(self._project, at.document, shown[at])]
-        places: dict[int, Place] = {}
+    def _add_helpers(self, plan: Plan) -> None:
+        best = [it for it in self._sources.values() if it.is_best and it.shown]
+        own, budget = {it.body.document for it in best}, self._context.defaults.max_excerpt_bytes
+        used = [it for at in best for it in helpers_in(self._project, at.body.document, at.shown)]
+        places: dict[Located, Place] = {}
         for are_own, share in ((True, weights.OWN_HELPERS), (False, weights.IMPORTED_HELPERS)):
             with plan.within(share * budget):
-                for at, (home, entry) in enumerate(used):
-                    if (home in own) == are_own:
-                        places[at] = take_helper(plan, home, entry)
-        self.result.helpers = [it for at in sorted(places) for it in plan.excerpts(places[at])]
+                due = (it for it in used if (it.document in own) == are_own)
+                places |= {it: take_helper(plan, it) for it in due}
+        self.result.helpers = [excerpt for it in used for excerpt in plan.excerpts(places[it])]
 
     def _add(self, found: list[Located], total: int) -> None:
-        new = {_key(each): each for each in found if _key(each) not in self._found}
-        self._found |= new
-        self._best += list(new.values())[:1]
+        width = line_width(self._context.max_text_bytes or 0) or _MOST_BYTES
+        new = {each.key: each for each in found if each.key not in self._sources}
+        for at, each in enumerate(new.values()):
+            self._sources[each.key] = _Source(each, not at, width)
         if new and found[0].entry.role is not Role.LABEL and found[0].entry.kind != "key":
-            sorts = [(it.entry.name, it.entry.kind in _CALLABLE) for it in found]
-            self._namesakes.append(
-                [it for it, sort in zip(found, sorts, strict=True) if sort == sorts[0]]
-            )
+            sorts = {it: (it.entry.name, it.entry.kind in _CALLABLE) for it in found}
+            self._namesakes.append([it for it in found if sorts[it] == sorts[found[0]]])
         self.result.total += total - (len(found) - len(new))
 
     def _add_hints(self, hints: list[Hint]) -> None:
@@ -159,58 +163,53 @@ class _Answer:
             if other := hint.pattern if hint.kind == "spelling" else hint.arguments.get("name"):
                 options = replace(self._options, limit=1)
                 if nearest := _look_up(self._context.aside(), other, options)[2]:
-                    self._nearest += nearest
+                    self._nearest.append(_Source(nearest[0], is_best=True))
                     hint.message = f"The source above is that of the nearest name. {hint.message}"
                 return
 
-    def _plan_definitions(self, plan: Plan, width: int) -> dict[Located, range]:
-        """Adds those that fit to the result, and returns the lines that each shows."""
-        offers: list[_Offer] = []
-        planned = []
-        in_part = [(place.document, place.symbol) for place in self._lines]
-        for each in self._found.values():
-            symbol, is_best = each.entry.symbol(), each in self._best
-            definition = Definition(each.path, symbol, inherited_from=each.inherited_from)
-            lines = _span(each, _BEST_LINES if is_best else _OTHER_LINES)
-            title = heading_bytes(each.document, symbol)
-            if (each.document, symbol) in in_part or self._options.cursor:
-                lines = lines[: each.entry.name_line - lines.start + 1]
-            elif self._options.related and (members := self._members(each, lines)):
+    def _plan_definitions(self, plan: Plan) -> None:
+        """The lines that were asked for come first, and then the best definition of each name."""
+        options, sources, anchored = self._options, self._sources.values(), []
+        for source in sources:
+            found, symbol, body = source.found, source.symbol, source.body
+            is_in_part = body.anchors and symbol.end_line - symbol.start_line >= WHOLE_LINES
+            if is_in_part or options.cursor:
+                source.wanted = source.wanted[: found.entry.name_line - symbol.start_line + 1]
+            elif options.related and (members := self._members(found, source.wanted)):
                 size = byte_size("\n".join(symbol_rows(members, within=symbol)))
-                if size < plan.room // (2 * len(self._found)):
-                    definition.members, title = members, title + size
-                    lines = _above_members(each, members)
-            place = Place(each.document, symbol, asked_width=width, title_bytes=title)
-            comment, priority = Place(each.document, symbol), _BEST if is_best else _OTHERS
-            offers += _from_the_top(place, lines, priority)
-            if self._options.related:
-                offers.append((priority, comment, symbol.first_line, symbol.start_line - 1))
-                if (each.document, symbol) not in in_part:
-                    offers += _at_lines(place, self._asked_lines.get(each, ()))
-            planned.append((each, definition, place, comment))
-        with plan.within(plan.room // (3 if self._options.uses == "all" else 1)):
-            _choose(plan, offers)
+                if size < plan.room // (2 * len(sources)):
+                    source.definition.members = members
+                    source.wanted = _above_members(found, members)
+                    body.title_bytes += size
+            if options.related and not is_in_part:
+                anchored.append(body)
+        with plan.within(plan.room // (3 if options.uses == "all" else 1)):
+            _take_anchors(plan, anchored)
+            for are_best in (True, False):
+                due = [it for it in sources if it.is_best == are_best]
+                _take_from_the_top(plan, due)
+                for it in due if options.related else ():
+                    plan.take(it.comment, it.symbol.first_line, it.symbol.start_line - 1)
 
-        shown: dict[Located, range] = {}
-        for each, definition, place, comment in planned:
-            if not place.lines and each.document.line_count and shown:
-                self._context.warn(["some definitions did not fit in the text"])
-                continue
-            first = definition.symbol.start_line
-            shown[each] = range(first, max(place.last_line, first) + 1)
-            text = "\n".join(each.document.lines(first, shown[each][-1]))
-            definition.text, rest = text[:_MOST_BYTES], []
-            # What lies around a line, or under a key, was not asked for by itself.
-            asked = self._asked_lines.get(each, [each.entry.name_line] * (each.entry.kind == "key"))
-            if asked and self._options.related:
-                plan.has_listed(each.document, asked)
-                rest = plan.excerpts(place)
-                definition.text = rest.pop(0).text if rest and rest[0].start_line == first else ""
-            is_whole = each.has_end and definition.symbol.end_line <= place.last_line
-            definition.truncated = not is_whole or definition.text != text
-            self.result.definitions.append(definition)
-            self.result.excerpts += [*plan.excerpts(comment), *rest]
-        return shown
+    def _add_definition(self, plan: Plan, source: _Source) -> None:
+        """With the lines that the plan has given it."""
+        found, body, definition = source.found, source.body, source.definition
+        if not body.lines and found.document.line_count and self.result.definitions:
+            self._context.warn(["some definitions did not fit in the text"])
+            return
+        first = source.symbol.start_line
+        source.shown = range(first, max(body.last_line, first) + 1)
+        text = "\n".join(found.document.lines(first, source.shown[-1]))
+        definition.text, rest = text[:_MOST_BYTES], []
+        # What lies around a line, or under a key, was not asked for by itself.
+        if self._options.related and (body.anchors or found.entry.kind == "key"):
+            plan.has_listed(found.document, body.anchors or [found.entry.name_line])
+            rest = plan.excerpts(body)
+            definition.text = rest.pop(0).text if rest and rest[0].start_line == first else ""
+        is_whole = found.has_end and source.symbol.end_line <= body.last_line
+        definition.truncated = not is_whole or definition.text != text
+        self.result.definitions.append(definition)
+        self.result.excerpts += [*plan.excerpts(source.comment), *rest]
 
     def _members(self, owner: Located, shown: range) -> list[Symbol]:
         """Those of a class that is too large to show, if one of them has a body."""
@@ -268,27 +267,20 @@ def _without_doubles(found: list[Located], options: DefinitionOptions) -> list[L
     return real if any(each.is_real for each in real) else found
 
 
-def _key(each: Located) -> tuple[str, int, str]:
-    return each.path, each.entry.name_line, each.entry.qualified_name
+def _take_from_the_top(plan: Plan, sources: list[_Source]) -> None:
+    """Ever more of the lines that each wants, in turns."""
+    for step, source in product(range(0, _BEST_LINES + _STEP_LINES, _STEP_LINES), sources):
+        if step < len(lines := source.wanted) + _STEP_LINES:
+            plan.take(source.body, lines.start, min(lines.start + step, lines[-1]))
 
 
-def _choose(plan: Plan, offers: Iterable[_Offer]) -> None:
-    for _, place, first, last in sorted(offers, key=itemgetter(0), reverse=True):
-        plan.take(place, first, last)
-
-
-def _from_the_top(place: Place, lines: range, priority: float) -> list[_Offer]:
-    """Ever more of these lines. All the offers rank above `priority`, and under the next whole."""
-    lasts = enumerate([*lines[::_STEP_LINES], lines[-1]], 2)
-    return [(priority + 1 / step, place, lines.start, last) for step, last in lasts]
-
-
-def _at_lines(place: Place, lines: Iterable[int]) -> Iterator[_Offer]:
+def _take_anchors(plan: Plan, places: list[Place]) -> None:
     """Lines that were asked for by number, and then their neighbours in the definition."""
-    symbol = place.symbol
-    low, high = (symbol.start_line, symbol.end_line) if symbol else (1, sys.maxsize)
-    for line, reach in product(lines, (0, _NEXT_TO_ASKED)):
-        yield _ASKED_LINE + (not reach), place, max(line - reach, low), min(line + reach, high)
+    for reach, place in product((0, _NEXT_TO_ASKED), places):
+        symbol = place.symbol
+        low, high = (symbol.start_line, symbol.end_line) if symbol else (1, sys.maxsize)
+        for line in place.anchors:
+            plan.take(place, max(line - reach, low), min(line + reach, high))
 
 
 def _span(each: Located, most_lines: int) -> range:

@@ -1,11 +1,11 @@
 """The constants and small functions that some lines use. A name that is not resolved gives none."""
 
 import re
-from collections.abc import Iterable
 from functools import partial
 
 from ..results import Symbol
 from ..search.context import SearchContext
+from ..search.definition.located import Located
 from ..symbols.document import Document
 from ..symbols.documents import Allowance
 from ..symbols.outline import CALLABLE_KINDS, Entry, Role
@@ -20,12 +20,10 @@ _CONSTRUCTORS = ("__init__", "constructor")
 _ROLES = (Role.DEFINITION, Role.VALUE, Role.MEMBER)
 _ONLY_WORDS = re.sub(rb"[^\w$\x80-\xff]", b" ", bytes(range(256)))
 
-Helper = tuple[Document, Entry]
 
-
-def take_helper(plan: Plan, home: Document, entry: Entry) -> Place:
-    symbol = entry.symbol()
-    place = Place(home, symbol, title_bytes=heading_bytes(home, symbol))
+def take_helper(plan: Plan, helper: Located) -> Place:
+    symbol = helper.entry.symbol()
+    place = Place(helper.document, symbol, title_bytes=heading_bytes(helper.document, symbol))
     is_brief = symbol.start_line - symbol.first_line <= weights.HELPER_COMMENT_LINES
     plan.take(place, symbol.first_line if is_brief else symbol.start_line, symbol.end_line)
     return place
@@ -52,9 +50,9 @@ def take_near_helpers(context: SearchContext, plan: Plan, place: Place, are_all:
     if names := names - {symbol.name}:
         document.facts, shorter = None, partial(_without_other_functions, document, symbol, names)
         context.documents.read_facts([document], context.budget, Allowance(), shorter=shorter)
-        for home, entry in helpers_in(Project(context, Allowance(0)), document, lines, names):
-            if home is document:
-                take_helper(plan, home, entry)
+        for helper in helpers_in(Project(context, Allowance(0)), document, lines, names):
+            if helper.document is document:
+                take_helper(plan, helper)
 
 
 def _without_other_functions(document: Document, symbol: Symbol, names: set[str]) -> bytes:
@@ -70,23 +68,20 @@ def _without_other_functions(document: Document, symbol: Symbol, names: set[str]
 
 def helpers_in(
     project: Project, document: Document, lines: range, names: set[str] | None = None
-) -> list[Helper]:
+) -> list[Located]:
     """With the constants of those in its own file. Constants come first, and then short ones."""
     found = _resolved(project, document, lines, names or _words(document, lines))
     values = {it.name for it in document.outline.entries if it.kind not in _FUNCTIONS}
-    for home, entry in found.copy():
-        if home is document and entry.kind in _FUNCTIONS:
+    for entry in [it.entry for it in found if it.document is document]:
+        if entry.kind in _FUNCTIONS:
             body = range(entry.start_line, entry.end_line + 1)
-            inner = _resolved(project, home, body, values & _words(home, body))
-            found += [it for it in inner if it[0] is home]
-    return sorted(
-        found, key=lambda it: (it[1].kind in _FUNCTIONS, it[1].end_line - it[1].start_line)
-    )
+            inner = _resolved(project, document, body, values & _words(document, body))
+            found += [it for it in inner if it.document is document]
+    found.sort(key=lambda it: it.entry.end_line - it.entry.start_line)
+    return sorted(found, key=lambda it: it.entry.kind in _FUNCTIONS)
 
 
-def _resolved(
-    project: Project, document: Document, lines: range, names: Iterable[str]
-) -> list[Helper]:
+def _resolved(project: Project, document: Document, lines: range, names: set[str]) -> list[Located]:
     starts = document.starts[lines.start : lines.stop + 1]
     references = [
         (reference.offset, file, reference.term)
@@ -98,7 +93,7 @@ def _resolved(
     references.sort(key=lambda it: it[0])
     things = dict.fromkeys(sole(project.resolve(file, term)) for _, file, term in references)
     found = (located(project, it) for it in things if it)
-    return [(it.document, it.entry) for it in found if it and _is_helper(it.entry)]
+    return [it for it in found if it and _is_helper(it.entry)]
 
 
 def _words(document: Document, lines: range) -> set[str]:

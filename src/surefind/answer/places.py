@@ -73,11 +73,8 @@ def _ending_like(context: SearchContext, parts: list[str]) -> tuple[list[str], i
     selection, default = context.selection(glob), context.selection()
     paths = context.engine.list_files(selection, "path", 0, None, context.budget).paths
     shared = {path: shared_start(parts, path.split("/")[::-1]) for path in paths}
-    for count in sorted(set(shared.values()), reverse=True):
-        best = (path for path in paths if shared[path] == count)
-        searched = (
-            it for it in best if not context.engine.why_left_out(context.absolute(it), default)
-        )
-        if found := list(islice(searched, _CHOICES_NAMED)):
-            return found, count
-    return [], 0
+    best = sorted(paths, key=lambda it: -shared[it])
+    searched = (it for it in best if not context.engine.why_left_out(context.absolute(it), default))
+    found = list(islice(searched, _CHOICES_NAMED))
+    most = shared[found[0]] if found else 0
+    return [path for path in found if shared[path] == most], most

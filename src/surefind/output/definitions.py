@@ -6,7 +6,7 @@ from itertools import groupby
 from msgspec.structs import replace
 
 from ..results import Definition, DefinitionResult, Excerpt, Implementation, Use, UseCount
-from .escaping import one_line, quoted
+from .escaping import one_line, quoted, some_of
 from .layout import MAX_LINE_BYTES, compose, cursor_note, empty_header, found, notes_of, plural
 from .model import place
 from .outline import symbol_rows
@@ -14,6 +14,7 @@ from .rows import Rows, title_row
 from .terminal import Printer, escape
 
 _MORE = "For the others, give a path or a qualified name, or raise limit."
+_ALL_USES = 'For every use, repeat the call with uses "all".'
 
 _LINE_BYTES = 300
 _MOST_NAMED = 8  # receivers or test files
@@ -29,8 +30,9 @@ def line_width(max_bytes: int) -> int:
 def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
     writer, rows, others = Rows(line_width(max_bytes)), [], result.excerpts
     for definition in result.definitions:
-        own = [each for each in others if _is_part(each, definition)]
-        others = [each for each in others if not _is_part(each, definition)]
+        whole = definition.path, definition.symbol
+        own = [each for each in others if (each.path, each.symbol) == whole]
+        others = [each for each in others if (each.path, each.symbol) != whole]
         rows += ["", place(definition), *_source(writer, definition, own)]
     for (path, symbol), group in groupby(others, lambda each: (each.path, each.symbol)):
         own = list(group)
@@ -44,7 +46,8 @@ def render_definitions(result: DefinitionResult, max_bytes: int) -> str:
     notes = (
         f"Not shown: {plural(doubles, 'test double')}." if doubles else "",
         _MORE if shown + doubles < result.total else "",
-        more_note(result),
+        cursor_note(result),
+        _ALL_USES if any(count.unlisted for count in result.use_counts) else "",
     )
     header = found(shown, result.total, "definition", "definitions")
     header = header if result.total else empty_header("No definition found", result.coverage)
@@ -66,11 +69,12 @@ def definition_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]
     for excerpt in result.excerpts:
         yield f"\n{printer.prefix(excerpt.path, ':')}{excerpt.start_line}-{excerpt.end_line}:\n"
         yield from source(excerpt.text)
-    yield from terminal_rows(result, printer)
-
-
-def _is_part(excerpt: Excerpt, definition: Definition) -> bool:
-    return (excerpt.path, excerpt.symbol) == (definition.path, definition.symbol)
+    for count in result.use_counts:
+        yield f"\n{escape(_header(count))}\n"
+        for use in (it for it in result.uses + result.imports if it.name == count.name):
+            start = f"{printer.prefix(use.path, ':')}{use.line_number}"
+            mark = "import" if use.reason == "import" else use.certainty
+            yield f"{start}:{mark}:{printer.source(use.line) or _WITHHELD}\n"
 
 
 def _source(writer: Rows, definition: Definition, parts: list[Excerpt]) -> list[str]:
@@ -107,24 +111,7 @@ def use_rows(result: DefinitionResult) -> Iterator[str]:
         tests = [f"{quoted(it.path)} ({it.count})" for it in result.test_files if it.name == name]
         for title, items in (("Also possible:", unlisted), ("In tests:", tests)):
             if items and count.unlisted:
-                more = f" and {len(items) - _MOST_NAMED} more" if items[_MOST_NAMED:] else ""
-                yield f"{title} {', '.join(items[:_MOST_NAMED])}{more}"
-
-
-def more_note(result: DefinitionResult) -> str:
-    if result.next_cursor:
-        return cursor_note(result)
-    is_cut = any(count.unlisted for count in result.use_counts)
-    return 'For every use, repeat the call with uses "all".' if is_cut else ""
-
-
-def terminal_rows(result: DefinitionResult, printer: Printer) -> Iterator[str]:
-    for count in result.use_counts:
-        yield f"\n{escape(_header(count))}\n"
-        for use in (it for it in result.uses + result.imports if it.name == count.name):
-            place = f"{printer.prefix(use.path, ':')}{use.line_number}"
-            mark = "import" if use.reason == "import" else use.certainty
-            yield f"{place}:{mark}:{printer.source(use.line) or _WITHHELD}\n"
+                yield f"{title} {some_of(items, str, _MOST_NAMED)}"
 
 
 def _header(count: UseCount) -> str:
