@@ -2,6 +2,7 @@
 
 import re
 
+import msgspec
 import pytest
 from support import write
 from support.answers import ask
@@ -12,6 +13,7 @@ from surefind.answer.uses.target import Target
 from surefind.cancel import Budget
 from surefind.errors import CursorError
 from surefind.search.file_kinds import FileKind, is_test, kind_of
+from surefind.symbols.worker.naming import read_facts
 
 MARK = re.compile(r"(?:#|//|--) (certain|possible)$")
 PY_STORE = "class Store:\n    def save(self):\n        pass\n"
@@ -1020,6 +1022,12 @@ def test_references_that_there_is_no_time_for_are_possible(tmp_path, open_worksp
     monkeypatch.setattr(Budget, "is_spent", lambda _: len(resolved) >= 2)
     (count,) = workspace.definition("tick", uses="all").use_counts
     assert (count.certain, count.possible, count.is_complete) == (2, 3, False)
+
+
+def test_facts_are_the_same_each_time_though_two_names_start_together():
+    for lines in range(20):
+        text = b"go();\n" * lines + b"const a = require('a');\n"
+        assert len({msgspec.msgpack.encode(read_facts("a.js", text)) for _ in range(5)}) == 1
 
 
 def test_a_method_that_only_a_library_may_call_says_so(tmp_path, open_workspace):

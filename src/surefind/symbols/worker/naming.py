@@ -199,8 +199,7 @@ class _Reader:
         for name, capture, match in chosen:
             scope = self._home(name, capture, match)
             if scope < 0:
-                self._captured["assign"][match[capture]] = match  # it is only a reference
-                continue
+                continue  # it is only a reference
             binding = self._binding(name, scope, capture, match)
             if "type" in match:
                 typed.add((name, scope))
@@ -256,7 +255,7 @@ class _Reader:
         declaring = {node for capture in _NAMES for node in captured[capture]}
         declaring -= {*captured["key"], *captured["value"], *captured["assign"]}
         nodes = {*captured["reference"], *captured["key"]} - declaring | {*captured["label"]}
-        for node in sorted(nodes, key=lambda it: it.start_byte):
+        for node in sorted(nodes, key=lambda it: (it.byte_range, it.named_child_count)):
             term = Term("label") if node in captured["label"] else self._term(whole.get(node, node))
             alias = self._aliases.get(node.end_byte, ("", False))
             self._names[_key(node)].references.append(Reference(node.start_byte, term, *alias))
