@@ -6,7 +6,7 @@ import re
 import shlex
 import subprocess
 import sys
-from contextlib import suppress
+from contextlib import closing, suppress
 
 import pytest
 from support import ACCENT, RIPGREP, UNPRIVILEGED, WINDOWS, commit_all, denied, native, write
@@ -15,8 +15,10 @@ from support.service import SUREFIND, status, stdio_peer, stops_its_service, sur
 from surefind import UsageError, __version__
 from surefind.cli import main, searches
 from surefind.cli.parsing import COMMANDS, FLAGS, parse
+from surefind.config import Settings
 from surefind.search import grep
-from surefind.service.call import LocalService
+from surefind.service.call import Call
+from surefind.service.pool import Pool
 
 LIKE_RIPGREP = r"""
 needle | -n needle | -i needle | -S needle | -S Needle | -i -s needle | -w needle | -F 'a[0]'
@@ -63,6 +65,11 @@ def on_terminal(*args, cwd, **env):
                 output += chunk
     os.close(ours)
     return output.decode()
+
+
+def run_here(params, write, **settings):
+    with closing(Pool()) as pool:
+        return searches.command(Call(pool, Settings(**settings), write=write), params)
 
 
 def test_flags_output_and_exit_status_are_ripgreps(tree):
@@ -133,12 +140,8 @@ def test_pages_leave_no_seam(tree, monkeypatch, page):
     monkeypatch.setattr(grep, "STREAM_LINES", page)
     args = ["-C2", "needle|three", "app/a.py"]
     output = []
-    service = LocalService({"command": searches.command}, {})
     params = {"name": "grep", "argv": args, "cwd": str(tree)}
-    assert (
-        service.request("command", params, write=lambda _, part: output.append(part.decode())) == 0
-    )
-    service.close()
+    assert run_here(params, lambda _, part: output.append(part.decode())) == 0
     assert len(output) > 1
     assert "".join(output) == subprocess.check_output([RIPGREP, "-nH", *args], cwd=tree, text=True)
 
@@ -151,10 +154,8 @@ def test_unlimited_output_is_one_search(tree, monkeypatch):
         output.append(part.decode())
         write(tree, {"lib/later.c": "needle\n"})
 
-    service = LocalService({"command": searches.command}, {"frecency": False})
     params = {"name": "grep", "argv": ["-iIM99", "needle", "lib"], "cwd": str(tree)}
-    service.request("command", params, write=take)
-    service.close()
+    run_here(params, take, frecency=False)
     assert output == ["1:Needle\n", "2:hay needle\n"]
 
 
@@ -171,10 +172,8 @@ def test_a_stream_ends_with_its_reader_though_the_error_is_kept(tree, monkeypatc
         raise BrokenPipeError
 
     monkeypatch.setattr(grep.GrepResults, "stream_rows", stream_rows)
-    service = LocalService({"command": searches.command}, {})
     with pytest.raises(BrokenPipeError) as kept:
-        service.request("command", {"name": "grep", "argv": ["x"], "cwd": str(tree)}, write=refuse)
-    service.close()
+        run_here({"name": "grep", "argv": ["x"], "cwd": str(tree)}, refuse)
     assert kept.traceback and ended
 
 
@@ -305,12 +304,10 @@ def test_pages_do_not_feed_on_their_own_output(tmp_path, monkeypatch):
     monkeypatch.setattr(grep, "STREAM_LINES", 2)
     monkeypatch.chdir(write(tmp_path / "tree", {"a": "needle\n" * 5}))
     with open("out", "w", buffering=1) as output:
-        service = LocalService({"command": searches.command}, {})
         file = os.fstat(output.fileno())
         params = {"name": "grep", "argv": ["needle"], "cwd": os.getcwd()}
         params["outputFile"] = [file.st_dev, file.st_ino]
-        service.request("command", params, write=lambda _, part: output.write(part.decode()))
-        service.close()
+        run_here(params, lambda _, part: output.write(part.decode()))
     assert (tmp_path / "tree/out").read_text() == "".join(f"a:{n}:needle\n" for n in range(1, 6))
 
 

@@ -20,12 +20,14 @@ from support.hosts import files, home, load, path_without, server_of  # noqa: F4
 from support.service import stops_its_service  # noqa: F401
 
 from surefind.cli import main
+from surefind.config import Settings
 from surefind.config.sources import parse_flags
 from surefind.frecency import list_history
 from surefind.hosts import programs
 from surefind.hosts.catalog import HOSTS
 from surefind.hosts.doctor import check
-from surefind.service.call import LocalService
+from surefind.service.call import Call
+from surefind.service.pool import Pool
 from surefind.tools.methods import METHODS
 
 LAUNCH = programs.launch()
@@ -451,9 +453,10 @@ def test_a_flag_for_another_host_is_refused(home, arguments):
 def test_a_page_of_short_lines_ends_before_opencode_would_cut_it(tmp_path):
     write(tmp_path, {"a": "".join(f"s{number}\n.\n.\n" for number in range(1000))})
     call = {"cwd": str(tmp_path), "pattern": "s", "limit": 1000, "context": 1, "text": True}
-    with closing(LocalService(METHODS, {"enabled": False})) as service:
-        first = service.request("grep", call)
-        second = service.request("grep", call | {"cursor": first["nextCursor"]})
+    with closing(Pool()) as pool:
+        grep = partial(METHODS["grep"], Call(pool, Settings(enabled=False)))
+        first = grep(call)
+        second = grep(call | {"cursor": first["nextCursor"]})
     assert 1900 < first["text"].count("\n") < 2000
     rows = re.findall(r"(?m)^Line \d+: s(\d+)", f"{first['text']}\n{second['text']}")
     assert rows == list(map(str, range(1000)))

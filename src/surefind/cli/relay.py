@@ -56,9 +56,11 @@ def _as_utf8(text: str) -> str:
 
 def _run_here(params: dict[str, object], reads_input: bool) -> int:
     import signal
-    from contextlib import ExitStack
+    from contextlib import ExitStack, closing
 
-    from ..service.call import LocalService
+    from ..config.sources import load_settings
+    from ..service.call import Call
+    from ..service.pool import Pool
     from .searches import command
 
     with ExitStack() as stack:
@@ -73,9 +75,9 @@ def _run_here(params: dict[str, object], reads_input: bool) -> int:
                     shutil.copyfileobj(sys.stdin.buffer, file)
         else:
             signal.signal(signal.SIGINT, signal.SIG_DFL)  # Python's handler waits for the kernel
-        service = LocalService({"command": command}, {"enabled": False})
-        stack.callback(service.close)
-        return int(service.request("command", params, write=_write))
+        settings = load_settings(os.environ, {"enabled": False})
+        pool = stack.enter_context(closing(Pool()))
+        return command(Call(pool, settings, write=_write), params)
 
 
 def _write(stream: str, output: bytes) -> None:

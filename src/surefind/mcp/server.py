@@ -1,5 +1,6 @@
 """The MCP server. It holds no index: each call is one request to the shared service."""
 
+import json
 import logging
 import os
 from contextlib import suppress
@@ -21,11 +22,13 @@ from ..config.sources import Table, load_settings, parse_flags
 from ..errors import PathError, SurefindError
 from ..output.escaping import byte_size, clip_line, is_note, quoted
 from ..output.layout import cut
-from ..service.call import LocalService
+from ..service.call import Call
 from ..service.client import ConfinedError, UnavailableError, request
+from ..service.pool import Pool
 from ..service.roots import is_wide
 from ..service.session import version
 from ..service.usage import counted
+from ..service.wire import to_json
 from ..system.paths import working_directory
 from ..tools.methods import METHODS
 from ..tools.workspace_tool import WorkspaceTool
@@ -67,7 +70,7 @@ class SearchServer:
         self._project = Project(cwd)
         self._settings = settings
         self._max_text_bytes = LEAST_TEXT_BYTES  # until a call has read the settings
-        self._local = LocalService(METHODS, settings)
+        self._pool = Pool()  # for when there is no service
 
     async def run(self) -> None:
         server = Server(
@@ -82,7 +85,7 @@ class SearchServer:
                 tasks.start_soon(anyio.to_thread.run_sync, self._warm_up)
                 await server.run(reading, writing, server.create_initialization_options())
         finally:
-            self._local.close()
+            self._pool.close()
 
     def _warm_up(self) -> None:
         with suppress(Exception):  # it must not end the server, and the first call reports it
@@ -175,7 +178,8 @@ class SearchServer:
         except UnavailableError as error:
             if not isinstance(error, ConfinedError):
                 log.warning("%s; answering in this process", error)
-            return self._local.request(method, params, cancel=cancel)
+        call = Call(self._pool, load_settings(os.environ, self._settings), cancel)
+        return json.loads(to_json(METHODS[method](call, params)))
 
 
 def _tree_note(cwd: str, is_in_doubt: bool) -> str:

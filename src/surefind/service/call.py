@@ -1,10 +1,9 @@
 """What a method is, and what it gets to work with."""
 
-import json
 import os
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,7 +11,6 @@ from msgspec.structs import replace
 from ..access import OPEN, Access, denied_paths
 from ..cancel import CancelToken
 from ..config import Settings
-from ..config.sources import Table, load_settings
 from ..search.selection import require_allowed
 from ..system import PLATFORM
 from ..system.paths import from_directory, real_path, working_directory
@@ -20,7 +18,6 @@ from ..system.reading import is_denied
 from ..workspace import Workspace
 from .pool import Pool
 from .roots import is_within, repository
-from .wire import to_json
 
 # Safari's folder stands for all that need Full Disk Access.
 _LIBRARY = ("Library/Mobile Documents", "Library/CloudStorage", "Library/Safari")
@@ -31,8 +28,8 @@ PROTECTED = ("Desktop", "Documents", "Downloads", *_LIBRARY) if PLATFORM == "dar
 class Call:
     pool: Pool
     settings: Settings
-    cancel: CancelToken
-    notify: Callable[[str, dict[str, Any]], None]  # sends a notification ahead of the result
+    cancel: CancelToken = field(default_factory=CancelToken)
+    notify: Callable[[str, dict[str, Any]], None] = lambda *_: None  # sent ahead of the result
     write: Callable[[str, bytes], None] = lambda *_: None  # to the client's stdout or stderr
 
     @contextmanager
@@ -78,26 +75,3 @@ def access_report(cwd: str, paths: Sequence[str]) -> dict[str, bool]:
             elif is_within(folder, scope):
                 report[folder] = is_denied(folder)
     return report
-
-
-class LocalService:
-    """Answers the same methods in the caller's process, for when there is no service."""
-
-    def __init__(self, methods: Methods, settings: Table) -> None:
-        self._methods = methods
-        self._settings = settings
-        self._pool = Pool()
-
-    def request(
-        self,
-        method: str,
-        params: dict[str, Any],
-        cancel: CancelToken | None = None,
-        write: Callable[[str, bytes], None] = lambda *_: None,
-    ) -> Any:
-        settings = load_settings(os.environ, self._settings)
-        call = Call(self._pool, settings, cancel or CancelToken(), lambda *_: None, write)
-        return json.loads(to_json(self._methods[method](call, params)))
-
-    def close(self) -> None:
-        self._pool.close()
