@@ -4,7 +4,7 @@ import logging
 import os
 import threading
 import time
-from collections import OrderedDict, deque
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
@@ -24,46 +24,22 @@ _READMIT_AFTER_SEARCHES = 16
 _STALE_SECONDS = 600
 _MAX_EVICTED = 1024
 
-# How often memory is measured while an index grows.
-_MEMORY_POLL_SECONDS = 0.25
+# How often to look again at an index that grows, or at one that must go when its searches end.
+_POLL_SECONDS = 0.25
 _OUTSIDE = "the path is outside the project"
 _NO_ROOM = "the service has no room for this tree's index; see memoryBudgetMb and maxWorkspaces"
 
 log = logging.getLogger("surefind")
 
 
-@dataclass(slots=True)
-class _Evicted:
-    memory_bytes: int
-    searched_at: deque[float]  # its latest searches, as many as it takes to be admitted
-
-
-class _Admission:
-    """Whether a tree that has lost its index for lack of room should get it back.
+class _Evicted(NamedTuple):
+    """A tree that has lost its index for lack of room, and must earn it back.
 
     More trees than fit, searched in turn, would otherwise each evict the next one to be searched.
     """
 
-    def __init__(self) -> None:
-        self._evicted: OrderedDict[str, _Evicted] = OrderedDict()
-
-    def note_eviction(self, root: str, memory_bytes: int) -> None:
-        """Each eviction doubles the searches needed to come back, which ends any thrashing."""
-        earlier = self._evicted.pop(root, None)
-        needed = 2 * (earlier.searched_at.maxlen or 0) if earlier else _READMIT_AFTER_SEARCHES
-        self._evicted[root] = _Evicted(memory_bytes, deque(maxlen=needed))
-        if len(self._evicted) > _MAX_EVICTED:
-            self._evicted.popitem(last=False)
-
-    def admits(self, root: str, now: float, free_bytes: int, oldest_use: float) -> bool:
-        """For a search of a tree with no index. `oldest_use` is of the index that would go."""
-        evicted = self._evicted.get(root)
-        if evicted is None or evicted.memory_bytes <= free_bytes:
-            return True
-        searches = evicted.searched_at
-        searches.append(now)
-        is_busier = len(searches) == searches.maxlen and searches[0] > oldest_use
-        return is_busier or now - oldest_use > _STALE_SECONDS
+    memory_bytes: int
+    searched_at: deque[float]  # its latest searches, as many as it takes to be admitted
 
 
 class _Key(NamedTuple):
@@ -92,11 +68,10 @@ class Pool:
         self._owner = owner
         self._limits = Settings()
         self._entries: dict[_Key, _Slot] = {}
-        self._admission = _Admission()
+        self._evicted: dict[str, _Evicted] = {}  # by root, the oldest first
         self._history_writer = Ranker(os.sep)
         self._lock = threading.Lock()
         self._wake_reaper = threading.Event()
-        self._waiting_for_a_search = False
         self._closed = False
         self._reaper = threading.Thread(target=self._reap, name="surefind-pool", daemon=True)
         self._reaper.start()
@@ -138,8 +113,6 @@ class Pool:
             with self._lock:
                 entry.running -= 1
                 entry.last_used = time.monotonic()
-                if self._waiting_for_a_search or not entry.wanted_until:
-                    self._wake_reaper.set()
                 until = entry.last_used + settings.idle_seconds
                 entry.wanted_until = max(entry.wanted_until, until)
 
@@ -185,7 +158,7 @@ class Pool:
     def _open(self, key: _Key, is_inside: bool, settings: Settings) -> _Slot:
         if not is_inside:  # such as a look at a log
             key = key._replace(no_index=_OUTSIDE)
-        elif key.config.enabled and not self._has_room_for(key.root):
+        elif key.config.enabled and not self._admits(key.root):
             key = key._replace(no_index=_NO_ROOM)
         if key in self._entries:
             return self._entries[key]
@@ -202,15 +175,31 @@ class Pool:
         self._wake_reaper.set()
         return opened
 
-    def _has_room_for(self, root: str) -> bool:
+    def _admits(self, root: str) -> bool:
+        """Whether a tree that is searched without an index should get one."""
         now, limits = time.monotonic(), self._limits
         indexes = [entry for entry in self._entries.values() if entry.has_index]
+        if not indexes or not (evicted := self._evicted.get(root)):
+            return True
         free = (limits.memory_budget_mb << 20) - sum(e.status.memory_bytes for e in indexes)
         # An index's size is not known until it is built.
-        if len(indexes) >= limits.max_workspaces or any(e.status.state != "ready" for e in indexes):
-            free = -1
-        oldest_use = min((entry.last_used for entry in indexes), default=now)
-        return not indexes or self._admission.admits(root, now, free, oldest_use)
+        is_measured = all(entry.status.state == "ready" for entry in indexes)
+        if is_measured and evicted.memory_bytes <= free and len(indexes) < limits.max_workspaces:
+            return True
+        oldest_use = min(entry.last_used for entry in indexes)  # of the index that would go
+        searches = evicted.searched_at
+        searches.append(now)
+        is_busier = len(searches) == searches.maxlen and searches[0] > oldest_use
+        return is_busier or now - oldest_use > _STALE_SECONDS
+
+    def _note_eviction(self, root: str, status: Status) -> None:
+        """Each eviction doubles the searches needed to come back, which ends any thrashing."""
+        earlier = self._evicted.pop(root, None)
+        needed = 2 * (earlier.searched_at.maxlen or 0) if earlier else _READMIT_AFTER_SEARCHES
+        whole_bytes = int(status.memory_bytes / max(status.progress, 0.1))
+        self._evicted[root] = _Evicted(whole_bytes, deque(maxlen=needed))
+        if len(self._evicted) > _MAX_EVICTED:
+            del self._evicted[next(iter(self._evicted))]
 
     def _latest_first(self) -> list[tuple[_Key, _Slot]]:
         return sorted(self._entries.items(), key=lambda item: -item[1].last_used)
@@ -228,39 +217,36 @@ class Pool:
         for entry in entries:
             entry.status = entry.workspace.status()
         with self._lock:
-            expired, over_budget, wait = self._evictable(limits)
-            surplus = expired + over_budget
-            released = {k: self._entries.pop(k) for k in surplus if not self._entries[k].running}
-            self._waiting_for_a_search = len(released) < len(surplus)
-            for key in over_budget:
-                if key in released and released[key].has_index:
-                    status = released[key].status
-                    whole = status.memory_bytes / max(status.progress, 0.1)
-                    self._admission.note_eviction(key.root, int(whole))
-        for entry in released.values():
+            released, wait = self._release(limits)
+        for entry in released:
             try:
                 entry.workspace.close()
             except Exception:
                 log.exception("%s did not close", entry.status.root)
         return wait
 
-    def _evictable(self, limits: Settings) -> tuple[list[_Key], list[_Key], float | None]:
-        expired, over_budget, waits, now = [], [], [], time.monotonic()
+    def _release(self, limits: Settings) -> tuple[list[_Slot], float | None]:
+        """Take out what `_evict` is to close. A workspace stays while a search runs in it."""
+        released, waits, now = [], [], time.monotonic()
         # Workspaces with no index are counted apart, so that they push no index out.
         counts = {True: 0, False: 0}
         memory = 0
         for key, entry in self._latest_first():
             remaining = entry.wanted_until - now
-            if entry.replaced or (remaining <= 0 and not entry.running):
-                expired.append(key)
-                continue
-            counts[entry.has_index] += 1
-            memory += entry.status.memory_bytes
+            is_wanted = not entry.replaced and (remaining > 0 or entry.running)
+            if is_wanted:
+                counts[entry.has_index] += 1
+                memory += entry.status.memory_bytes
             is_over_memory = entry.has_index and memory > limits.memory_budget_mb << 20
             # The latest index is only held to its own budget, by its workspace.
-            if counts[entry.has_index] > (1 if is_over_memory else limits.max_workspaces):
-                over_budget.append(key)
-            else:
+            fits = counts[entry.has_index] <= (1 if is_over_memory else limits.max_workspaces)
+            if is_wanted and fits:
                 is_settled = entry.status.state != "indexing" and remaining > 0
-                waits.append(remaining if is_settled else _MEMORY_POLL_SECONDS)
-        return expired, over_budget, min(waits, default=None)
+                waits.append(remaining if is_settled else _POLL_SECONDS)
+            elif entry.running:
+                waits.append(_POLL_SECONDS)
+            else:
+                released.append(self._entries.pop(key))
+                if is_wanted and entry.has_index:
+                    self._note_eviction(key.root, entry.status)
+        return released, min(waits, default=None)
