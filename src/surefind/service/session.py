@@ -63,7 +63,8 @@ class Session:
         self._settings: Settings | None = None
         self._writing = threading.Lock()
         self._changed = threading.Condition()
-        self._running: dict[RequestId, CancelToken] = {}
+        self._running: dict[RequestId | None, CancelToken] = {}
+        self._unanswered = 0  # those, and the requests whose replies are on their way out
         self._raw_output = False
         self._gone = False
 
@@ -76,15 +77,12 @@ class Session:
                         break
                     self._receive(line)
             with self._changed:
-                finished = self._changed.wait_for(lambda: not self._running, grace_seconds)
-            # The last reply may still be on its way out.
-            if finished and self._writing.acquire(timeout=grace_seconds):
-                self._writing.release()
+                self._changed.wait_for(lambda: not self._unanswered, grace_seconds)
         finally:
             self._cancel_all()
 
     def is_busy(self) -> bool:
-        return bool(self._running) or self._writing.locked()
+        return bool(self._unanswered) or self._writing.locked()
 
     def close(self) -> None:
         """Write no more, so that the transport's descriptor can go to another connection."""
@@ -101,19 +99,24 @@ class Session:
         if request.id is None or request.method in _IN_LINE:
             if reply := self._answer(request, CancelToken()):
                 self._send(reply)
-            return
-        with self._changed:
-            self._changed.wait_for(lambda: len(self._running) < MAX_RUNNING)
-            token = CancelToken()
-            is_new = self._running.setdefault(request.id, token) is token
-        if not is_new:
+        elif request.id in self._running:
             in_use = ProtocolError("invalid-request", f"request {request.id!r} is still running")
             self._send(error_frame(None, in_use))
-        elif not run_in_thread(partial(self._run, request, token)):
-            self._run(request, token)
+        else:
+            with self._changed:
+                self._changed.wait_for(lambda: self._unanswered < MAX_RUNNING)
+                self._unanswered += 1
+            token = self._running[request.id] = CancelToken()
+            if not run_in_thread(partial(self._run, request, token)):
+                self._run(request, token)
 
     def _run(self, request: Request, token: CancelToken) -> None:
-        self._send(self._answer(request, token), ends=request.id)
+        reply = self._answer(request, token)
+        del self._running[request.id]  # first, since the client may use the id again at once
+        self._send(reply)
+        with self._changed:
+            self._unanswered -= 1
+            self._changed.notify()
 
     def _answer(self, request: Request, token: CancelToken) -> bytes:
         try:
@@ -179,12 +182,8 @@ class Session:
             self._notify("output", {"stream": stream, "text": text})
         token.check()
 
-    def _send(self, *parts: bytes, ends: RequestId | None = None) -> None:
+    def _send(self, *parts: bytes) -> None:
         with self._writing:
-            if ends is not None:  # first, since the client may use the id again once it has a reply
-                with self._changed:
-                    del self._running[ends]
-                    self._changed.notify()
             try:
                 for part in parts:
                     self._write(part)
@@ -192,10 +191,8 @@ class Session:
                 self._cancel_all()
 
     def _cancel_all(self) -> None:
-        with self._changed:
-            self._gone = True
-            tokens = list(self._running.values())
-        for token in tokens:
+        self._gone = True
+        for token in list(self._running.values()):
             token.cancel()
 
 

@@ -23,22 +23,20 @@ def run_in_thread(job: Job) -> bool:
     with _lock:
         if _idle:
             _idle -= 1
-            _jobs.put(job)
-            return True
-    try:
-        threading.Thread(target=_work, args=[[job]], name="surefind-worker", daemon=True).start()
-    except RuntimeError:
-        return False
+        else:
+            try:
+                threading.Thread(target=_work, name="surefind-worker", daemon=True).start()
+            except RuntimeError:
+                return False
+    _jobs.put(job)
     return True
 
 
-def _work(jobs: list[Job]) -> None:
-    """A job is popped from a list so that nothing holds its request once it is done."""
+def _work() -> None:
     global _idle
     while True:
-        jobs.pop()()
+        _jobs.get()()  # in no variable, so that nothing holds its request once it is done
         with _lock:
             if _idle == _MAX_IDLE:
                 return
             _idle += 1
-        jobs.append(_jobs.get())
