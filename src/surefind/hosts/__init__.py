@@ -1,1 +1,1 @@
-"""Setting surefind up in agent hosts other than dsh, and reading their hooks' events."""
+"""Setting surefind up in agent hosts, checking it there, and reading their hooks' events."""

@@ -11,7 +11,6 @@ from ..dsh.profile import plugin_files
 from ..errors import PathError, UsageError
 from ..system import WINDOWS
 from ..validation import naming
-from . import migrations
 from .host import Host
 from .parts import Part, Settings
 from .patch import FOLDER, Row, row_fields
@@ -91,7 +90,7 @@ class _Plugin(Part):
 
     def _become(self, files: dict[str, bytes], ours: set[str], description: str) -> list[Change]:
         changes: list[Change] = []
-        for name in sorted({*map(os.path.basename, ours), *migrations.DSH_FILES}):
+        for name in sorted(set(map(os.path.basename, ours))):
             if (old := read(self.path / name)) != files.get(name):
                 change = write(self.path / name, old, files.get(name))
                 changes.append(change._replace(description="" if changes else description))

@@ -13,16 +13,15 @@ from ..config.jsonc import Keys
 from .document import Document
 
 TEXT_ONLY = "--text-only"
+FOREIGN = "foreign"  # the signature of an entry that no installer can have written
 
 
 class Entry:
-    def signatures(self, document: Document) -> set[str]:
-        """Of each entry of this kind in the document, whoever wrote it."""
-        return set()
+    kind = ""  # what messages call it
 
-    def users_own(self, document: Document, ours: set[str]) -> str:
-        """Names the user's entry that stands in this one's place, if there is one."""
-        return ""
+    def signatures(self, document: Document) -> set[str]:
+        """Of each entry in the document that does this one's job, whoever wrote it."""
+        return set()
 
     def add(self, document: Document, ours: set[str]) -> None:
         raise NotImplementedError
@@ -35,6 +34,7 @@ class Entry:
 class Server(Entry):
     """The MCP server. Flags and fields that the user has given it stay."""
 
+    kind = "server"
     keys: Keys
     launch: list[str]
     flags: Sequence[tuple[str, str]]
@@ -50,12 +50,8 @@ class Server(Entry):
     def signatures(self, document: Document) -> set[str]:
         words = self.command(document)
         if "mcp" not in words[1:] or TEXT_ONLY not in words:
-            return set()
+            return set() if document.get(self.keys) is None else {FOREIGN}
         return {shlex.join(words[: words.index("mcp", 1) + 1])}
-
-    def users_own(self, document: Document, ours: set[str]) -> str:
-        is_users = document.get(self.keys) is not None and not self.signatures(document) & ours
-        return "server" if is_users else ""
 
     def words(self, old: Sequence[str] = ()) -> list[str]:
         """The command line. It keeps the flags of the `old` one, and gains ours that it lacks."""
@@ -68,7 +64,7 @@ class Server(Entry):
         return words + [word for word in given if word != TEXT_ONLY]
 
     def add(self, document: Document, ours: set[str]) -> None:
-        if self.users_own(document, ours):
+        if self.signatures(document) - ours:
             return
         words = self.words(self.command(document))
         start = {"command": words} if self.one_list else {"command": words[0], "args": words[1:]}
@@ -87,25 +83,22 @@ class Server(Entry):
 class Hook(Entry):
     """A command in an event's list."""
 
+    kind = "hook"
     event: str
     handler: dict[str, str]
-    same_job: str  # a regex that finds a command of the user's which makes ours needless
+    same_job: str  # a regex that finds our command, or one of the user's that makes it needless
     group: dict[str, str] | None = None  # for hosts that list handlers in groups
     version: int | None = None  # for hosts whose file of hooks must state its format
 
     def signatures(self, document: Document) -> set[str]:
         return {command for _, command in self._commands(document)}
 
-    def users_own(self, document: Document, ours: set[str]) -> str:
-        others = self.signatures(document) - ours
-        return "hook" if any(re.search(self.same_job, command) for command in others) else ""
-
     def add(self, document: Document, ours: set[str]) -> None:
         if found := self.find(document, ours):
             if document.get((*found, "command")) != self.handler["command"]:
                 document.put((*found, "command"), self.handler["command"])
                 document.put((*found, "shell"), self.handler.get("shell"))
-        elif not self.users_own(document, ours):
+        elif not self.signatures(document):
             if self.version and document.get(("version",)) is None:
                 document.put(("version",), self.version)
             keys = ("hooks", self.event)
@@ -127,7 +120,9 @@ class Hook(Entry):
             lists = [(*lists[0], index, "hooks") for index in range(len(groups))]
         for keys in lists:
             for index in range(len(document.get(keys, list) or [])):
-                yield (*keys, index), str(document.get((*keys, index, "command")))
+                command = str(document.get((*keys, index, "command")))
+                if re.search(self.same_job, command):
+                    yield (*keys, index), command
 
 
 @dataclass(frozen=True)

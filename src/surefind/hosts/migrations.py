@@ -2,7 +2,7 @@
 
 - a8efc89 and 9fadcef kept no record, so their entries are known by their form.
 - 9fadcef overwrote a server, hook or script of the user's, after a backup.
-- Up to c471277, dsh's plugin had no record.
+- Up to c471277, dsh's plugin had no record. Today's has a file of each name that it had.
 
 Anything else that an entry lacks, such as a new flag, is added by the next install.
 """
@@ -13,10 +13,6 @@ from collections.abc import Iterable
 from .document import Document
 from .entries import Entry, Hook, Server
 
-DSH_FILES = {
-    *("added.js", "child.js", "config.js", "frames.js", "index.js", "search.js", "shadows.js"),
-    *("config.json", "cordis.patch.yml", "launch.json", "package.json", "tools.json"),
-}
 SCRIPT_HEADING = b"Written by `surefind install`, which overwrites changes."
 # An absolute path: bare, in a POSIX shell's quotes, or in PowerShell's.
 _PATH = r"(?=(& )?'?(\w:)?[/\\])" + r"""([\w@%+=:,./-]+|'[^']*'("'"'[^']*')*|& ('[^']*')+)"""

@@ -57,7 +57,7 @@ class Settings(Part):
     def users_own(self, ours: set[str]) -> list[str]:
         with naming(self.path):
             document = self.document()
-            return [kind for entry in self.entries if (kind := entry.users_own(document, ours))]
+            return [entry.kind for entry in self.entries if entry.signatures(document) - ours]
 
     def install(self, ours: set[str]) -> list[Change]:
         with naming(self.path):

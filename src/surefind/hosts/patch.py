@@ -14,7 +14,7 @@ from yaml import MappingNode, Node, ScalarNode, SequenceNode
 
 from ..errors import ConfigError
 from .document import Document
-from .entries import Entry
+from .entries import FOREIGN, Entry
 
 FOLDER = "surefind-plugin"
 SCRIPT = "!!js"  # stands for an expression, whose value only dsh knows
@@ -27,11 +27,13 @@ _FLOW = f'{{"insert": [{{"id": "{_ROW_ID}", "name": "{_ENTRY_POINT}"}}]}}'
 
 
 class Row(Entry):
-    """Ours is the one that loads our copy of the plugin, so it needs no signature."""
+    """Ours is the one that loads our copy of the plugin, so only others have a signature."""
 
-    def users_own(self, document: Document, ours: set[str]) -> str:
+    kind = "row"
+
+    def signatures(self, document: Document) -> set[str]:
         names = {_text_at(row, "name") for *_, row in _inserted(document.text)}
-        return "row" if names - {_ENTRY_POINT} else ""
+        return {FOREIGN} if names - {_ENTRY_POINT} else set()
 
     def add(self, document: Document, ours: set[str]) -> None:
         document.text = add_row(document.text)
