@@ -6,7 +6,6 @@ import tomllib
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from difflib import get_close_matches
-from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -103,7 +102,6 @@ def _parse(key: str, text: str) -> Table:
     return {table: {name: value}} if table else {name: value}
 
 
-@lru_cache(maxsize=64)  # each handshake asks again
 def _is_misspelt(variable: str) -> bool:
     """Other variables share the prefix, so only a near miss counts as a mistake."""
     name = variable.removeprefix("SUREFIND_")

@@ -10,7 +10,6 @@ import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from pathlib import Path
 
 import msgspec
@@ -87,7 +86,6 @@ def _folder() -> Path:
     return data_dir() / "usage"
 
 
-@lru_cache(maxsize=64)
 def _safe_name(name: str) -> str:
     """A host chooses its own name, which must not choose a path."""
     return re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:40] or "unknown"
