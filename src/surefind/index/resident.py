@@ -54,7 +54,6 @@ class ResidentTree:
         # a signal handler can close the workspace, and a release after Ctrl-C is always safe.
         self._lock = threading.RLock()
         self._declined: set[str] = set()  # directories that this round has tried to list
-        self._ignored: set[str] = set()  # those that are listed
         self._unused_updates = 0
         self._sweeps_begun = 0  # can be read without the lock
         self._finished_sweeps: deque[tuple[int, Sweep]] = deque(maxlen=_REMEMBERED_SWEEPS)
@@ -199,8 +198,6 @@ class ResidentTree:
         unlisted = [directory for directory in batch if directory not in listed]
         self.source.untrack(unlisted)
         self._declined.update(unlisted)
-        if visibility == "ignored":
-            self._ignored.update(listed)
         if "" in unlisted:
             self._identity = None  # nothing watches the root, so the next search must retry
         return len(batch)
@@ -239,7 +236,7 @@ class ResidentTree:
         return changes is not None
 
     def _apply(self, changes: Changes) -> None:
-        if busy := self._ignored.intersection([*changes.touched, *changes.doubted]):
+        if busy := self.source.extras["ignored"] & {*changes.touched, *changes.doubted}:
             self._unused_updates += 1
             if self._ignored_dirs_evicted():
                 changes.replaced |= busy
@@ -250,9 +247,8 @@ class ResidentTree:
         self._untrack_dropped()
 
     def _untrack_dropped(self) -> bool:
-        if dropped := self.tree.take_dropped():
-            self.source.untrack(dropped)
-            self._ignored.difference_update(dropped)
+        dropped = self.tree.take_dropped()
+        self.source.untrack(dropped)
         return bool(dropped)
 
     def _forget(self) -> None:

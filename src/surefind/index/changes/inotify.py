@@ -47,34 +47,18 @@ class InotifySource(EventSource):
         # Editors and other tools need the rest of the user's allowance.
         budget = int(_ALLOWANCE.read_text()) // 4 if max_watches is None else max_watches
         self._root = root
-        self._watch_of: dict[str, int] = {}
-        # A directory that is being moved can briefly be listed under both its names.
-        self._directories_of: dict[int, list[str]] = {}
-        # A directory's watch misses a write through a name elsewhere. The file's own does not.
-        self._links_of: dict[int, tuple[str, ...]] = {}
-        self._link_watches_in: dict[str, set[int]] = {}
         with ExitStack() as stack:
             self._mounts = Mounts(root, stack)
             self._inotify = stack.enter_context(INotify())
             super().__init__(budget, self._inotify.fileno(), stack)
 
-    @property
-    def watches(self) -> int:
-        return len(self._directories_of) + len(self._links_of)
-
     def room_for_links(self) -> int:
         return max(0, self._budget - self._budget // 8 - self.watches)
 
     def watch_link(self, path: str) -> bool:
-        directory = posixpath.dirname(path)
-        if directory not in self._watch_of:
-            return False
-        watch = self._add_watch(path, _LINK_MASK)
-        if watch is None or watch in self._directories_of:
-            return False
-        self._links_of[watch] = tuple({*self._links_of.get(watch, ()), path})
-        self._link_watches_in.setdefault(directory, set()).add(watch)
-        return True
+        # A directory's watch misses a write through a name elsewhere. The file's own does not.
+        directory, name = posixpath.split(path)
+        return directory in self._watches_in and self._add_watch(directory, name)
 
     def take_events(self) -> Changes | None:
         events = self._inotify.read(timeout=0)
@@ -85,10 +69,12 @@ class InotifySource(EventSource):
         overflowed = False
         for watch, mask, _, name in events:
             overflowed |= bool(mask & _OVERFLOW)
-            if watch in self._links_of:
-                self._end_link_watch(watch, changes)
-            for directory in self._directories_of.get(watch, ()):
-                if mask & _WATCH_ENDS:
+            for directory, link in list(self._watched_by.get(watch, ())):
+                if link:
+                    # The tree takes a touched file as unwatched, and asks again if it has links.
+                    changes.touch(directory, link)
+                    self._drop_watch(directory, link)
+                elif mask & _WATCH_ENDS:
                     changes.replaced.add(directory)
                 elif not name:  # its own permissions may have changed
                     changes.doubted.add(directory)
@@ -101,8 +87,8 @@ class InotifySource(EventSource):
         if overflowed:
             # Any directory may have been replaced by one with no watch.
             self.recoveries += 1
-            for directory in list(self._watch_of):
-                is_watched = self._watch_directory(directory)
+            for directory in list(self._watches_in):
+                is_watched = self._add_watch(directory, "")
                 (changes.doubted if is_watched else changes.replaced).add(directory)
         return changes
 
@@ -112,56 +98,24 @@ class InotifySource(EventSource):
         elif self.watches >= self._budget:
             self.detail = f"the budget of {self._budget:,} watches is spent"
         else:
-            return self._watch_directory(directory)
+            return self._add_watch(directory, "")
         return False
 
-    def _unwatch(self, directory: str) -> None:
-        self._unwatch_directory(directory)
-        for watch in self._link_watches_in.pop(directory, ()):
-            paths = self._links_of.pop(watch, ())
-            if others := tuple(path for path in paths if posixpath.dirname(path) != directory):
-                self._links_of[watch] = others
-            else:
-                self._remove_watch(watch)
-
-    def _watch_directory(self, directory: str) -> bool:
-        watch = self._add_watch(directory, _DIRECTORY_MASK)
-        if watch is not None and self._watch_of.get(directory) != watch:
-            # In this order, Ctrl-C cannot leave a directory that only seems to be watched.
-            self._unwatch_directory(directory)
-            self._directories_of.setdefault(watch, []).append(directory)
-            self._watch_of[directory] = watch
-        return watch is not None
-
-    def _unwatch_directory(self, directory: str) -> None:
-        if (watch := self._watch_of.pop(directory, None)) is None:
-            return
-        self._directories_of[watch].remove(directory)
-        if not self._directories_of[watch]:
-            del self._directories_of[watch]
-            self._remove_watch(watch)
-
-    def _end_link_watch(self, watch: int, changes: Changes) -> None:
-        """The tree takes a touched file as unwatched, and asks again if it still has links."""
-        for path in self._links_of.pop(watch):
-            directory, name = posixpath.split(path)
-            changes.touch(directory, name)
-            self._link_watches_in.get(directory, set()).discard(watch)
-        self._remove_watch(watch)
-
-    def _add_watch(self, path: str, mask: int) -> int | None:
+    def _add_watch(self, directory: str, name: str) -> bool:
+        path, mask = os.path.join(self._root, directory), _DIRECTORY_MASK
+        if name:
+            path, mask = os.path.join(path, name), _LINK_MASK
         try:
-            watch: int = self._inotify.add_watch(os.path.join(self._root, path), mask)
+            self._keep_watch(directory, name, self._inotify.add_watch(path, mask))
         except OSError as error:
             if error.errno == errno.ENOSPC:
                 self.detail = "the system has no inotify watches left"
-            return None
-        return watch
+            return False
+        return True
 
-    def _remove_watch(self, watch: int) -> None:
-        if watch not in self._directories_of:
-            with suppress(OSError):  # it went with its file
-                self._inotify.rm_watch(watch)
+    def _end_watch(self, watch: int) -> None:
+        with suppress(OSError):  # it went with its file
+            self._inotify.rm_watch(watch)
 
 
 class Mounts:

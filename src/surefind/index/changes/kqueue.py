@@ -13,8 +13,6 @@ from collections.abc import Iterable
 from contextlib import ExitStack, suppress
 from weakref import WeakSet
 
-import msgspec
-
 from ...system import vnodes
 from .source import Changes, EventSource, Visibility
 
@@ -22,30 +20,16 @@ _LEFT_ITS_PATH = vnodes.DELETE | vnodes.RENAME | vnodes.REVOKE
 _open_sources: "WeakSet[KqueueSource]" = WeakSet()  # they share the process's allowance
 
 
-class _Directory(msgspec.Struct):
-    descriptor: int
-    files: dict[str, tuple[int, int]] = {}  # each name's descriptor and inode
-
-
-class _NoWatchError(Exception):
-    """Why a directory must be swept."""
-
-
 class KqueueSource(EventSource):
     def __init__(self, root: str, max_watches: int | None, queue: vnodes.VnodeQueue) -> None:
         self._root = root
         self._queue = queue
-        self._directories: dict[str, _Directory] = {}
-        self._paths: dict[int, tuple[str, str]] = {}  # a directory, and a file's name or ""
+        self._inodes: dict[int, int] = {}  # by descriptor
         with ExitStack() as stack:
             stack.callback(queue.close)
             budget = queue.allowance if max_watches is None else max_watches
             super().__init__(budget, queue.fileno(), stack)
         _open_sources.add(self)
-
-    @property
-    def watches(self) -> int:
-        return len(self._paths)
 
     def room_for(self, visibility: Visibility) -> int:
         is_allowed = visibility == "visible" or self._room(visibility) > 0
@@ -57,12 +41,12 @@ class KqueueSource(EventSource):
     def watch_link(self, path: str) -> bool:
         # All of a file's names lead to the one vnode.
         directory, name = posixpath.split(path)
-        return directory in self._directories and name in self._directories[directory].files
+        return name in self._watches_in.get(directory, ())
 
     def take_events(self) -> Changes | None:
         # Descriptors are looked up before any is closed, since their numbers are used again.
         read = self._queue.read(self.watches + 1)
-        events = [(*self._paths[descriptor], notes) for descriptor, notes in read]
+        events = [(*self._watched_by[descriptor][0], notes) for descriptor, notes in read]
         if not events:
             return None
         changes = Changes()
@@ -70,7 +54,7 @@ class KqueueSource(EventSource):
             if name:
                 changes.touch(directory, name)
                 if notes & _LEFT_ITS_PATH:
-                    self._unwatch_file(directory, name)
+                    self._drop_watch(directory, name)
                     changes.relisted.add(directory)
             elif notes & _LEFT_ITS_PATH:
                 changes.replaced.add(directory)
@@ -82,14 +66,13 @@ class KqueueSource(EventSource):
         for directory in changes.relisted - changes.replaced:
             try:
                 self._follow_entries(directory, changes)
-            except (OSError, _NoWatchError):
+            except OSError:
                 changes.replaced.add(directory)  # when it is listed again, it will be swept
         return changes
 
     def close(self) -> None:
         _open_sources.discard(self)
-        for descriptor in list(self._paths):
-            self._close_watch(descriptor)
+        self.untrack(list(self._watches_in))
         super().close()
 
     def _room(self, visibility: Visibility | None) -> int:
@@ -105,21 +88,15 @@ class KqueueSource(EventSource):
             room = self._room(visibility) - 1
             self._require(room >= 0)
             descriptor = self._open_watch(directory, "")
-            self._directories[directory] = _Directory(descriptor)
             if kind := self._queue.silent_type(descriptor):
-                raise _NoWatchError(f"{directory or '.'} sends no events ({kind})")
+                raise OSError(f"{directory or '.'} sends no events ({kind})")
             self._watch_files(directory, self._entries(directory), room)
-        except (OSError, _NoWatchError) as error:
+        except OSError as error:
             self._unwatch(directory)
             if visibility == "visible":
                 self.detail = str(error)
             return False
         return True
-
-    def _unwatch(self, directory: str) -> None:
-        if watched := self._directories.pop(directory, None):
-            for descriptor in (watched.descriptor, *(file[0] for file in watched.files.values())):
-                self._close_watch(descriptor)
 
     def _follow_entries(self, directory: str, changes: Changes) -> None:
         """Find out which entries a directory's event was about."""
@@ -129,8 +106,8 @@ class KqueueSource(EventSource):
         # Mounting on a directory is an event of its parent only.
         for entry in entries:
             path = posixpath.join(directory, entry.name)
-            if (watched := self._directories.get(path)) and not os.path.samestat(
-                os.fstat(watched.descriptor), entry.stat(follow_symlinks=False)
+            if (watches := self._watches_in.get(path)) and not os.path.samestat(
+                os.fstat(watches[""]), entry.stat(follow_symlinks=False)
             ):
                 changes.replaced.add(path)
 
@@ -138,16 +115,17 @@ class KqueueSource(EventSource):
         self, directory: str, entries: Iterable[os.DirEntry[str]], room: int
     ) -> list[str]:
         """Watch exactly the files among these entries. Returns the names that are new."""
-        files = self._directories[directory].files
+        watches = self._watches_in[directory]
         inodes = {it.name: it.inode() for it in entries if it.is_file(follow_symlinks=False)}
-        for name in [name for name, (_, inode) in files.items() if inodes.get(name) != inode]:
-            self._unwatch_file(directory, name)
-            room += 1
-        new = [name for name in inodes if name not in files]
+        for name, descriptor in list(watches.items()):
+            if name and inodes.get(name) != self._inodes.get(descriptor):
+                self._drop_watch(directory, name)
+                room += 1
+        new = [name for name in inodes if name not in watches]
         self._require(len(new) <= room)
         for name in new:
             with suppress(FileNotFoundError):  # the directory has an event for that
-                files[name] = self._open_watch(directory, name), inodes[name]
+                self._inodes[self._open_watch(directory, name)] = inodes[name]
         return new
 
     def _entries(self, directory: str) -> list[os.DirEntry[str]]:
@@ -157,18 +135,14 @@ class KqueueSource(EventSource):
     def _require(self, has_room: bool) -> None:
         if not has_room:
             most = min(self._budget, self._queue.allowance)
-            raise _NoWatchError(f"the budget of {most:,} watches is spent")
-
-    def _unwatch_file(self, directory: str, name: str) -> None:
-        if file := self._directories[directory].files.pop(name, None):
-            self._close_watch(file[0])
+            raise OSError(f"the budget of {most:,} watches is spent")
 
     def _open_watch(self, directory: str, name: str) -> int:
         path = os.path.normpath(os.path.join(self._root, directory, name))
         descriptor: int = self._queue.watch(path)
-        self._paths[descriptor] = directory, name
+        self._keep_watch(directory, name, descriptor)
         return descriptor
 
-    def _close_watch(self, descriptor: int) -> None:
-        del self._paths[descriptor]
-        self._queue.unwatch(descriptor)
+    def _end_watch(self, watch: int) -> None:
+        self._inodes.pop(watch, None)
+        self._queue.unwatch(watch)

@@ -47,7 +47,7 @@ class ChangeSource:
         self._swept: set[str] = set()
         # Visible directories that are yet to be made must find watches left.
         self._most = {"hidden": budget // 4, "ignored": min(budget // 4, _MAX_IGNORED_DIRECTORIES)}
-        self._optional: dict[Visibility, set[str]] = {"hidden": set(), "ignored": set()}
+        self.extras: dict[Visibility, set[str]] = {"hidden": set(), "ignored": set()}  # tracked
         # Released to wake the indexer. Ctrl-C inside an Event's `set` would leave it locked.
         self._asleep = threading.Lock()
 
@@ -63,7 +63,7 @@ class ChangeSource:
         """How many more such directories it would track."""
         if visibility == "visible":
             return sys.maxsize
-        share = self._most[visibility] - len(self._optional[visibility])
+        share = self._most[visibility] - len(self.extras[visibility])
         return max(0, min(share, self._budget - self.watches))
 
     def track(self, directory: str, visibility: Visibility) -> bool:
@@ -72,7 +72,7 @@ class ChangeSource:
         is_below_swept = directory and posixpath.dirname(directory) in self._swept
         is_watched = not is_below_swept and self._watch(directory, visibility)
         if visibility != "visible" and is_watched:
-            self._optional[visibility].add(directory)
+            self.extras[visibility].add(directory)
         # Every search would pay for sweeping the others, and few look inside them.
         elif visibility == "visible" and not is_watched:
             self._swept.add(directory)
@@ -80,7 +80,7 @@ class ChangeSource:
 
     def untrack(self, directories: Iterable[str]) -> None:
         for directory in directories:
-            for tracked in (self._swept, *self._optional.values()):
+            for tracked in (self._swept, *self.extras.values()):
                 tracked.discard(directory)
             self._unwatch(directory)
 
@@ -125,11 +125,17 @@ class ChangeSource:
 
 
 class EventSource(ChangeSource):
-    """One whose events come through a descriptor."""
+    """One whose events come through a descriptor, each with the number of its watch.
+
+    A watch is on a directory and a name in it, which is "" for the directory itself.
+    """
 
     def __init__(self, budget: int, events: int, resources: ExitStack) -> None:
         """It takes over `resources` if it succeeds."""
         super().__init__(None, budget)
+        self._watches_in: dict[str, dict[str, int]] = {}
+        # A file can have several names, and so, briefly, can a directory that is being moved.
+        self._watched_by: dict[int, list[tuple[str, str]]] = {}
         self._alarm, self._alarm_writer = os.pipe()
         for end in (self._alarm, self._alarm_writer):
             resources.callback(os.close, end)
@@ -138,6 +144,10 @@ class EventSource(ChangeSource):
         for readable in (events, self._alarm):
             self._selector.register(readable, selectors.EVENT_READ)
         self._resources = resources.pop_all()
+
+    @property
+    def watches(self) -> int:
+        return len(self._watched_by)
 
     def wait(self) -> None:
         self._selector.select()
@@ -151,6 +161,28 @@ class EventSource(ChangeSource):
     def close(self) -> None:
         super().close()
         self._resources.close()
+
+    def _unwatch(self, directory: str) -> None:
+        for name in list(self._watches_in.get(directory, ())):
+            self._drop_watch(directory, name)
+        self._watches_in.pop(directory, None)
+
+    def _keep_watch(self, directory: str, name: str, watch: int) -> None:
+        if self._watches_in.get(directory, {}).get(name) != watch:
+            # In this order, Ctrl-C cannot leave a path that only seems to be watched.
+            self._drop_watch(directory, name)
+            self._watched_by.setdefault(watch, []).append((directory, name))
+            self._watches_in.setdefault(directory, {})[name] = watch
+
+    def _drop_watch(self, directory: str, name: str) -> None:
+        if (watch := self._watches_in.get(directory, {}).pop(name, None)) is not None:
+            self._watched_by[watch].remove((directory, name))
+            if not self._watched_by[watch]:
+                del self._watched_by[watch]
+                self._end_watch(watch)
+
+    def _end_watch(self, watch: int) -> None:
+        raise NotImplementedError
 
 
 def _ancestors(directory: str) -> list[str]:
