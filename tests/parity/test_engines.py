@@ -57,22 +57,28 @@ def joined(chunks):
     return b"".join(text for chunk in chunks for _, _, text in chunk)
 
 
+def unread(engine, root, most=None):
+    return engine.find(NEEDLE, select(root), most, budget(), reads=False).files
+
+
 def test_candidates_are_the_files_that_the_index_cannot_rule_out(tmp_path):
     files = {"b/a": "needle\n", "b-c": "needle\n\0", "hay": "hay\n", "wide": b"\xff\xfeh\0"}
     os.utime(write(tmp_path, files) / "b/a", (5, 5))
     engine = indexed(tmp_path)
     found = engine.candidates(NEEDLE, select(tmp_path), budget())
     assert (found.paths, found.binary) == (["b-c", "b/a", "wide"], [True, False, None])
-    assert (found.mtimes[1], found.outcome.engine, found.has_bad_rules) == (5, "index", False)
+    assert (found.mtimes[1], found.outcome.engine) == (5, "index")
     assert "read from disk" not in found.outcome.scan_reason
-    assert engine.candidates(NEEDLE, select(tmp_path), budget(), most=2).too_many
+    assert unread(engine, tmp_path, most=2).too_many
+    assert not unread(engine, tmp_path).has_bad_rules
 
     write(tmp_path, {"b/.ignore": "{\n"})
     found = KernelEngine(None).candidates(NEEDLE, select(tmp_path), budget())
     assert (found.paths, found.binary) == (sorted(files), [None] * 4)
-    assert (found.mtimes[1], found.outcome.engine, found.has_bad_rules) == (5, "scan", True)
+    assert (found.mtimes[1], found.outcome.engine) == (5, "scan")
     assert "read from disk" in found.outcome.scan_reason
-    assert indexed(tmp_path).candidates(NEEDLE, select(tmp_path), budget()).has_bad_rules
+    assert unread(KernelEngine(None), tmp_path).has_bad_rules
+    assert unread(indexed(tmp_path), tmp_path).has_bad_rules
 
 
 @pytest.mark.unix("Python's stamp has other fields there")

@@ -14,6 +14,8 @@ from ..errors import UsageError
 from ..options.arguments import read_arguments
 from ..system.reading import open_regular
 
+UNSUPPORTED = "an unsupported flag"
+
 _MAX_CONFIG_BYTES = 1 << 16
 # For each setting that takes any text: the values that ripgrep is sure to accept.
 _PLAINLY_VALID = {"color": "never|auto|always|ansi", "path_separator": r"[/\\]?"}
@@ -158,15 +160,15 @@ class Command:
             case "patterns" | "globs" | "types":
                 getattr(self, flag.setting).append(value)
             case "mode" if self.mode == "files" and value != "files":
-                raise PassThrough("an unsupported flag", f"{name} after --files")
+                raise PassThrough(UNSUPPORTED, f"{name} after --files")
             case "sort" | "reverse_sort" if value in ("none", "path", "modified"):
                 self.sort, self.sort_is_reversed = str(value), flag.setting == "reverse_sort"
             case "sort" | "reverse_sort":
-                raise PassThrough("an unsupported flag", f"{name}={value}")
+                raise PassThrough(UNSUPPORTED, f"{name}={value}")
             case "unrestricted":
                 self.unrestricted += 1
                 if self.unrestricted > 2:
-                    raise PassThrough("an unsupported flag", "-uuu")
+                    raise PassThrough(UNSUPPORTED, "-uuu")
                 setattr(self, "no_ignore" if self.unrestricted == 1 else "hidden", True)
             case setting:
                 is_valid = re.fullmatch(_PLAINLY_VALID.get(setting, ".*"), str(value))
@@ -196,7 +198,7 @@ def is_callers_own(path: str) -> bool:
 
 def _look_up(name: str) -> Flag:
     if name not in FLAGS:
-        raise PassThrough("an unsupported flag", name)
+        raise PassThrough(UNSUPPORTED, name)
     return FLAGS[name]
 
 

@@ -9,8 +9,9 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from ..engine.base import Candidates, FolderRules, Scope
-from ..engine.versions import Version
+from ..engine.base import FolderRules, Scope
+from ..engine.kernel import Found
+from ..engine.versions import known_version
 from ..search.context import SearchContext
 from ..system.paths import from_directory, relative_to, with_slashes
 from ..system.reading import open_regular
@@ -42,38 +43,42 @@ _NOT_IN_13 = {"--no-byte-offset", "--hyperlink-format", "--hostname-bin"}
 
 
 class Ripgrep:
-    """One ripgrep program, by what its `--version` and `--type-list` print."""
+    """The ripgrep program of one run, by what its `--version` and `--type-list` print."""
 
-    def __init__(self, version: Version, type_list: str) -> None:
+    def __init__(self, request: Request) -> None:
+        title = (request.version or "").partition("\n")[0].strip()[:80]
+        if (version := known_version(title)) is None:
+            raise PassThrough("an unknown version of ripgrep", title)
+        self._request = request
         self._version, self._major = version, version[0]
-        types = (line.partition(": ") for line in type_list.splitlines())
-        self._types = {name: globs.split(", ") for name, _, globs in types}
         self.has_same_words = version >= (14, 0)  # --word-regexp was rewritten (2623)
         self.hides_final_dots = version >= (16, 0)  # before, a name such as `.a.` was not hidden
         self.counts_every_file = version >= (15, 0)  # in the summary of --json (3178)
 
     def type_globs(self, names: Sequence[str]) -> tuple[str, ...]:
         """Nearly every release changes some file types, so its own list is used."""
-        if unknown := set(names) - set(self._types):
+        lines = self._request.type_list.splitlines() if names else []
+        types = {name: globs for name, _, globs in (line.partition(": ") for line in lines)}
+        if unknown := set(names) - set(types):
             raise PassThrough("a bad pattern, glob or path", f"unknown file type {min(unknown)}")
-        globs = tuple(glob for name in names for glob in self._types[name])
+        globs = tuple(glob for name in names for glob in types[name].split(", "))
         if self.hides_final_dots and any(glob.endswith(("*", "?", ".")) for glob in globs):
             raise PassThrough(OTHER_RULES, "the type can match a name that ends in a dot")
         return globs
 
-    def check_arguments(self, command: Command, request: Request) -> None:
+    def check_arguments(self, command: Command) -> None:
         if _has_other_syntax(self._major, *map(os.fsencode, command.globs)):
             raise PassThrough(OTHER_RULES, "a glob")
         if not command.no_ignore:
-            self._check_git_config(request)
+            self._check_git_config()
         if self._major == 13 and (flag := _differs_in_13(command)):
             raise PassThrough(_OTHER_FLAG, flag)
-        threads = "0" if request.threads is None else request.threads
+        threads = "0" if self._request.threads is None else self._request.threads
         if self._major >= 16 and not re.fullmatch(r"[0-9]{1,9}", threads):
             raise PassThrough(_OTHER_FLAG, "RIPGREP_THREADS")
 
     def check_rules(
-        self, command: Command, context: SearchContext, scope: Scope, candidates: Candidates
+        self, command: Command, context: SearchContext, scope: Scope, candidates: Found
     ) -> None:
         """Check the ignore rules that apply in one of the command's folders."""
         if self.hides_final_dots and not command.hidden:
@@ -87,7 +92,7 @@ class Ripgrep:
         mixes_folders &= self._major < 15 or command.has_one_thread
         if self._major == 15 and not mixes_folders:
             return
-        global_rules, folders = (b"", []) if command.no_ignore else candidates.ignore_rules()
+        global_rules, folders = (b"", []) if command.no_ignore else candidates.files.ignore_rules()
         parents = list(_parent_rules(folders, scope))
         if self._misreads_parents(parents, scope, mixes_folders):
             raise PassThrough(OTHER_RULES, "in a folder above the search")
@@ -141,12 +146,12 @@ class Ripgrep:
         is_cut_oddly = overlaps and relative_to(cwd, typed) is None
         return self._major >= 16 and is_cut_oddly and bool(command.globs or global_rules)
 
-    def _check_git_config(self, request: Request) -> None:
+    def _check_git_config(self) -> None:
         """Check that it takes the global rules from the same file as the kernel."""
         if self._version >= (15, 2):  # it reads two more files (3275)
-            system = request.system_git_config or "/etc/gitconfig"
+            system = self._request.system_git_config or "/etc/gitconfig"
             for path in filter(None, [os.environ.get("GIT_CONFIG_GLOBAL"), system]):
-                if _excludes_setting(from_directory(request.cwd, path)) is not None:
+                if _excludes_setting(from_directory(self._request.cwd, path)) is not None:
                     raise PassThrough(OTHER_RULES, f"core.excludesFile in {path}")
         if syntax := _EXCLUDES_SYNTAX.get(self._major):
             home = os.path.expanduser("~")

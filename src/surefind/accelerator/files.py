@@ -13,8 +13,8 @@ from msgspec.structs import replace
 
 from .. import _kernel
 from ..cancel import Budget
-from ..engine.base import Candidates, Outcome, Scope, Selection
-from ..engine.kernel import KernelEngine, compile_selection
+from ..engine.base import Outcome, Scope, Selection
+from ..engine.kernel import Found, KernelEngine, compile_selection, kept_count
 from ..options import GrepOptions
 from ..search.context import SearchContext
 from ..search.order import FileOrder
@@ -26,11 +26,8 @@ from .differences import OTHER_RULES, Ripgrep
 _MOST_RANKED = 4000
 
 _ATTEMPTS = 3
-_MAX_CACHED = 64
 
 Totals = tuple[int, int]  # files, and their bytes of text
-# Counting visits every file, so it is done once for each selection and state of the index.
-_cache: dict[tuple[Selection, int], Totals] = {}
 
 
 class File(NamedTuple):
@@ -71,7 +68,7 @@ def select_files(
         )
         pick = partial(_candidates, engine, options, selection, context.budget, most)
         if needs_totals:
-            candidates, indexed = with_indexed_totals(engine.tree, selection, pick, ripgrep)
+            candidates, indexed = with_indexed_totals(engine, selection, pick, ripgrep)
         else:
             candidates = pick()
         ripgrep.check_rules(command, context, scope, candidates)
@@ -106,12 +103,12 @@ def in_order(context: SearchContext, command: Command, files: list[File]) -> lis
 
 def _candidates(
     engine: KernelEngine, options: GrepOptions, chosen: Selection, budget: Budget, most: int | None
-) -> Candidates:
-    candidates = engine.candidates(options, chosen, budget, most)
+) -> Found:
+    candidates = engine.find(options, chosen, most, budget, reads=False)
     _check_complete(candidates.outcome)
-    if candidates.too_many:
+    if candidates.files.too_many:
         raise PassThrough("too many candidates")
-    if candidates.has_bad_rules:
+    if candidates.files.has_bad_rules:
         raise PassThrough("bad ignore rules")
     return candidates
 
@@ -129,11 +126,11 @@ def selects_any(context: SearchContext, selection: Selection) -> bool:
     return context.engine.list_files(selection, "modified", 0, 0, context.budget).total > 0
 
 
-def _matching(context: SearchContext, candidates: Candidates) -> tuple[list[str], list[float]]:
+def _matching(context: SearchContext, candidates: Found) -> tuple[list[str], list[float]]:
     """The kernel reads only the blocks that the index admits, where ripgrep would read all."""
     hits = candidates.search(range(len(candidates.paths)), 0, context.budget)
     _check_complete(hits.outcome)
-    is_binary = dict(zip(candidates.paths, candidates.binary, strict=True))
+    is_binary = dict(zip(candidates.paths, candidates.files.binary(), strict=True))
     for path in hits.paths:
         # ripgrep stops at a NUL in a file that it finds, but reads on in one that it is given.
         may_be_binary = is_binary[path] is not False
@@ -157,18 +154,19 @@ def _oldest_first(context: SearchContext, files: list[File]) -> list[File]:
 
 
 def with_indexed_totals(
-    tree: _kernel.Tree | None, chosen: Selection, pick: Callable[[], Candidates], ripgrep: Ripgrep
-) -> tuple[Candidates, Totals]:
+    engine: KernelEngine, chosen: Selection, pick: Callable[[], Found], ripgrep: Ripgrep
+) -> tuple[Found, Totals]:
     """The candidates, and the totals of the indexed files at the same moment."""
-    if tree is None:
+    engine.refresh()
+    if (tree := engine.tree) is None:
         raise PassThrough("no index")
 
     def count(selection: Selection, clock: int) -> tuple[Totals, int]:
-        if (totals := _cache.get((selection, clock))) is None:
+        kept = kept_count("totals", selection)
+        if (totals := kept.get(clock)) is None:
             files, size, clock = _kernel.tally(tree, compile_selection(selection))
-            if len(_cache) >= _MAX_CACHED:
-                _cache.clear()
-            totals = _cache[selection, clock] = files, size
+            kept.clear()
+            totals = kept[clock] = files, size
         return totals, clock
 
     for _ in range(_ATTEMPTS):
@@ -186,11 +184,11 @@ def with_indexed_totals(
 
 
 def ruled_out(
-    context: SearchContext, candidates: Candidates, indexed: Totals, matching: set[str]
+    context: SearchContext, candidates: Found, indexed: Totals, matching: set[str]
 ) -> dict[str, int]:
     """The totals of all but the matching files, which ripgrep counts itself."""
     files, size = indexed
-    for path, is_binary in zip(candidates.paths, candidates.binary, strict=True):
+    for path, is_binary in zip(candidates.paths, candidates.files.binary(), strict=True):
         if is_binary is None and path not in matching:
             files += 1
             size += _kernel.text_bytes(context.absolute(path), known_text=False) or 0

@@ -5,20 +5,18 @@ import time
 from collections import Counter
 from typing import Any, cast
 
-from ..engine.versions import known_version
 from ..errors import SurefindError
 from ..service import usage
 from ..service.call import Call, Methods
 from ..tools import methods
 from ..validation import convert
 from .command import PassThrough
-from .differences import Ripgrep
 from .protocol import Plan, Request
 
 _MAX_PROGRAMS = 64
 
-# By the stamp of a program: what is known of it, or else the version that it reports.
-_programs: dict[str, Ripgrep | str] = {}
+# By the stamp of a program: its version and its list of types, as it printed them.
+_programs: dict[str, tuple[str, str]] = {}
 _runs = {"narrowed": Counter[str](), "passed": Counter[str]()}
 _lock = threading.Lock()
 
@@ -26,10 +24,16 @@ _lock = threading.Lock()
 def ripgrep(call: Call, params: dict[str, Any]) -> Plan:
     started = time.perf_counter()
     request = convert(params, Request)
-    if (program := _identify(request)) is None:
+    if request.version is not None:
+        if len(_programs) >= _MAX_PROGRAMS:
+            _programs.clear()
+        _programs[request.ripgrep] = request.version, request.type_list
+    elif known := _programs.get(request.ripgrep):
+        request.version, request.type_list = known
+    else:
         return Plan("version")
     try:
-        plan, outcome = _plan(call, request, program), "narrowed"
+        plan, outcome = _plan(call, request), "narrowed"
     except PassThrough as passed:
         plan, outcome = Plan("pass", str(passed).encode(errors="replace").decode()), "passed"
     usage.count(call.settings.host or usage.SHELL, f"rg-{outcome}", time.perf_counter() - started)
@@ -44,13 +48,11 @@ def status(call: Call, params: dict[str, Any]) -> object:
     return cast(dict[str, object], methods.status(call, params)) | {"ripgrep": runs}
 
 
-def _plan(call: Call, request: Request, program: Ripgrep | str) -> Plan:
-    if isinstance(program, str):
-        raise PassThrough("an unknown version of ripgrep", program)
+def _plan(call: Call, request: Request) -> Plan:
     try:
         from .plan import plan_for  # which needs the kernel, as the service does not
 
-        return plan_for(call, request, program)
+        return plan_for(call, request)
     except ImportError as error:
         raise PassThrough("no index", str(error)) from None
     except OSError as error:
@@ -58,17 +60,6 @@ def _plan(call: Call, request: Request, program: Ripgrep | str) -> Plan:
     except SurefindError as error:
         call.cancel.check()
         raise PassThrough("a bad pattern, glob or path", str(error).split("\n")[0]) from None
-
-
-def _identify(request: Request) -> Ripgrep | str | None:
-    if request.version is None:
-        return _programs.get(request.ripgrep)
-    if len(_programs) >= _MAX_PROGRAMS:
-        _programs.clear()
-    title = request.version.partition("\n")[0].strip()[:80]
-    version = known_version(title)
-    program = _programs[request.ripgrep] = Ripgrep(version, request.type_list) if version else title
-    return program
 
 
 ACCELERATOR_METHODS: Methods = {"ripgrep": ripgrep, "status": status}

@@ -2,14 +2,13 @@
 
 import os
 import re
-from typing import NoReturn
 
 from ..options import GrepOptions
 from ..search.context import SearchContext
 from ..service.call import Call
 from ..service.roots import common_ancestor, is_within, repository
 from ..system.paths import from_directory, real_path, without_prefix
-from .command import Command, PassThrough, is_callers_own, parse
+from .command import UNSUPPORTED, Command, PassThrough, is_callers_own, parse
 from .differences import Ripgrep
 from .files import in_order, select_files, selects_any
 from .protocol import Plan, Request
@@ -25,13 +24,14 @@ _BYTES_PER_ARGUMENT = 9  # its pointer and its end, or its quotes
 _NOT_UTF8 = re.compile("[\ud800-\udfff]")
 
 
-def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Plan:
+def plan_for(call: Call, request: Request) -> Plan:
     """Raises `PassThrough` unless the output is sure to be ripgrep's own."""
+    ripgrep = Ripgrep(request)
     cwd = request.cwd
     command = parse(request.arguments, request.config and from_directory(cwd, request.config))
     _check_arguments(command, request)
     _check_paths(command, request)
-    ripgrep.check_arguments(command, request)
+    ripgrep.check_arguments(command)
     with call.pool.lease(call.settings, cwd, command.paths, not request.wait) as workspace:
         options = _options(command, request, ripgrep)
         context = workspace.results(options, cwd, call.cancel).context
@@ -49,20 +49,17 @@ def plan_for(call: Call, request: Request, ripgrep: Ripgrep) -> Plan:
 
 
 def _check_arguments(command: Command, request: Request) -> None:
-    def unsupported(detail: str) -> NoReturn:
-        raise PassThrough("an unsupported flag", detail)
-
     if command.mode == "files":
         if command.has_unchecked_value or command.quiet:
-            unsupported("it does not go with --files")
+            raise PassThrough(UNSUPPORTED, "it does not go with --files")
         if command.color != "never" and (command.color != "auto" or request.stdout_is_terminal):
-            unsupported("--files in colour")
+            raise PassThrough(UNSUPPORTED, "--files in colour")
         if command.sort == "path" and command.sort_is_reversed and len(command.paths) > 1:
-            unsupported("--files --sortr=path with several paths")
+            raise PassThrough(UNSUPPORTED, "--files --sortr=path with several paths")
     elif not command.patterns and not command.operands:
         raise PassThrough("arguments that ripgrep refuses", "no pattern")
     elif command.multiline and command.boundary == "line":
-        unsupported("--multiline with --line-regexp")
+        raise PassThrough(UNSUPPORTED, "--multiline with --line-regexp")
     elif not command.paths and request.stdin_is_readable:
         raise PassThrough("standard input")
     if "-" in command.paths:

@@ -176,9 +176,6 @@ class Candidates(Searched):
     rows: RowReader
     # The hits among some of them, in the order given. The second argument is grep's `keep`.
     search: Callable[[Sequence[int], int | None, Budget], Hits]
-    too_many: bool = False  # they are over `most`, so none is given
-    has_bad_rules: bool = False  # ripgrep may warn of a line in an ignore file
-    ignore_rules: Callable[[], IgnoreRules] = lambda: (b"", [])  # at least those that applied
 
 
 class Listing(Searched):

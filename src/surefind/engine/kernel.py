@@ -3,8 +3,8 @@
 import os
 from array import array
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
 from msgspec.structs import replace
 
@@ -50,8 +50,8 @@ _gate = lru_cache(maxsize=32)(_kernel.Gate)
 
 
 @lru_cache(maxsize=64)
-def _kept_count(selection: Selection) -> dict[int | None, int]:
-    """Counting denied files visits every name, so the last count is kept, by its tree's clock."""
+def kept_count(what: str, selection: Selection) -> dict[int | None, Any]:
+    """Counting visits every file, so the last count is kept, by its tree's clock."""
     return {}
 
 
@@ -60,27 +60,24 @@ def limit_of(budget: Budget) -> tuple[float | None, Callable[[], None]]:
     return budget.seconds_left(), budget.cancel.check
 
 
-@dataclass(slots=True)
-class _Reader:
-    """Reads further in the files that the kernel has found."""
+class Found:
+    """The files that match, or that may, and the ways to read further in them."""
 
-    files: _kernel.Files
-    options: GrepOptions
-    outcome: Outcome
-    cancel: CancelToken
-    paths: Sequence[str] = ()
-    counts: Sequence[int] = ()
+    def __init__(
+        self, files: _kernel.Files, options: GrepOptions, outcome: Outcome, cancel: CancelToken
+    ) -> None:
+        self.files, self.options = files, options
+        self.outcome, self.cancel = outcome, cancel
+        self.paths, self.counts, self.mtimes = files.columns()
 
     def hits(self) -> Hits:
-        paths, counts, mtimes = self.files.columns()
-        self.paths, self.counts = paths, counts
-        files_read = self.files.files_read
-        return Hits(self.outcome, paths, counts, mtimes, files_read, self.read_lines, self.rows)
+        columns = self.paths, self.counts, self.mtimes
+        return Hits(self.outcome, *columns, self.files.files_read, self.read_lines, self.rows)
 
     def search(self, files: Sequence[int], keep: int | None, budget: Budget) -> Hits:
         found, went = self.files.search(files, keep, limit_of(budget))
         self.outcome.add(*went[:3])
-        return _Reader(found, self.options, self.outcome, budget.cancel).hits()
+        return Found(found, self.options, self.outcome, budget.cancel).hits()
 
     def read_lines(self, ranges: Sequence[LineRange]) -> list[Lines]:
         # A spent budget leaves the matches found, so only cancelling stops this.
@@ -126,37 +123,19 @@ class KernelEngine:
         scan_reason: str | None = None,
         sweep: Sweeper | None = None,
     ) -> None:
-        self._tree = tree
+        self.tree = tree
         self._scan_reason = scan_reason
         self._sweep = sweep
-
-    @property
-    def tree(self) -> _kernel.Tree | None:
-        """Up to date for every file in the search's scopes."""
-        return self._swept(None, None)
 
     def grep(
         self, options: GrepOptions, selection: Selection, keep: int | None, budget: Budget
     ) -> Hits:
-        return self._find(options, selection, keep, budget, reads=True).hits()
+        return self.find(options, selection, keep, budget, reads=True).hits()
 
-    def candidates(
-        self, options: GrepOptions, selection: Selection, budget: Budget, most: int | None = None
-    ) -> Candidates:
-        reader = self._find(options, selection, most, budget, reads=False)
-        files = reader.files
-        paths, _, mtimes = files.columns()
-        return Candidates(
-            reader.outcome,
-            paths,
-            mtimes,
-            files.binary(),
-            reader.rows,
-            reader.search,
-            too_many=files.too_many,
-            has_bad_rules=files.has_bad_rules,
-            ignore_rules=files.ignore_rules,
-        )
+    def candidates(self, options: GrepOptions, selection: Selection, budget: Budget) -> Candidates:
+        found = self.find(options, selection, None, budget, reads=False)
+        columns = found.paths, found.mtimes, found.files.binary()
+        return Candidates(found.outcome, *columns, found.rows, found.search)
 
     def list_files(
         self, selection: Selection, order: FileOrder, start: int, stop: int | None, budget: Budget
@@ -197,7 +176,7 @@ class KernelEngine:
 
     def count_denied(self, selection: Selection, budget: Budget) -> int:
         tree = self._swept(selection.scopes, ())  # it reads only names
-        kept = _kept_count(selection)
+        kept: dict[int | None, int] = kept_count("denied", selection)
         if not tree or (count := kept.get(tree.names_clock())) is None:
             count, clock = _kernel.count_denied(
                 tree, compile_selection(selection), limit_of(budget)
@@ -210,14 +189,15 @@ class KernelEngine:
         found = compile_selection(selection).why_left_out(absolute_path)
         return LeftOut(*found) if found else None
 
-    def _find(
+    def find(
         self,
         options: GrepOptions,
         selection: Selection,
         amount: int | None,
         budget: Budget,
         reads: bool,
-    ) -> _Reader:
+    ) -> Found:
+        """`amount` and `reads` are those of `_kernel.grep`."""
         compiled = compile_selection(selection)  # first, since a move counts from here on
         try:
             pattern = _kernel.Pattern(options, MAX_COMPILED_REGEX_BYTES, MAX_LINE_BYTES)
@@ -232,14 +212,14 @@ class KernelEngine:
             reason = self._scan_reason or _why_scanned(
                 options, selection, pattern.narrows, walked_live, files.unindexed
             )
-        return _Reader(files, options, _outcome(went, reason), budget.cancel)
+        return Found(files, options, _outcome(went, reason), budget.cancel)
 
     def _swept(
         self, scopes: Sequence[Scope] | None, name_globs: Sequence[str] | None
     ) -> _kernel.Tree | None:
-        if self._tree and self._sweep and (problem := self._sweep(scopes, name_globs)):
-            self._tree, self._scan_reason = None, problem
-        return self._tree
+        if self.tree and self._sweep and (problem := self._sweep(scopes, name_globs)):
+            self.tree, self._scan_reason = None, problem
+        return self.tree
 
     def _of_names(self, went: "_kernel._Outcome") -> Outcome:
         """The outcome of a search that reads only names."""

@@ -46,7 +46,8 @@ class Engines:
         if indexer := self._indexer:
             started = time.monotonic()
             try:
-                return search(*indexer.begin_search(scopes, budget), [])
+                engine = indexer.begin_search(scopes, budget)
+                return search(engine, engine.tree, [])
             except self._panic as error:
                 problem = str(error)
             finally:

@@ -11,7 +11,6 @@ from ..cancel import Budget
 from ..config import IndexConfig
 from ..engine.base import Scope
 from ..engine.kernel import KernelEngine
-from ..errors import CancelledError
 from ..limits import MAX_INDEXED_FILE_BYTES
 from ..results import Status
 from ..system.memory import release_when_quiet
@@ -31,37 +30,29 @@ class Indexer:
         self._pid = os.getpid()
         self._config = config
         self._on_ready = on_ready
-        self._budget = TreeBudget(root, config, self._check_stopped)
-        self._schedule = Schedule()
+        self._schedule = Schedule(stopped=_reason_not_to_index(root, config))
+        self._budget = TreeBudget(root, config, self._schedule.check_stopped)
         self._resident: ResidentTree | None = None
         self._ready = False
         self._holds_vcs = False
         self._build_seconds = 0.0
         self._round = 0  # the last that was begun
-        self._why_stopped = _reason_not_to_index(root, config)
         self._why_over_budget: str | None = None
         self._thread = threading.Thread(target=self._run, name="surefind-index", daemon=True)
-        if self._why_stopped:
-            self._schedule.stop()
-        else:
+        if not self._schedule.stopped:
             self._thread.start()
 
-    def begin_search(
-        self, scopes: Sequence[Scope], budget: Budget
-    ) -> tuple[KernelEngine, _kernel.Tree | None]:
-        """An engine that sees every finished write in these scopes, and the tree that it uses.
-
-        `end_search` must follow.
-        """
+    def begin_search(self, scopes: Sequence[Scope], budget: Budget) -> KernelEngine:
+        """An engine that sees every finished write in these scopes. `end_search` must follow."""
         if reason := self._why_live():
-            return KernelEngine(None, reason), None
+            return KernelEngine(None, reason)
         self._schedule.begin_search()
         if (resident := self._resident) is None:
-            return KernelEngine(None, _BUILDING), None
+            return KernelEngine(None, _BUILDING)
         sweep = resident.sweeper(scopes, budget)
         if problem := resident.catch_up(scopes, budget):
-            return KernelEngine(None, problem), None
-        return KernelEngine(resident.tree, None if self._ready else _BUILDING, sweep), resident.tree
+            return KernelEngine(None, problem)
+        return KernelEngine(resident.tree, None if self._ready else _BUILDING, sweep)
 
     def end_search(self) -> None:
         if not self._is_forked():
@@ -113,7 +104,7 @@ class Indexer:
         """Drop the index, so that later searches are live."""
         if self._is_forked():
             return
-        self._set_stopped(reason)
+        self._schedule.stop(reason)
         self._wake()
         # The garbage collector can close a workspace from any thread, the indexing one included,
         # and a signal handler from inside a search whose lock that thread is waiting for.
@@ -126,15 +117,7 @@ class Indexer:
         return os.getpid() != self._pid
 
     def _why_live(self) -> str | None:
-        return self._why_stopped or (_FORKED if self._is_forked() else self._why_over_budget)
-
-    def _set_stopped(self, reason: str) -> None:
-        self._why_stopped = self._why_stopped or reason
-        self._schedule.stop()
-
-    def _check_stopped(self) -> None:
-        if self._schedule.stopped:
-            raise CancelledError("the indexer has stopped")
+        return self._schedule.stopped or (_FORKED if self._is_forked() else self._why_over_budget)
 
     def _wake(self) -> None:
         if resident := self._resident:
@@ -147,7 +130,7 @@ class Indexer:
                 if self._why_over_budget:
                     self._wait_until_it_may_fit()
         except Exception as error:  # searches go on without the index, and `status` says why
-            self._set_stopped(f"indexing failed: {error}")
+            self._schedule.stop(f"indexing failed: {error}")
 
     def _hold_tree(self) -> None:
         """Until the indexer is stopped or the tree is over budget."""

@@ -4,6 +4,8 @@ import threading
 import time
 from collections.abc import Callable
 
+from ..errors import CancelledError
+
 # Searches never wait for this. It lets a burst of writes end, and their stamps settle.
 SETTLE_SECONDS = 0.04
 # Files that never stop changing may keep the indexer busy for a fifth of the time.
@@ -18,8 +20,8 @@ _MAX_YIELD_SECONDS = 5.0
 
 
 class Schedule:
-    def __init__(self) -> None:
-        self.stopped = False
+    def __init__(self, stopped: str | None) -> None:
+        self.stopped = stopped  # why, once it has
         self.searching: set[int] = set()  # threads
         self.rounds_asked = 1
         self.rounds_done = 0
@@ -51,15 +53,19 @@ class Schedule:
             self.rounds_done, self._has_served = number, False
             self._changed.notify_all()
 
-    def stop(self) -> None:
+    def stop(self, reason: str) -> None:
         with self._lock:
-            self.stopped = True
+            self.stopped = self.stopped or reason
             self._changed.notify_all()
+
+    def check_stopped(self) -> None:
+        if self.stopped:
+            raise CancelledError("the indexer has stopped")
 
     def wait_until(self, holds: Callable[[], bool], seconds: float | None = None) -> bool:
         """False if the seconds passed first. Stopping ends every wait."""
         with self._lock:
-            return self._changed.wait_for(lambda: self.stopped or holds(), seconds)
+            return self._changed.wait_for(lambda: bool(self.stopped) or holds(), seconds)
 
     def is_round_asked(self) -> bool:
         return self.rounds_asked > self.rounds_done
