@@ -77,8 +77,9 @@ def helpers_in(
             body = range(entry.start_line, entry.end_line + 1)
             inner = _resolved(project, document, body, values & _words(document, body))
             found += [it for it in inner if it.document is document]
-    found.sort(key=lambda it: it.entry.end_line - it.entry.start_line)
-    return sorted(found, key=lambda it: it.entry.kind in _FUNCTIONS)
+    return sorted(
+        found, key=lambda it: (it.entry.kind in _FUNCTIONS, it.entry.end_line - it.entry.start_line)
+    )
 
 
 def _resolved(project: Project, document: Document, lines: range, names: set[str]) -> list[Located]:

@@ -21,6 +21,7 @@ from .modules import Modules, folders_above, joined
 from .things import LIBRARY, REPLACED, Declared, File, Outside, Package, Space, Thing
 
 _DEEPEST = 60  # terms that wait for one another, within Python's stack
+_WAITING: set[Thing] = {None}  # a value that is being worked out, so that a circle of values ends
 # Methods of the standard containers.
 _GIVE_AN_ITEM = frozenset({"get", "pop", "shift", "find", "next", "unwrap", "expect", "First"})
 # Names that every file has from its standard library.
@@ -42,7 +43,6 @@ class Project(Modules):
         self._module, self._class = cache(self.module), cache(self._find_class)
         self._matching = cache(self._grep_c_sharp)
         self._known: dict[object, set[Thing]] = {}  # values, inherited members and ancestors
-        self._waiting: set[Declared] = set()  # their values are being worked out
         self._depth = 0
 
     def resolve(self, file: File, term: Term) -> set[Thing]:
@@ -99,19 +99,17 @@ class Project(Modules):
         """A binding is hidden from its own value, so `date: date` means the outer one."""
         own = (it for it in space.file[name].bindings if it.scope == space.scope and it.uses & use)
         found = (Declared(Space(*space[:2]), name, it) for it in own)
-        return [it for it in found if it not in self._waiting]
+        return [it for it in found if self._known.get(it) is not _WAITING]
 
     def _held(self, declared: Declared) -> set[Thing]:
         """Its values, or for an alias the declarations that it stands for."""
         if declared not in self._known:
-            self._known[declared] = {None}  # so that a circle of values ends
-            self._waiting.add(declared)
+            self._known[declared] = _WAITING
             found = self.resolve(declared.owner.file, declared.binding.term)
             if not declared.binding.is_alias:
                 found = self.values(found)
                 found |= {None} if self._may_be_assigned(declared, found) else set()
             self._known[declared] = found
-            self._waiting.discard(declared)
         return self._known[declared]
 
     def _may_be_assigned(self, declared: Declared, values: set[Thing]) -> bool:

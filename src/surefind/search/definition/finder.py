@@ -1,7 +1,6 @@
 """Finding a name as people and tools write it: in its class, or else in that class's bases."""
 
 import re
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from ...engine.base import Hits
@@ -182,7 +181,7 @@ class Finder:
         if self._members(heir, member):
             return []
         # An ancestor that is reached twice counts at its last place, after all that derive from it.
-        reached = list(self._ancestors(heir, [heir]))
+        reached = self._lineage(heir, [])[1:]
         ancestors = [each for at, each in enumerate(reached) if each not in reached[at + 1 :]]
         declared: list[Located] = []
         for ancestor in ancestors:
@@ -194,18 +193,18 @@ class Finder:
             declared = declared or members
         return declared
 
-    def _ancestors(self, heir: Located, visited: list[Located]) -> Iterator[Located]:
+    def _lineage(self, heir: Located, reached: list[Located]) -> list[Located]:
         """Depth first. Of the types with a base's name, the imported or else the nearest counts."""
+        reached.append(heir)
         for base in filter(None, map(qualified_name, heir.entry.bases)):
             named = best_first(self.declared(Name(base.bare)))
             types = [each for each in named if each.is_real and each.key != heir.key]
             types = [each for each in types if each.is_owned_by(base.owners)] or types
-            if types and len(visited) < _MAX_ANCESTORS:
+            if types and len(reached) < _MAX_ANCESTORS:
                 module = _imported_from(heir, base.bare) if types[1:] else []
                 nearest = max(types, key=lambda each: _nearness(each.path, heir.path, module))
-                visited.append(nearest)
-                yield nearest
-                yield from self._ancestors(nearest, visited)
+                self._lineage(nearest, reached)
+        return reached
 
     def _members(self, owner: Located, member: str) -> list[Located]:
         """A member can be in another file, unless that has its own class of the same name."""
