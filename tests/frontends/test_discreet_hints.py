@@ -58,7 +58,7 @@ def test_a_caller_that_named_the_credentials_gets_its_call(tree):
 
 @pytest.mark.parametrize("glob", ["/", "//", "//*.py", "/*.py"])
 def test_no_reading_of_a_glob_searches_the_whole_disk(tmp_path, glob):
-    assert not any("path" in retry.changes for retry in _readings(glob, str(tmp_path), True))
+    assert not any(path for _, _, _, *path in _readings(glob, str(tmp_path), True))
 
 
 @pytest.mark.parametrize(

@@ -30,7 +30,10 @@ def workspace(tmp_path, open_workspace):
 
 
 @pytest.mark.parametrize("dialect", ["python", "dsh"])
-@pytest.mark.parametrize(("pattern", "file"), [("wide_text", "le.txt"), ("other_width", "be.txt")])
+@pytest.mark.parametrize(
+    ("pattern", "file"),
+    [("wide_text", "le.txt"), ("other_width", "be.txt"), ("(?i)WIDE_text", "le.txt")],
+)
 def test_utf16_with_no_mark_is_not_called_absent(workspace, dialect, pattern, file):
     options = GrepOptions(pattern=(pattern,), deep_hints=True)
     zero = workspace.results(options, dialect=dialect).page(10)

@@ -1,9 +1,10 @@
 """The table of what is tried after a search that found nothing, and the loop that tries it."""
 
 import re
-from collections.abc import Callable, Container, Iterable, Iterator
-from functools import partial
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
+
+from msgspec.structs import replace
 
 from ..engine.base import Hits, TermCounts
 from ..options import CodeOptions, GlobOptions, GrepOptions, SearchOptions
@@ -13,11 +14,10 @@ from ..search.context import SearchContext
 from ..search.file_kinds import is_test
 from ..search.relevance.terms import joined
 from ..search.selection import escaped
-from .calls import Changes
 from .globs import other_globs, other_includes
 from .left_out import UNLISTED, places, reason, submodule_hints, why_left_out
 from .patterns import legacy_encodings, near_spellings, other_readings, utf16
-from .probe import Found, Options, Probe, Retry
+from .probe import Found, Options, Probe, Retries
 from .words import grep_word_hints
 
 _WORTH_SKIPPING = range(50, 10_000)  # files that were read; more take too long to list
@@ -32,41 +32,36 @@ _LAST_LATIN = "\u024f"
 
 class Check(NamedTuple):
     name: str  # for the hint that says that time ran out; "" if nothing is claimed of it
-    retries: Callable[[Probe[Any]], Iterable[Retry]]
+    retries: Callable[[Probe[Any]], Retries]
     is_deep: bool = True
     share: float = _SHARE
     stops_at_first: bool = False  # of its retries that gives a hint
     is_last_resort: bool = False  # it is tried only if there is no hint yet
 
 
-def _in_places(changes: Changes, besides: Container[str] = ()) -> list[Retry]:
-    return [Retry("left-out", "", changes, partial(places, besides=besides))]
-
-
-def _binary(probe: Probe[GrepOptions]) -> list[Retry]:
+def _binary(probe: Probe[GrepOptions]) -> Retries:
     finding = "A file with a NUL counts as binary. Such files have"
-    return [Retry("binary", finding, {} if probe.options.text else {"text": True})]
+    yield probe.retry("binary", finding, {} if probe.options.text else {"text": True})
 
 
-def _other_files(probe: Probe[GrepOptions]) -> list[Retry]:
+def _other_files(probe: Probe[GrepOptions]) -> Retries:
     changes = {name: () for name in ("include", "exclude", "types") if getattr(probe.options, name)}
-    return [Retry("other-files", "In files of other names it matches", changes)]
+    yield probe.retry("other-files", "In files of other names it matches", changes)
 
 
-def _links(probe: Probe[Any]) -> list[Retry]:
+def _links(probe: Probe[Any]) -> Retries:
     """Those among ignored and hidden files too, if these were read in time and in vain."""
     has_leads = LEFT_OUT.name in probe.unfinished or not probe.shows_absence
-    return _in_places({"follow": True} if has_leads else _EVERYWHERE)
+    yield places(probe, {"follow": True} if has_leads else _EVERYWHERE, {})
 
 
-def _in_left_out_files(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+def _in_left_out_files(probe: Probe[GrepOptions]) -> Retries:
     """The other retries, in the files that were left out, if there is time to spare."""
     if (probe.budget.seconds_left() or 0) > _SHARE * _SPARE_SHARE * probe.seconds:
+        probe.switches, where = _EVERYWHERE, "In ignored, hidden or linked files"
         for retries in (_binary, other_readings, legacy_encodings, _other_files):
-            for retry in retries(probe):
-                finding = f"In ignored, hidden or linked files: {retry.finding}"
-                changes = retry.changes and {**retry.changes, **_EVERYWHERE}
-                yield retry._replace(finding=finding, changes=changes)
+            for hints in retries(probe):
+                yield [replace(it, message=f"{where}: {it.message}") for it in hints]
 
 
 ENCODINGS = (
@@ -74,7 +69,7 @@ ENCODINGS = (
     Check("UTF-16", utf16, stops_at_first=True),
 )
 OTHER_FILES = Check("files of other names", _other_files)
-LEFT_OUT = Check("ignored and hidden files", lambda _: _in_places(UNLISTED), share=0.8)
+LEFT_OUT = Check("ignored and hidden files", lambda probe: [places(probe, UNLISTED, {})], share=0.8)
 LINKS = Check("links", _links, share=1)
 # What the index answers comes first, since walking the other files can use up all the time.
 NO_MATCH = (
@@ -99,24 +94,22 @@ NO_PATH = (
 
 
 def run(probe: Probe[Options], checks: Iterable[Check]) -> list[Hint]:
-    """Try each check's retries in turn. Skip those that change nothing or repeat another."""
-    is_deep, deadline, tried = probe.options.deep_hints, probe.budget, list[Changes]()
+    """Make each check's retries in turn, within its share of the time."""
+    is_deep, deadline = probe.options.deep_hints, probe.budget
+    found: dict[tuple[str, str | None], Hint] = {}  # one for each kind and file
     for check in checks:
-        if (check.is_deep and not is_deep) or (check.is_last_resort and probe.hints):
+        if (check.is_deep and not is_deep) or (check.is_last_resort and found):
             continue
         seconds = (deadline.seconds_left() or 0) * (check.share if is_deep else 1)
         probe.budget, probe.timed_out = deadline.at_most(seconds), False
-        for retry in check.retries(probe):
-            if retry.changes and retry.changes not in tried:
-                tried.append(retry.changes)
-                hints = list((retry.attempt or _attempt)(probe, retry))
-                for hint in hints:
-                    probe.hints.setdefault((hint.kind, hint.path), hint)
-                if probe.timed_out or (hints and check.stops_at_first):
-                    break
+        for hints in check.retries(probe):
+            for hint in hints:
+                found.setdefault((hint.kind, hint.path), hint)
+            if probe.timed_out or (hints and check.stops_at_first):
+                break
         probe.unfinished += [check.name] if probe.timed_out and check.name and is_deep else []
     probe.budget = deadline
-    hints = list(probe.hints.values())
+    hints = list(found.values())
     # A guess at another name is only worth reading if this one is nowhere.
     hints = [hint for hint in hints if hint.kind != "spelling" or not is_explained(hints)]
     return hints + _unfinished(probe)
@@ -127,9 +120,10 @@ def is_explained(hints: list[Hint]) -> bool:
     return any(hint.kind not in _GUESSES for hint in hints)
 
 
-def besides(probe: Probe[GrepOptions], paths: Iterable[str]) -> list[Hint]:
+def besides(probe: Probe[GrepOptions], found: Found) -> list[Hint]:
     """Matches that are not the wanted ones must not hide those in what was left out."""
-    return run(probe, [Check(LEFT_OUT.name, lambda _: _in_places(UNLISTED, set(paths)), share=1)])
+    check = Check(LEFT_OUT.name, lambda _: [places(probe, UNLISTED, {}, found.counts)], share=1)
+    return run(probe, [check])
 
 
 def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -> list[Hint]:
@@ -140,7 +134,7 @@ def grep_hints(context: SearchContext, options: GrepOptions, unfiltered: Hits) -
         counts = zip(unfiltered.paths, unfiltered.counts, strict=True)
         found = Found({it: n if by_line else 1 for it, n in counts}, "line" if by_line else "file")
         hints = _filtered(probe, found)
-        return hints + ([] if is_negated else besides(probe, found.counts)) + absent
+        return hints + ([] if is_negated else besides(probe, found)) + absent
     is_chosen = bool(options.include or options.exclude or options.types)
     may_lack_files = not unfiltered.files_read and (is_chosen or options.deep_hints)
     if may_lack_files and not (files := probe.files({}, 0)) and not files.is_partial:
@@ -175,20 +169,9 @@ def fuzzy_hints(context: SearchContext, options: SearchOptions, total: int) -> l
         return absent
     cause = "Only folders were searched" if options.kind == "dirs" else "Ignored files are left out"
     finding = "As a glob it fits" if is_glob else f"{cause}. That name fits"
-    retry = Retry("glob", finding, {"pattern": glob})
-    as_glob = Check("", lambda _: [retry], is_deep=False, share=1)
     asked = GlobOptions(pattern=glob, path=options.path, deep_hints=is_missing)
-    return (
-        run(
-            Probe(context, asked, is_other_tool=True),
-            [as_glob, LINKS._replace(is_last_resort=True)],
-        )
-        + absent
-    )
-
-
-def _attempt(probe: Probe[Options], retry: Retry) -> list[Hint]:
-    return [probe.hint(retry, found)] if (found := probe.search(retry.changes)) else []
+    probe = Probe(context, asked, is_other_tool=True)
+    return (probe.retry("glob", finding, {"pattern": glob}) or run(probe, [LINKS])) + absent
 
 
 def _unfinished(probe: Probe[Options]) -> list[Hint]:
@@ -203,8 +186,8 @@ def _unfinished(probe: Probe[Options]) -> list[Hint]:
 
 
 def _filtered(probe: Probe[Options], found: Found) -> list[Hint]:
-    hint = probe.hint(Retry("filtered", "Without the filter, it finds", {}), found)
-    return [hint] if probe.call({})[1] else []
+    hints = probe.hints("filtered", "Without the filter, it finds", {}, found)
+    return hints if probe.call({})[1] else []
 
 
 def _no_file_searched(probe: Probe[GrepOptions], is_chosen: bool) -> list[Hint]:
@@ -221,7 +204,7 @@ def _no_file_searched(probe: Probe[GrepOptions], is_chosen: bool) -> list[Hint]:
 def code_hints(
     context: SearchContext, options: CodeOptions, counts: TermCounts, result: CodeResult
 ) -> list[Hint]:
-    is_poor, is_on = result.is_weak or not result.hits, context.defaults.hints
+    is_poor, is_on = result.is_weak or not result.total, context.defaults.hints
     absent = submodule_hints(context) if is_poor and is_on else []
     if not counts.text_files and result.coverage.complete:
         return [
@@ -244,6 +227,6 @@ def code_hints(
         hints.append(Hint("language", "Words are not translated. Try the code's English words."))
     elif result.is_weak:
         hints.append(Hint("weak", "No file has most of these words. Try the code's own words."))
-    if options.skip_tests and not result.hits and any(is_test(it.path) for it in counts.files):
+    if options.skip_tests and not result.total and any(is_test(it.path) for it in counts.files):
         hints.append(Hint("filtered", "Only tests have these words, and tests were skipped."))
     return hints + absent

@@ -13,7 +13,7 @@ from ..search.definition.lookup import defined_at, in_no_known_language
 from ..search.selection import escaped, resolve_scopes
 from .checks import NO_MATCH, besides, is_explained, run
 from .left_out import submodule_hints
-from .probe import Found, Probe, Retry, hint_budget, shown
+from .probe import Found, Probe, hint_budget, shown
 from .words import word_hints
 
 _MOST_OFFERED = 5
@@ -68,21 +68,21 @@ def _why_none(
         if not (lines := probe.search({})):
             hints += run(probe, NO_MATCH)
         else:
-            hints += besides(probe, lines.counts) if users else [_longer_name(probe, bare, lines)]
+            hints += besides(probe, lines) if users else _longer_name(probe, bare, lines)
     asked = CodeOptions(query=bare, path=options.path)
     # Of a name that is used, only longer names are worth offering.
     return hints if is_explained(hints) else hints + word_hints(context, asked, bool(users))
 
 
-def _longer_name(probe: Probe[GrepOptions], name: str, lines: Found) -> Hint:
+def _longer_name(probe: Probe[GrepOptions], name: str, lines: Found) -> list[Hint]:
     longer = [word for word in lines.words() if name in word][:_MOST_LONGER_NAMES]
     defined = defined_at(probe.context, longer, lines.hits) if longer and lines.hits else {}
     finding = f"{code(name)} is only part of"
     if not (names := [word for word in defined if defined[word].best][:_MOST_OFFERED]):
-        return probe.hint(Retry("not-defined", f"{finding} other text, in", {}), lines)
+        return probe.hints("not-defined", f"{finding} other text, in", {}, lines)
     message = f"{finding} longer names. Ask for {' or '.join(map(code, names))}."
     path = defined[names[0]].best[0].path
-    return Hint("longer-name", message, path=path, arguments={"name": names[0]})
+    return [Hint("longer-name", message, path=path, arguments={"name": names[0]})]
 
 
 def _outside_the_path(wider: SearchContext, readings: list[Name]) -> list[Hint]:

@@ -42,10 +42,8 @@ def with_fix(error: PatternError) -> PatternError:
         literal = with_literal_brackets(found[1])  # as in the routes of web frameworks
         fix = f"If the brackets are part of a name, write the glob as {code(literal)}."
     if found := re.search("unrecognized file type: (.*)", str(error)):
-        fix += (
-            f" For files that end in .{found[1]}, give the glob `*.{found[1]}`."
-            * found[1].isalnum()
-        )
+        if found[1].isalnum():
+            fix += f" For files that end in .{found[1]}, give the glob `*.{found[1]}`."
         for name, *mistakes in map(str.split, _TYPES):
             if found[1].lower().lstrip("*.") in mistakes:
                 fix = f"Use the type {name}, which has those files."

@@ -1,6 +1,6 @@
 """Looking in what a search leaves out: links, ignored or hidden files, and absent submodules."""
 
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Sequence
 
 from ..engine.base import LeftOut
 from ..git.discovery import empty_submodules
@@ -10,23 +10,23 @@ from ..results import Hint
 from ..search.context import SearchContext
 from ..system.paths import real_path, with_slashes
 from .calls import Changes
-from .probe import SWITCHES, Found, Options, Probe, Retry, shown
+from .probe import Found, Options, Probe, shown
 
 UNLISTED = {"hidden": True, "no_ignore": True}
 _MOST_PLACES = 3  # the rest are counted
 _FILES_TO_CHECK = 20  # of a place, to see that a call reaches them
 
 
-def places(probe: Probe[Options], retry: Retry, besides: Container[str] = ()) -> Iterator[Hint]:
-    """One hint for each folder or file that has the text, and that the retry's switches let in."""
-    given = {name: it for name, it in retry.changes.items() if name not in SWITCHES}
-    switches = (name for name in retry.changes if name in SWITCHES)
+def places(
+    probe: Probe[Options], switches: Changes, given: Changes, besides: Container[str] = ()
+) -> list[Hint]:
+    """One hint for each folder or file that the switches let in, with the `given` changes too."""
     wider = {name: True for name in switches if not getattr(probe.options, name, False)}
-    rest = probe.search(given | wider) if wider else Found()
-    rest = rest.only(path for path in rest.counts if path not in besides) if besides else rest
+    found = probe.search({**given, **wider}) if wider else Found()
+    rest, hints = found.only(path for path in found.counts if path not in besides), []
     for _ in range(_MOST_PLACES):
         if not rest:
-            return
+            break
         left_out = why_left_out(probe, rest.best, given)
         place = f"{left_out.path if left_out else rest.best}/"
         inside = rest.only(path for path in rest.counts if f"{path}/".startswith(place))
@@ -34,9 +34,8 @@ def places(probe: Probe[Options], retry: Retry, besides: Container[str] = ()) ->
         if left_out and inside:
             changes = _way_in(probe, left_out.path, inside, given, wider)
             finding = f"{reason(probe.context, left_out)}, and has"
-            yield probe.hint(Retry(left_out.cause, finding, changes, named=left_out.path), inside)
-    if rest:
-        yield probe.hint(Retry("left-out", "Other such places have", given | wider), rest)
+            hints += probe.hints(left_out.cause, finding, changes, inside)
+    return hints + probe.hints("left-out", "Other such places have", {**given, **wider}, rest)
 
 
 def why_left_out(probe: Probe[Options], path: str, changes: Changes) -> LeftOut | None:

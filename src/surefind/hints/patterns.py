@@ -16,18 +16,18 @@ from ..results import Hint
 from ..search.relevance.terms import words
 from ..search.selection import METACHARACTER, as_regexes, escaped
 from .calls import Changes
-from .probe import Probe, Retry, shown
+from .probe import Probe, Retries, shown
 
-# An escape, a class, or one character with its combining marks. Each is read from the left, so
-# that `\\|` stays a backslash and a bar.
+# Flags, an escape, a class, or one character with its combining marks. Each is read from the left,
+# so that `\\|` stays a backslash and a bar.
 _TOKEN = re.compile(
-    r"(?s)\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*"
+    r"(?s)\(\?[a-z-]+[:)]|\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|.[\u0300-\u036f\u1161-\u11ff\u3099\u309a]*"
 )
 _MEMBER = re.compile(r"(?s)(\\.|.)(?:-(\\.|.))?")
 _WIDEST_RANGE = 64  # two cases of an alphabet
 _GNU_SYNTAX = {rf"\{sign}": sign for sign in "|()+?{}"} | {sign: rf"\{sign}" for sign in "|()+?{}"}
 _CRLF = {"$": r"\r?$", r"\n": r"\r?\n", "\n": r"\r?\n"}
-# A plain hyphen is left as it is: it also stands in flags, and seldom for a dash.
+# A plain hyphen is left as it is: it seldom stands for a dash.
 _LOOK_ALIKES = {member: f"[{members}]" for members in ("'‘’", '"“”', "-‐‑–—") for member in members}
 _LOOK_ALIKES |= {"-": "-", **dict.fromkeys(" \t\u00a0\u2009\u202f\u3000", r"\s")}
 
@@ -46,7 +46,7 @@ _LEAST_LIKENESS = 0.8  # one typo in a name of five letters
 _SHORT_NAME = 12  # up to here, the index needs a typo's letter spelt out to narrow the search
 
 
-def other_readings(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+def other_readings(probe: Probe[GrepOptions]) -> Retries:
     options, texts = probe.options, probe.options.pattern
     regex = "" if options.fixed_string else "".join(texts)
 
@@ -55,77 +55,70 @@ def other_readings(probe: Probe[GrepOptions]) -> Iterator[Retry]:
 
     if r"\|" in regex:
         finding = r"Here `\|` is a literal bar. As an alternation it matches"
-        yield from (
-            Retry("alternation", finding, swapped(it)) for it in ({r"\|": "|"}, _GNU_SYNTAX)
-        )
+        yield probe.retry("alternation", finding, swapped({r"\|": "|"}))
+        yield probe.retry("alternation", finding, swapped(_GNU_SYNTAX))
     elif re.search(r"\\[+?{]", regex):
-        yield Retry("gnu-syntax", "With GNU grep's escapes it matches", swapped(_GNU_SYNTAX))
+        yield probe.retry("gnu-syntax", "With GNU grep's escapes it matches", swapped(_GNU_SYNTAX))
     if not options.ignore_case and not all(text.startswith("(?i)") for text in texts):
         changes: Changes = {"pattern": tuple(f"(?i){text}" for text in texts)}
         if options.fixed_string:  # on the command line, the later of -i and -S wins
             changes = {"ignore_case": True, **({"smart_case": False} if options.smart_case else {})}
-        yield Retry("case", "Ignoring case, it matches", changes)
+        yield probe.retry("case", "Ignoring case, it matches", changes)
     if METACHARACTER.search(regex):
-        yield Retry("literal", "As literal text it matches", {"pattern": (*map(escaped, texts),)})
+        literal = tuple(map(escaped, texts))
+        yield probe.retry("literal", "As literal text it matches", {"pattern": literal})
     elif METACHARACTER.search("".join(texts)):
-        yield Retry("regex", "As a regex it matches", {"fixed_string": False})
-    yield Retry("crlf", "Allowing for CRLF line endings, it matches", swapped(_CRLF))
+        yield probe.retry("regex", "As a regex it matches", {"fixed_string": False})
+    yield probe.retry("crlf", "Allowing for CRLF line endings, it matches", swapped(_CRLF))
     if options.deep_hints:
         finding = "With its accents in the other Unicode form, it matches"
-        yield Retry("normal-form", finding, _rewritten(options, _in_either_form))
+        yield probe.retry("normal-form", finding, _rewritten(options, _in_either_form))
         finding = "With spaces, quotes or dashes that only look the same, it matches"
-        yield Retry("look-alike", finding, swapped(_LOOK_ALIKES))
+        yield probe.retry("look-alike", finding, swapped(_LOOK_ALIKES))
 
 
-def legacy_encodings(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+def legacy_encodings(probe: Probe[GrepOptions]) -> Retries:
     """The pattern's bytes in each, without Unicode, so that `.` matches such bytes too."""
     options, text = probe.options, "".join(probe.options.pattern)
     ignores_case = options.ignore_case or "(?i)" in text or (options.smart_case and text.islower())
     for label, codec in () if options.encoding or text.isascii() else _CODECS.items():
         with suppress(UnicodeEncodeError):
             if changes := _rewritten(options, partial(_encoded, codec, ignores_case)):
-                short = (
-                    _NEEDLESS.sub(lambda it: it[1] or ".", each) for each in changes["pattern"]
-                )
-                changes = {**changes, "pattern": tuple(f"(?-u){regex}" for regex in short)}
-                finding = f"In the encoding {label} it matches"
-                yield Retry("encoding", finding, changes, partial(_in_encoding, label))
+                yield _in_encoding(probe, label, changes)
 
 
-def _in_encoding(label: str, probe: Probe[GrepOptions], retry: Retry) -> Iterator[Hint]:
-    found = probe.search(retry.changes)
+def _in_encoding(probe: Probe[GrepOptions], label: str, encoded: Changes) -> list[Hint]:
+    short = (_NEEDLESS.sub(lambda it: it[1] or ".", regex) for regex in encoded["pattern"])
+    changes = {**encoded, "pattern": tuple(f"(?-u){regex}" for regex in short)}
+    found = probe.search(changes)
     # Only a line that is not UTF-8 counts, since the same bytes can be part of other characters.
-    if any(match.raw_line for match in found.matches(per_file=1)):
-        others = {k: v for k, v in retry.changes.items() if k not in ("pattern", "fixed_string")}
-        by_label = retry._replace(changes={**others, "encoding": label})
-        yield probe.hint(by_label if probe.offers(["encoding"]) else retry, found)
+    if not any(match.raw_line for match in found.matches(per_file=1)):
+        return []
+    changes = {"encoding": label} if probe.offers(["encoding"]) else changes
+    return probe.hints("encoding", f"In the encoding {label} it matches", changes, found)
 
 
-def utf16(probe: Probe[GrepOptions]) -> Iterator[Retry]:
-    for label in () if probe.options.encoding else ("utf-16le", "utf-16be"):
-        finding = f"In the encoding {label} it matches"
-        yield Retry("encoding", finding, {"encoding": label}, _in_binary_files)
-
-
-def _in_binary_files(probe: Probe[GrepOptions], retry: Retry) -> Iterator[Hint]:
+def utf16(probe: Probe[GrepOptions]) -> Retries:
     """UTF-16 with no byte-order mark has NULs, so no other file need be read."""
     context, options = probe.context, replace(probe.options, text=True)
+    if options.encoding:
+        return
     files = context.engine.candidates(options, probe.selection({}), probe.budget)
-    paths = [
-        it for it, has_nul in zip(files.paths, files.binary, strict=True) if has_nul is not False
-    ]
+    pairs = zip(files.paths, files.binary, strict=True)
+    paths = [path for path, has_nul in pairs if has_nul is not False]
     probe.timed_out |= files.outcome.timed_out or len(paths) > _MOST_BINARY_FILES
     scopes = tuple(Scope(context.absolute(it), it, it, False) for it in paths[:_MOST_BINARY_FILES])
-    found = scopes and probe.search(retry.changes, Selection(cwd=context.cwd, scopes=scopes))
-    if found and not probe.offers(retry.changes):  # let a NUL follow each letter instead
-        spaced = _rewritten(options, lambda it: f"{it}.?" if it.isalnum() or it in "_ " else it)
-        retry = retry._replace(changes={**spaced, "path": (shown(context, found.best),)})
-        probe.shows_absence, found = False, probe.search(retry.changes)
-    if found:
-        yield probe.hint(retry, found)
+    for label in ("utf-16le", "utf-16be") if scopes else ():
+        changes: Changes = {"encoding": label}
+        found = probe.search(changes, Selection(cwd=context.cwd, scopes=scopes))
+        if found and not probe.offers(changes):  # let a NUL follow each letter instead
+            spaced = _rewritten(options, lambda it: f"{it}.?" if it.isalnum() or it in "_ " else it)
+            changes = {**spaced, "path": (shown(context, found.best),)}
+            probe.shows_absence, found = False, probe.search(changes)
+        yield probe.hints("encoding", f"In the encoding {label} it matches", changes, found)
 
 
-def near_spellings(probe: Probe[GrepOptions]) -> Iterator[Retry]:
+def near_spellings(probe: Probe[GrepOptions]) -> Retries:
     """For each of the two longest names, a search for its typos tells which of them exist."""
     regex, *more = as_regexes(probe.options)
     for name in [] if more else sorted(_NAME.findall(regex), key=len, reverse=True)[:2]:
@@ -139,7 +132,7 @@ def near_spellings(probe: Probe[GrepOptions]) -> Iterator[Retry]:
                 also = f" (also {others})" if others else ""
                 changes = {"pattern": (probe.options.pattern[0].replace(name, best),)}
                 finding = f"The nearest name is {code(best)}{also}, which matches"
-                yield Retry("spelling", finding, changes)
+                yield probe.retry("spelling", finding, changes)
 
 
 def _typos(name: str) -> Iterator[list[str]]:

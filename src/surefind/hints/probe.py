@@ -3,10 +3,10 @@
 import errno
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from itertools import islice
-from typing import Any, Generic, NamedTuple, TypeVar
+from typing import Any, Generic, TypeVar
 
 import msgspec
 from msgspec.structs import replace
@@ -26,6 +26,7 @@ from ..system.paths import relative_to, with_slashes
 from .calls import Changes, suggest
 
 Options = TypeVar("Options", GrepOptions, GlobOptions)
+Retries = Iterable[list[Hint]]  # each retry's hints; a generator searches only as it is read
 
 # Of `hint_budget_ms`. The rest is for the reads that are under way, and for wording the hints.
 _QUICK_SHARE = 0.5
@@ -72,15 +73,6 @@ class Found(msgspec.Struct, frozen=True):
         return [word for word, _ in seen.most_common()]
 
 
-class Retry(NamedTuple):
-    kind: str  # of its hint
-    finding: str  # the start of a sentence, which a count and a file complete
-    changes: Changes
-    # For one that takes more than a search and a hint.
-    attempt: Callable[["Probe[Any]", "Retry"], Iterable[Hint]] | None = None
-    named: str = ""  # a path that `finding` names already
-
-
 class Probe(Generic[Options]):
     """The retries of one search. They share a deadline, and go through its engine."""
 
@@ -95,14 +87,23 @@ class Probe(Generic[Options]):
             context.engine.refresh()
         self.budget = hint_budget(context, options.deep_hints)
         self.seconds = self.budget.seconds_left() or 0
-        self.hints: dict[tuple[str, str | None], Hint] = {}  # one for each kind and file
         self.unfinished: list[str] = []  # the checks that ran out of time
         self.timed_out = False  # within the check that is under way
         self.shows_absence = True  # all the other files that were tried could be read, in vain
         self.misses: tuple[str, ...] = ()  # files that are known not to match the pattern
+        self.switches: Changes = {}  # that every retry turns on, beside its own changes
+        self._tried: list[Changes] = []
+
+    def retry(self, kind: str, finding: str, changes: Changes) -> list[Hint]:
+        """The hint for these changes, if there are any and they find something."""
+        return self.hints(kind, finding, changes, self.search(changes)) if changes else []
 
     def search(self, changes: Changes, within: Selection | None = None) -> Found:
-        """What the call finds with these changes."""
+        """What the call finds with these changes. Nothing, if they have been tried before."""
+        changes = {**changes, **self.switches}
+        if changes in self._tried:
+            return Found()
+        self._tried.append(changes)
         if not isinstance(self.options, GrepOptions) or self.budget.is_spent():
             return self.files(changes)
         retry = replace(self.options, **changes, mode="lines", context=0, before=None, after=None)
@@ -159,16 +160,24 @@ class Probe(Generic[Options]):
     def call(self, changes: Changes) -> tuple[str, dict[str, Any]]:
         return suggest(self.context.dialect, self.options, changes, self._is_other_tool)
 
-    def hint(self, retry: Retry, found: Found, advice: str | None = None) -> Hint:
-        """It names a file, a count and a call. The call never opens a file of credentials."""
-        changes, is_grep = retry.changes, isinstance(self.options, GrepOptions)
+    def hints(
+        self, kind: str, finding: str, changes: Changes, found: Found, advice: str | None = None
+    ) -> list[Hint]:
+        """One, if anything was found. A count, a file and a call complete the words of `finding`.
+
+        The call never opens a file of credentials.
+        """
+        if not found:
+            return []
+        changes, is_grep = {**changes, **self.switches}, isinstance(self.options, GrepOptions)
         plain = found.only(it for it in found.counts if not (is_grep and self._is_secret(it)))
-        file = shown(self.context, best := (plain or found).best)
+        file = shown(self.context, (plain or found).best)
         amount = "at least " * found.is_partial + plural(len(found), found.noun)
         place = ", first" * (len(found.counts) > 1) + (" in" if found.noun == "line" else ":")
-        finding = f"{retry.finding} {amount}{f'{place} {code(file)}' * (best != retry.named)}."
+        where = "" if finding.startswith(code(file)) else f"{place} {code(file)}"
+        finding = f"{finding} {amount}{where}."
         if not plain:
-            return Hint("credentials", f"{finding} That is a file of credentials.", path=file)
+            return [Hint("credentials", f"{finding} That is a file of credentials.", path=file)]
         lets_secrets_in = len(plain.counts) < len(found.counts) and set(changes) - {"pattern"}
         lets_all_in = set(SWITCHES) <= set(changes) and "path" not in changes
         # A file that is named is searched whatever leaves it out, so that call always works.
@@ -178,7 +187,7 @@ class Probe(Generic[Options]):
         call, arguments = self.call(changes)
         texts = changes.get("pattern") or changes.get("include")
         pattern = "|".join(texts) if isinstance(texts, tuple) else texts
-        return Hint(retry.kind, f"{finding} {advice or call}", pattern, len(found), file, arguments)
+        return [Hint(kind, f"{finding} {advice or call}", pattern, len(found), file, arguments)]
 
     def _is_secret(self, path: str) -> bool:
         """A file that the caller has named is one that it asked for."""
