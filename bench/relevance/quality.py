@@ -19,14 +19,14 @@ from .dataset import Place, Repository, by_language, ndcg
 
 # Each signal, and the weights that carry it.
 SIGNALS = {
-    "the words in the text": ["text"],
-    "the words in the file's name": ["file_name"],
-    "the words in its folders": ["folder"],
-    "the words in a heading": ["heading"],
-    "exact names": ["exact_text", "exact_heading", "exact_file_name"],
-    "words close together": ["same_line", "same_window"],
-    "the file's size": ["size"],
-    "source first": ["source"],
+    "the words in the text": ["TEXT"],
+    "the words in the file's name": ["FILE_NAME"],
+    "the words in its folders": ["FOLDER"],
+    "the words in a heading": ["IN_HEADING"],
+    "exact names": ["EXACT_TEXT", "EXACT_HEADING", "EXACT_FILE_NAME"],
+    "words close together": ["SAME_LINE", "SAME_WINDOW"],
+    "the file's size": ["SIZE"],
+    "source first": ["SOURCE"],
 }
 
 
@@ -67,21 +67,20 @@ def _rankings(
     paths = [] if is_whole or not repository.folder else [repository.folder]
     selection = Selection(cwd=top, scopes=resolve_scopes(top, top, paths))
 
-    def ranker() -> Callable[[files.Weights], list[Place]]:
+    def ranker() -> Callable[[], list[Place]]:
         asked, budget = query.Query(text), Budget(None, CancelToken())
         counts = _cached(KernelEngine(None).count_terms(files.term_query(asked), selection, budget))
         unused = dict.fromkeys(range(len(counts.files)), 0.0)
-        return lambda weights: [
-            (each.file.path, 1, math.inf)
-            for each in files.FileScorer(asked, counts, weights).best(unused, 10)
-        ]
+        scorer = files.FileScorer(asked, counts)
+        return lambda: [(each.file.path, 1, math.inf) for each in scorer.best(unused, 10)]
 
     rank = ranker()
-    yield "all", rank(files.WEIGHTS)
+    yield "all", rank()
     for name, weights in SIGNALS.items():
-        yield name, rank(replace(files.WEIGHTS, **dict.fromkeys(weights, 0.0)))
+        with patch.multiple(files, **dict.fromkeys(weights, 0.0)):
+            yield name, rank()
     with patch.object(query, "_forms", lambda _: ()):
-        yield "other forms of a word", ranker()(files.WEIGHTS)
+        yield "other forms of a word", ranker()()
 
 
 def _cached(counts: TermCounts) -> TermCounts:

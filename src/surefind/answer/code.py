@@ -9,9 +9,10 @@ from ..options import CodeOptions
 from ..output.code import render_code
 from ..output.escaping import byte_size
 from ..output.layout import LATER_NOTES_BYTES
-from ..results import CodeResult
+from ..results import CodeHit, CodeResult, Excerpt
 from ..search.code import find_code
 from ..search.context import SearchContext
+from ..search.relevance.passages import Passage
 from . import weights
 from .helpers import take_near_helpers
 from .plan import Place, Plan, heading_bytes
@@ -19,40 +20,52 @@ from .plan import Place, Plan, heading_bytes
 
 def answer_code(context: SearchContext, options: CodeOptions) -> CodeResult:
     """Call it within `context.run`."""
-    result, passages, counts = find_code(context, options)
+    result, hits, passages, counts = find_code(context, options)
     result.hints = code_hints(context, options, counts, result)
-    top = max((each.file_score for each in passages), default=0.0)
-    places, bounds = {}, {}
-    for hit, document, lines, best_lines, file_score, own_score, _ in passages:
-        worth = own_score * math.exp((file_score - top) / weights.FILE_SCORE_SCALE)
-        anchors, title = best_lines or [hit.start_line], heading_bytes(document, hit.symbol)
-        places[id(hit)] = place = Place(document, hit.symbol, anchors, worth, title_bytes=title)
-        bounds[place] = lines
-    hits, firsts = result.hits, [places[id(hit)] for hit in result.hits]
+    places = {passage: _place(passage) for passage in passages}
+    firsts = [places[hit] for hit in hits]
 
     # Each hit that fits has its best line, whatever the setting allows beyond that.
-    plan, result.hits = Plan(context, sys.maxsize), []
+    plan = Plan(context, sys.maxsize)
     if context.max_text_bytes:
         plan.room = context.max_text_bytes - byte_size(render_code(result)) - LATER_NOTES_BYTES
     for place in firsts:
         plan.take(place, place.anchors[0], place.anchors[0])
     for place in firsts[:1]:  # the first hit gets as much as any passage
-        place.worth = max(it.worth for it in bounds)
-    best = firsts[:1] if result.is_weak else sorted(bounds, key=lambda it: -it.worth)
+        place.worth = max(it.worth for it in places.values())
+    best = hits[:1] if result.is_weak else sorted(passages, key=lambda it: -places[it].worth)
     with plan.within(context.defaults.max_excerpt_bytes):
-        _widen(context, plan, {place: bounds[place] for place in best[: weights.MOST_WIDENED]})
+        _widen(context, plan, {places[it]: it.lines for it in best[: weights.MOST_WIDENED]})
 
     for hit, place in zip(hits, firsts, strict=True):
-        excerpts = plan.excerpts(place)
-        hit.text = "\n".join(excerpt.text for excerpt in excerpts)
-        hit.line_numbers = [n for it in excerpts for n in range(it.start_line, it.end_line + 1)]
-        has_no_source = is_credentials_file(hit.path) or not place.document.line_count
+        excerpts, document = plan.excerpts(place), hit.document
+        has_no_source = is_credentials_file(document.path) or not document.line_count
         if place.lines or has_no_source or hit is hits[0]:
-            result.hits.append(hit)
+            result.hits.append(_hit(hit, excerpts))
     result.excerpts = [it for at in plan.served if at not in firsts for it in plan.excerpts(at)]
     result.total = len(result.hits)
     plan.report()
     return result
+
+
+def _place(passage: Passage) -> Place:
+    document = passage.document
+    symbol = passage.entry.symbol() if passage.entry else None
+    worth = passage.own_score * math.exp(passage.file_score / weights.FILE_SCORE_SCALE)
+    anchors = passage.best_lines or [passage.start_line]
+    return Place(document, symbol, anchors, worth, title_bytes=heading_bytes(document, symbol))
+
+
+def _hit(passage: Passage, excerpts: list[Excerpt]) -> CodeHit:
+    return CodeHit(
+        path=passage.document.path,
+        start_line=passage.start_line,
+        end_line=passage.lines[-1],
+        symbol=passage.entry.symbol() if passage.entry else None,
+        text="\n".join(excerpt.text for excerpt in excerpts),
+        line_numbers=[n for it in excerpts for n in range(it.start_line, it.end_line + 1)],
+        score=passage.score,
+    )
 
 
 def _widen(context: SearchContext, plan: Plan, bounds: dict[Place, range]) -> None:

@@ -36,20 +36,18 @@ def word_hints(context: SearchContext, options: CodeOptions, in_names: bool = Fa
     aside = context.aside()
     aside.budget = context.budget.at_most(_BUDGET * context.defaults.hint_budget_ms / 1000)
     try:
-        result = find_code(aside, replace(options, limit=_HITS)).result
+        result, hits, _, _ = find_code(aside, replace(options, limit=_HITS))
     except UsageError:  # it has only single letters
         return []
     wanted = set(words(options.query)) if in_names else set()
-    hits = [
-        hit for hit in result.hits if wanted <= set(words(hit.symbol.name if hit.symbol else ""))
-    ]
-    hits = [hit for hit in hits if not is_credentials_file(hit.path)]
+    hits = [hit for hit in hits if wanted <= set(words(hit.entry.name if hit.entry else ""))]
+    hits = [hit for hit in hits if not is_credentials_file(hit.document.path)]
     if not hits or result.is_weak or "time-budget" in result.coverage.reasons:
         return []
     places = (
-        code(f"{shown(context, hit.path)}:{hit.start_line}-{hit.end_line}")
-        + (f" ({hit.symbol.kind} {quoted(hit.symbol.qualified_name)})" if hit.symbol else "")
+        code(f"{shown(context, hit.document.path)}:{hit.start_line}-{hit.lines[-1]}")
+        + (f" ({hit.entry.kind} {quoted(hit.entry.qualified_name)})" if hit.entry else "")
         for hit in hits
     )
     message = f"Taken as separate words, it best fits {', '.join(places)}."
-    return [Hint("words", message, count=len(hits), path=shown(context, hits[0].path))]
+    return [Hint("words", message, count=len(hits), path=shown(context, hits[0].document.path))]

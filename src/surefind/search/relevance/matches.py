@@ -5,15 +5,15 @@ That goes by the pattern's branches: `load|(save|drop)_all` has three. They only
 
 import math
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
 
 from ...options import GrepOptions
 from ...results import Match, Symbol
-from ...symbols.outline import CALLABLE_KINDS, LineKind
+from ...symbols.outline import CALLABLE_KINDS
 from ..file_kinds import FileKind, kind_of
 from ..selection import as_regexes
 from .terms import idf, saturation, words
@@ -60,13 +60,12 @@ def branches_of(options: GrepOptions) -> list[Branch]:
     return list(dict.fromkeys(every))[:_MOST_BRANCHES]
 
 
-@lru_cache(maxsize=64)
-def _branches(regex: str) -> tuple[Branch, ...]:
+def _branches(regex: str) -> list[Branch]:
     if len(regex) > _LONGEST_PATTERN:
-        return (Branch(regex, (), None),)
+        return [Branch(regex, (), None)]
     tokens = _TOKEN.findall(regex)
     flags = [tokens.pop(0)] if tokens and _is_flags(tokens[0]) else []
-    return tuple(_branch(flags + each) for each in _expand(iter(tokens)))
+    return [_branch(flags + each) for each in _expand(iter(tokens))]
 
 
 def _expand(tokens: Iterator[str]) -> list[list[str]]:
@@ -128,7 +127,7 @@ def _is_flags(token: str) -> bool:
 class WeighedLine(msgspec.Struct, gc=False):
     match: Match
     branches: list[Branch]  # those that it may match
-    kind: int  # its `LineKind`
+    weight: float  # 1, or less if it only mentions them
     worth: float = 0.0  # set by `MatchRelevance.weigh`
 
 
@@ -138,13 +137,10 @@ def lines_of(
     """One file's matches, each with its branches."""
     lines = []
     for match in matches:
-        has, own = match.line.lower().__contains__, []
-        for branch in branches:
-            if all(map(has, branch.literals)):
-                own.append(branch)
-        is_known = match.line_number <= len(line_kinds)
-        kind = line_kinds[match.line_number - 1] if is_known else LineKind.CODE
-        lines.append(WeighedLine(match, own, kind))
+        has = match.line.lower().__contains__
+        own = [branch for branch in branches if all(map(has, branch.literals))]
+        is_mention = match.line_number <= len(line_kinds) and line_kinds[match.line_number - 1]
+        lines.append(WeighedLine(match, own, _MENTION_WEIGHT if is_mention else 1))
     return lines
 
 
@@ -176,26 +172,22 @@ class MatchRelevance:
 
     def weigh(self, lines: Iterable[WeighedLine]) -> None:
         for line in lines:
-            weight = sum(map(self.weights.__getitem__, line.branches))
-            line.worth = weight * (_MENTION_WEIGHT if line.kind else 1)
+            line.worth = line.weight * sum(map(self.weights.__getitem__, line.branches))
 
     def of_definition(self, symbol: Symbol | None, lines: Iterable[WeighedLine]) -> float:
         """Highest for one that the pattern names, then for many and rare branches."""
-        counts: dict[Branch, float] = {}
+        counts: dict[Branch, float] = defaultdict(float)
         for line in lines:
             for branch in line.branches:
-                counts[branch] = counts.get(branch, 0) + (_MENTION_WEIGHT if line.kind else 1)
-        name, size = (
-            (symbol.name.lower(), symbol.end_line - symbol.start_line) if symbol else ("", 0)
-        )
+                counts[branch] += line.weight
+        name = symbol.name.lower() if symbol else ""
+        size = symbol.end_line - symbol.start_line if symbol else 0
         # A very long function holds many branches without being about any of them.
         length = max(1.0, math.sqrt(size / _USUAL_LINES))
         named, score = self.names.get(name), 0.0
         for branch, count in counts.items():
-            is_alike = (
-                not named and branch.literals and all(map(name.__contains__, branch.literals))
-            )
-            score += self.weights[branch] * (saturation(count, length) + bool(is_alike))
+            is_in_name = bool(branch.literals) and all(text in name for text in branch.literals)
+            score += self.weights[branch] * (saturation(count, length) + (is_in_name and not named))
         if named:
             return score + 3 * self.weights[named] + max(self.weights.values())
         return score if symbol and symbol.kind in CALLABLE_KINDS else score * DATA_WEIGHT

@@ -4,20 +4,21 @@ import math
 import re
 from bisect import bisect_left
 from collections.abc import Sequence
+from dataclasses import dataclass
 from heapq import nlargest
 from itertools import compress, zip_longest
-from typing import NamedTuple
 
 from ...engine.base import TermLines
 from ...symbols.document import Document
 from ...symbols.outline import CALLABLE_KINDS, Entry
-from .files import HEADING, FileScorer, term_score
+from .files import HEADING, FileScorer, line_worths, term_score
 from .matches import DATA_WEIGHT
 from .terms import words
 
 _USUAL_LINES = 30  # of a definition
 _REACH = 12  # of a passage, on each side of its best line
 _ANCHORS = 8
+_BEST_LINES = 6  # of a passage
 # A passage's words add up to 1, and its name up to 2.
 _LINE_WEIGHT = 0.4
 _FRAME_WEIGHT = 1.0
@@ -27,10 +28,20 @@ _HEADING = re.compile(HEADING, re.ASCII)
 _NAME = re.compile(r"\w+")
 
 
-class Passage(NamedTuple):
-    score: float
+@dataclass(eq=False, slots=True)
+class Passage:
+    document: Document
     lines: range  # with the comment above a definition
     entry: Entry | None
+    own_score: float  # within its file
+    # The rest is set once it is chosen.
+    best_lines: Sequence[int] = ()
+    file_score: float = 0.0
+    score: float = 0.0  # as a hit
+
+    @property
+    def start_line(self) -> int:
+        return self.entry.start_line if self.entry else self.lines.start
 
 
 class FilePassages:
@@ -40,16 +51,14 @@ class FilePassages:
         self._shares = _local_shares(scorer.shares, lines)
         named = self._query.lines_named_in(document.path)
         self._frames = [line for line in named if 0 < line <= document.line_count]
-        self._worth = dict.fromkeys(self._frames, 2.0)  # of each line that has a term
-        for share, numbers in zip(self._shares, lines, strict=True):
-            for number in set(numbers):
-                self._worth[number] = self._worth.get(number, 0.0) + share
+        # Of each line that has a term or is a frame.
+        self._worth = line_worths([(2.0, self._frames), *zip(self._shares, lines, strict=True)])
         self._numbers = sorted(self._worth)
         self.anchors = self._anchors()  # a large file is parsed only around these lines
 
-    def best(self, entries: Sequence[Entry], most: int) -> list[Passage]:
+    def best(self, most: int) -> list[Passage]:
         """At least one, best first. None overlaps another."""
-        entries = [entry for entry in entries if entry.is_outlined]
+        entries = [entry for entry in self.document.outline.entries if entry.is_outlined]
         # Outer definitions come first, so the innermost around each frame is the one that stays.
         in_frames = {line: it for it in entries for line in self._frames if line in _span(it)}
         found = []
@@ -62,24 +71,24 @@ class FilePassages:
                 if entry.kind not in CALLABLE_KINDS and entry.name not in self._query.by_name:
                     score *= DATA_WEIGHT
                 score += _FRAME_WEIGHT * (entry in in_frames.values())
-                found.append(Passage(score, lines, entry))
+                found.append(Passage(self.document, lines, entry, score))
         share = _LOOSE_SHARE if entries else 1.0
         for line in [it for it in self.anchors if not any(it in each.lines for each in found)]:
             lines = self._paragraph(line)
             score = self._score(lines) + self._heading_score(line)
             score += _FRAME_WEIGHT * (line in self._frames)
-            found.append(Passage(share * score, lines, None))
+            found.append(Passage(self.document, lines, None, share * score))
         chosen: list[Passage] = []
-        for passage in sorted(found, key=lambda it: (-it.score, len(it.lines), it.lines.start)):
+        for passage in sorted(found, key=lambda it: (-it.own_score, len(it.lines), it.lines.start)):
             lines = passage.lines
-            if all(lines.stop <= it.lines.start or it.lines.stop <= lines.start for it in chosen):
+            apart = (lines.stop <= it.lines.start or it.lines.stop <= lines.start for it in chosen)
+            if len(chosen) < most and all(apart):
+                own = self._within(lines)
+                passage.best_lines = nlargest(_BEST_LINES, own, key=self._worth.__getitem__)
                 chosen.append(passage)
         # If only its path has a term, its start stands for it.
         start_lines = min(max(self.document.line_count, 1), _REACH)
-        return chosen[:most] or [Passage(0.0, range(1, 1 + start_lines), None)]
-
-    def best_lines(self, passage: Passage, most: int) -> list[int]:
-        return nlargest(most, self._within(passage.lines), key=self._worth.__getitem__)
+        return chosen or [Passage(self.document, range(1, 1 + start_lines), None, 0.0)]
 
     def _anchors(self) -> list[int]:
         """The most promising lines, no two of them close together."""

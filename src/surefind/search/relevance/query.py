@@ -1,9 +1,9 @@
 """From a few words, a question or a bug report to the terms that are counted."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator
 from functools import lru_cache
+from heapq import nlargest
 from itertools import chain, pairwise
 from typing import Literal, NamedTuple
 
@@ -125,25 +125,23 @@ def _word_terms(text: str, most: int) -> list[QueryTerm]:
     """Of too many words, those that are repeated most, and then the first."""
     every = words(_CHINESE_STOP_WORDS.sub(" ", text))
     every = [word for word in every if len(word) > 1 or not word.isascii()]
-    kept = [word for word in every if word not in _STOP_WORDS] or every
-    chosen = {root for root, _ in Counter(map(stem, kept)).most_common(most)}
-    forms: dict[str, set[str]] = {}
-    written: dict[str, str] = {}
-    for word in kept:
-        if (root := stem(word)) in chosen:
-            written.setdefault(root, word)
-            forms.setdefault(root, set()).update((word,), _forms(root))
+    written: dict[str, list[str]] = {}  # by stem
+    for word in [word for word in every if word not in _STOP_WORDS] or every:
+        written.setdefault(stem(word), []).append(word)
+    chosen = nlargest(most, written, key=lambda root: len(written[root]))
+    forms = {root: {*own, *_forms(root)} for root, own in written.items() if root in chosen}
     # Code often joins what a sentence keeps apart: `web socket` also finds `websockets`.
     for first, second in pairwise(every):
         if _STOP_WORDS.isdisjoint((first, second)) and (first + second).isascii():
             joined = {first + second, f"{first}{second}s", first + second.removesuffix("s")}
-            for root in chosen.intersection((stem(first), stem(second))):
+            for root in forms.keys() & (stem(first), stem(second)):
                 forms[root] |= joined
     return [
         QueryTerm("word", word, Term(words=tuple(sorted(forms[root]))))
         if word.isascii()
         else QueryTerm("word", word, Term(literals=tuple({word, word.title(), word.upper()})))
-        for root, word in written.items()
+        for root, (word, *_) in written.items()
+        if root in forms
     ]
 
 
