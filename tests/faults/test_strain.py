@@ -26,7 +26,6 @@ from surefind.service.pool import Pool
 from surefind.symbols import document, documents
 from surefind.symbols.store import STORE
 from surefind.symbols.worker import Source
-from surefind.symbols.worker_client import key_of
 
 
 @contextmanager
@@ -221,7 +220,7 @@ def test_a_large_parse_is_kept_and_holds_no_small_one_up(tmp_path):
     large = "".join(f"def f{n}():\n    return {n}\n" for n in range(12_000))
     write(tmp_path, {"warm.py": large, "large.py": large, "small.py": "def g(): pass\n"})
     outline(tmp_path / "warm.py")
-    key = key_of(Source(b"large.py", (tmp_path / "large.py").read_bytes()))
+    key = hash(Source(b"large.py", (tmp_path / "large.py").read_bytes()))
     assert not STORE.has(key)
     with suspended(documents.LARGE_WORKER.pid):
         with pytest.raises(NotParsedError, match="time"):

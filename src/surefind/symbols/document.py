@@ -15,7 +15,7 @@ from ..system.stamps import Stamp, stamp_at, stamp_of
 from .facts import QUERIES, WITH_IMPORTS, Facts
 from .languages import language_of, needs_first_line
 from .outline import Block, Entry, Outline, in_file_order, packed
-from .store import Parsed
+from .store import UNPARSED, Parsed
 
 try:
     from .._kernel import line_starts
@@ -31,8 +31,6 @@ CHANGED = "the file changed during the search"
 
 _UTF16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 _decode_outline = msgspec.msgpack.Decoder(Outline).decode
-
-Section = tuple[int, bytes]  # the first line of a parsed part, and its encoded `Outline`
 
 
 class Document:
@@ -50,9 +48,9 @@ class Document:
         self.stamp: Stamp | None = None
         self.is_pinned = False
         self.is_garbled = False  # some line that it has given is not UTF-8
-        self.parsed: Parsed | None = None
+        self.parsed = UNPARSED
         self.facts: Facts | None = None  # given by `Documents.read_facts`
-        self._sections: list[Section] = []
+        self._encoded: list[bytes] = []
         self._text = b"" if failure else None
         self._starts: Sequence[int] | None = None
         self._outline: Outline | None = None
@@ -124,17 +122,17 @@ class Document:
     def discard(self) -> None:
         """Give up a version that is not the one which the search saw."""
         self.stamp, self.failure, self._text, self._starts = None, CHANGED, b"", None
-        self.set_outline(None, [])
+        self.set_outline(UNPARSED, [])
 
-    def set_outline(self, parsed: Parsed | None, sections: list[Section]) -> None:
-        self.parsed, self._sections, self._outline = parsed, sections, None
+    def set_outline(self, parsed: Parsed, encoded: list[bytes]) -> None:
+        """`encoded` has the `Outline` of each part."""
+        self.parsed, self._encoded, self._outline = parsed, encoded, None
 
     @property
     def outline(self) -> Outline:
         """Empty until `Documents.parse` has given it one. Of C, it may cover only some lines."""
         if self._outline is None:
-            sections, is_whole = self._sections, self.parsed and self.parsed.is_whole
-            self._outline = _decode_outline(sections[0][1]) if is_whole else _joined(sections)
+            self._outline = _joined(self.parsed, self._encoded)
         return self._outline
 
     def secrets(self, first: int, last: int) -> list[int]:
@@ -147,7 +145,7 @@ class Document:
 
     def entries_named(self, names: frozenset[str]) -> list[Entry]:
         """An outline that lacks the names' bytes is not even decoded."""
-        for _, encoded in self._sections:
+        for encoded in self._encoded:
             if any(map(encoded.__contains__, map(str.encode, names))):
                 return [entry for entry in self.outline.entries if entry.name in names]
         return []
@@ -168,18 +166,21 @@ class Document:
             data, self.failure = b"", self.failure or CHANGED
         elif stamp != self.stamp:
             self.stamp = stamp
-            self.set_outline(None, [])
+            self.set_outline(UNPARSED, [])
         if data.startswith(_UTF16_MARKS):
             return data.decode("utf-16", "replace").encode()
         return data.removeprefix(codecs.BOM_UTF8)
 
 
-def _joined(sections: list[Section]) -> Outline:
-    """Sections can overlap."""
+def _joined(parsed: Parsed, outlines: list[bytes]) -> Outline:
+    """The parts can overlap."""
+    if parsed.is_whole:
+        return _decode_outline(outlines[0])
     entries: dict[tuple[str, str, int], Entry] = {}
     blocks: set[Block] = set()
     line_kinds = bytearray()
-    for first, encoded in sorted(sections):
+    firsts = (lines.start for lines, _ in parsed.parts)
+    for first, encoded in sorted(zip(firsts, outlines, strict=True)):
         part = _decode_outline(encoded)
         entries |= {(it.qualified_name, it.kind, it.name_line): it for it in part.entries}
         blocks.update(part.blocks())

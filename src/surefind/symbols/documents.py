@@ -7,7 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import msgspec
 
@@ -18,9 +18,9 @@ from ..system.stamps import Stamp, is_settled
 from .document import MAX_PARSED_BYTES, MAX_READ_BYTES, Document
 from .facts import QUERIES, Facts
 from .outline import OUT_OF_TIME
-from .store import STORE, Parsed, Part
+from .store import STORE, UNPARSED, Parsed
 from .worker import Source
-from .worker_client import ParserWorker, key_of
+from .worker_client import ParserWorker
 
 try:
     from .._kernel import c_sections
@@ -45,6 +45,7 @@ _SECTIONED_BYTES = 2048  # and so is a smaller file than this
 _HELD_BYTES = 8 << 20  # past this, a request frees the text of each file that it has parsed
 _FACTS_BYTES = 512 << 10  # a larger file is generated, and would hold the worker for a second
 
+_ALL_LINES = range(1, sys.maxsize)
 _decode_facts = msgspec.msgpack.Decoder(Facts).decode
 _SYSTEM_CALL = re.compile(r"(compat_)?sys_(\w+)")
 _OPERATOR = re.compile(r"operator\W")
@@ -100,7 +101,7 @@ class Documents(dict[str, Document]):
         """As `recall`, but it takes no look at a file of which the store has too little."""
         if path not in self:
             absolute = self.absolute(path)
-            if not (STORE.has(absolute) and _meets(STORE.parsed(absolute), need)):
+            if not (STORE.has(absolute) and _meets(STORE.get(absolute) or UNPARSED, need)):
                 return False
         return recall(self[path], need)
 
@@ -137,7 +138,7 @@ class Documents(dict[str, Document]):
         large: list[_Job] = []
         send_at = allowance.bytes_left - _BATCH_BYTES
         for document, need in needs:
-            if (document.parsed and document.parsed.is_whole) or recall(document, need):
+            if recall(document, need):
                 continue
             job = self._job(document, need, budget, allowance)
             if isinstance(job, str):
@@ -173,12 +174,12 @@ class Documents(dict[str, Document]):
             has_query = document.language and document.language.name in QUERIES
             if has_query and not document.facts and document.size <= _FACTS_BYTES:
                 source = Source(document.name, text := document.text, for_facts=True)
-                if not STORE.has(key_of(source)):
+                if not STORE.has(hash(source)):
                     if allowance.bytes_left <= 0 or len(text) > allowance.file_bytes:
                         continue
                     allowance.bytes_left -= len(text) + _OVERHEAD_BYTES
                     if shorter:
-                        source.text = shorter()
+                        source = source._replace(text=shorter())
                 sources[document] = source
         replies = worker.parse([*sources.values()], budget)
         for document, reply in zip(sources, replies, strict=True):
@@ -201,11 +202,12 @@ class Documents(dict[str, Document]):
         if document.failure:
             return document.failure
         job = _plan(document, need)
-        self._held_bytes += 0 if was_read else len(text)
-        if not was_read and self._held_bytes > _HELD_BYTES and self._is_settled(document):
-            document.release()
+        if not was_read:
+            self._held_bytes += len(text)
+            if self._held_bytes > _HELD_BYTES and is_settled(document.stamp, self._started_ns):
+                document.release()
         allowance.bytes_left -= _OVERHEAD_BYTES + len(text) // _READ_RATIO
-        sizes = [len(source.text) for source in job.sources if not STORE.has(key_of(source))]
+        sizes = [len(source.text) for source in job.sources if not STORE.has(hash(source))]
         if sum(sizes) > allowance.file_bytes:
             return _too_large(allowance.file_bytes)
         allowance.bytes_left -= sum(sizes) + _OVERHEAD_BYTES * len(sizes)
@@ -215,19 +217,15 @@ class Documents(dict[str, Document]):
         self, jobs: list[_Job], worker: ParserWorker, budget: Budget
     ) -> Iterator[tuple[Document, str]]:
         sources = [source for job in jobs for source in job.sources]
-        replies = dict(zip(map(key_of, sources), worker.parse(sources, budget), strict=True))
+        replies = dict(zip(map(hash, sources), worker.parse(sources, budget), strict=True))
         for document, parsed, _ in jobs:
-            own = [replies.get(part.key) or STORE.reply(part.key) for part in parsed.parts]
+            own: list[Any] = [replies.get(key) or STORE.get(key) for _, key in parsed.parts]
             if failure := next((it or OVER_LIMIT for it in own if not isinstance(it, bytes)), ""):
                 yield document, failure
                 continue
-            _set_outline(document, parsed, own)
-            if self._is_settled(document):
+            document.set_outline(parsed, own)
+            if is_settled(document.stamp, self._started_ns):
                 STORE.put(document.absolute, parsed)
-
-    def _is_settled(self, document: Document) -> bool:
-        """Whether any further write is sure to change its stamp."""
-        return is_settled(document.stamp, self._started_ns)
 
 
 def written_forms(name: str) -> list[str]:
@@ -244,25 +242,19 @@ def written_forms(name: str) -> list[str]:
 
 def recall(document: Document, need: Need) -> bool:
     """Gives the document what the store has of its version. True if that meets the need."""
-    if not document.parsed and not document.failure:
-        parsed = STORE.parsed(document.absolute)
+    if document.parsed is UNPARSED and not document.failure:
+        parsed = STORE.get(document.absolute)
         if parsed and parsed.stamp == document.current_stamp():
-            _set_outline(document, parsed, [STORE.reply(part.key) for part in parsed.parts])
+            encoded = [STORE.get(key) for _, key in parsed.parts]
+            if all(isinstance(it, bytes) for it in encoded):  # the store may have dropped a part
+                document.set_outline(parsed, encoded)
     return _meets(document.parsed, need)
 
 
-def _meets(parsed: Parsed | None, need: Need) -> bool:
-    if not parsed or parsed.is_whole or need == WHOLE:
-        return bool(parsed and parsed.is_whole)
+def _meets(parsed: Parsed, need: Need) -> bool:
+    if parsed.is_whole or need == WHOLE:
+        return parsed.is_whole
     return need.names <= parsed.names and all(map(parsed.has_line, need.lines))
-
-
-def _set_outline(document: Document, parsed: Parsed, replies: list[bytes | str | None]) -> None:
-    """Does nothing if the store has dropped a part."""
-    parts = zip(parsed.parts, replies, strict=True)
-    sections = [(part.first_line, reply) for part, reply in parts if isinstance(reply, bytes)]
-    if len(sections) == len(replies):
-        document.set_outline(parsed, sections)
 
 
 def _plan(document: Document, need: Need) -> _Job:
@@ -273,15 +265,14 @@ def _plan(document: Document, need: Need) -> _Job:
         sections = c_sections(text, need.lines, forms)
     if sections is None or len(sections) * _BYTES_PER_SECTION >= len(text):
         source = Source(name, text)
-        whole = Parsed(document.stamp, (Part(1, sys.maxsize, key_of(source)),), is_whole=True)
+        whole = Parsed(document.stamp, ((_ALL_LINES, hash(source)),), is_whole=True)
         return _Job(document, whole, [source])
-    known = document.parsed or Parsed(document.stamp)
-    parts, sources = list(known.parts), []
+    parts, sources = list(document.parsed.parts), []
     for start, end, first, last in sections:
-        if not known.has_line(first):
+        if not document.parsed.has_line(first):
             sources.append(Source(name, text[start:end], first - 1))
-            parts.append(Part(first, last, key_of(sources[-1])))
-    parsed = Parsed(document.stamp, tuple(parts), names=known.names | need.names)
+            parts.append((range(first, last + 1), hash(sources[-1])))
+    parsed = Parsed(document.stamp, tuple(parts), names=document.parsed.names | need.names)
     return _Job(document, parsed, sources)
 
 

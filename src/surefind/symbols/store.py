@@ -1,6 +1,7 @@
 """What the parser has said, kept by content, so that equal files share one parse."""
 
 from collections import OrderedDict
+from typing import Any
 
 import msgspec
 
@@ -10,11 +11,7 @@ from ..system.stamps import Stamp
 _CAPACITY_BYTES = 8 << 20
 _ITEM_BYTES = 250  # what Python takes for an item, beside its text
 
-
-class Part(msgspec.Struct, frozen=True, gc=False):
-    first_line: int
-    last_line: int
-    key: int  # of the text that was parsed
+Part = tuple[range, int]  # some lines, and the key of their text
 
 
 class Parsed(msgspec.Struct, frozen=True, gc=False):
@@ -26,11 +23,17 @@ class Parsed(msgspec.Struct, frozen=True, gc=False):
     names: frozenset[str] = frozenset()  # every definition of these is in a part
 
     def has_line(self, line: int) -> bool:
-        return any(part.first_line <= line <= part.last_line for part in self.parts)
+        return any(line in lines for lines, _ in self.parts)
+
+
+UNPARSED = Parsed(None)
 
 
 class Store:
-    """The least recently used item goes first. Thread-safe."""
+    """Has a `Parsed` under a file's absolute path, and the worker's reply under a text's key.
+
+    The least recently used item goes first. Thread-safe.
+    """
 
     def __init__(self) -> None:
         self.capacity = _CAPACITY_BYTES
@@ -38,13 +41,6 @@ class Store:
         self._guard = Guard()
         self._items: OrderedDict[str | int, Parsed | bytes | str] = OrderedDict()
         self.has = self._items.__contains__
-
-    def parsed(self, absolute: str) -> Parsed | None:
-        return self._get(absolute)  # type: ignore[return-value]
-
-    def reply(self, key: int) -> bytes | str | None:
-        """The encoded outline of a text, or the reason that it has none."""
-        return self._get(key)  # type: ignore[return-value]
 
     def put(self, key: str | int, item: Parsed | bytes | str) -> None:
         with self._guard.lock:
@@ -55,7 +51,7 @@ class Store:
             while self.size > self.capacity and len(self._items) > 1:
                 self.size -= _size(self._items.popitem(last=False)[1])
 
-    def _get(self, key: str | int) -> Parsed | bytes | str | None:
+    def get(self, key: str | int) -> Any:
         with self._guard.lock:
             if (item := self._items.get(key)) is not None:
                 self._items.move_to_end(key)

@@ -5,6 +5,7 @@ worker. Each reply goes into the store even if nobody waits for it any more, and
 of a text that hangs the worker or ends it twice. What the store has is not sent again.
 """
 
+import marshal
 import os
 import sys
 import threading
@@ -14,14 +15,12 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import IO, TYPE_CHECKING
 
-import msgspec
-
 from ..cancel import Budget
 from ..system.forking import around_fork
 from ..system.processes import TIMED_OUT, ignore_broken_pipes, start_python
 from .outline import OUT_OF_TIME
 from .store import Store
-from .worker import Reply, Source, receive, send
+from .worker import Reply, Source, send
 
 if TYPE_CHECKING:
     from subprocess import Popen
@@ -37,9 +36,9 @@ _MAIN = f"import sys; sys.path[:] = sys.argv[1:]; from {__package__}.worker impo
 
 
 class _Batch:
-    def __init__(self, sources: dict[int, Source]) -> None:
-        self.wanted = sources  # by key; none once nobody waits
-        self.replies: dict[int, Reply] = {}
+    def __init__(self, sources: Sequence[Source]) -> None:
+        self.wanted = sources  # none once nobody waits
+        self.replies: dict[Source, Reply] = {}
         self.unfinished = threading.Lock()  # unlike an Event, it is safe to interrupt
         self.unfinished.acquire()
 
@@ -62,8 +61,7 @@ class ParserWorker:
 
     def parse(self, sources: Sequence[Source], budget: Budget) -> list[Reply]:
         """One reply for each source, in one round trip."""
-        keys = list(map(key_of, sources))
-        batch = _Batch(dict(zip(keys, sources, strict=True)))
+        batch = _Batch(sources)
         try:
             if self._unanswered(batch) and not budget.is_spent():
                 self._queue.put(batch)
@@ -73,13 +71,13 @@ class ParserWorker:
         except RuntimeError as error:  # no thread can be started
             return [f"the parser cannot be started ({error})"] * len(sources)
         finally:
-            batch.wanted = {}
-        return [batch.replies.get(key, OUT_OF_TIME) for key in keys]
+            batch.wanted = ()
+        return [batch.replies.get(source, OUT_OF_TIME) for source in sources]
 
     def start(self, sources: Sequence[Source]) -> None:
         """Their replies go to the store."""
         if sources:
-            self._queue.put(_Batch({key_of(source): source for source in sources}))
+            self._queue.put(_Batch(sources))
             with suppress(RuntimeError):  # `parse` will report it
                 self._supervise()
 
@@ -87,9 +85,8 @@ class ParserWorker:
         self._owner = os.getpid()
         self._queue: SimpleQueue[_Batch] = SimpleQueue()
         self._serving = threading.Lock()  # held by the thread that talks to the worker
-        self._has_stalled = False
         self._process: Popen[bytes] | None = None
-        self._reply_due: float | None = None
+        self._reply_due = 0.0  # while the worker has work, the time after which it has stalled
 
     def _after_fork(self) -> None:
         """The worker stays the parent's, and must see its input close when the parent ends."""
@@ -103,9 +100,7 @@ class ParserWorker:
     def _supervise(self) -> None:
         if not self._serving.locked():
             threading.Thread(target=self._serve, name="surefind-parser", daemon=True).start()
-        process, due = self._process, self._reply_due
-        if process and due and time.monotonic() > due:
-            self._has_stalled = True
+        if (process := self._process) and 0 < self._reply_due < time.monotonic():
             process.kill()
 
     def _serve(self) -> None:
@@ -118,6 +113,7 @@ class ParserWorker:
                         try:
                             self._answer(batch)
                         finally:
+                            self._reply_due = 0.0
                             batch.unfinished.release()
             finally:
                 self._stop()
@@ -131,59 +127,56 @@ class ParserWorker:
             if not (process := self._running()):
                 batch.replies.update(dict.fromkeys(left, self._start_failure[1]))
                 return
-            if (last := self._exchange(process, batch, left)) is None:
+            if not (last := self._exchange(process, batch, left)):
                 return
-            has_timed_out = self._stop() == TIMED_OUT and not self._has_stalled
+            has_stalled = time.monotonic() > self._reply_due
+            has_timed_out = self._stop() == TIMED_OUT and not has_stalled
             # Something else may have killed or stopped the worker, so a text gets a second try.
             if has_timed_out or last in suspects:
-                how = "hung" if has_timed_out or self._has_stalled else "crashed"
+                how = "hung" if has_timed_out or has_stalled else "crashed"
                 batch.replies[last] = f"the parser {how}"
                 if not self._low_priority:  # which may only have been starved
-                    self._store.put(last, batch.replies[last])
+                    self._store.put(hash(last), batch.replies[last])
             suspects.add(last)
 
     def _exchange(
-        self, process: "Popen[bytes]", batch: _Batch, sources: dict[int, Source]
-    ) -> int | None:
-        """Returns the key of the source at which the worker ended, if it did."""
+        self, process: "Popen[bytes]", batch: _Batch, left: list[Source]
+    ) -> Source | None:
+        """Returns the source at which the worker ended, if it did."""
         requests, replies, _ = _pipes(process)
         try:
-            for at, (key, source) in enumerate(sources.items()):
+            for source in left:
                 self._reply_due = time.monotonic() + _STALL_FACTOR * source.cpu_seconds
-                if not at:
-                    send(requests, (self._low_priority, [*sources.values()]))
-                reply = batch.replies[key] = msgspec.msgpack.decode(receive(replies))
-                self._store.put(key, reply)
-        except (OSError, EOFError, msgspec.DecodeError):
-            return key
-        finally:
-            self._reply_due = None
+                if source is left[0]:
+                    send(requests, (self._low_priority, [tuple(each) for each in left]))
+                reply = batch.replies[source] = marshal.load(replies)
+                self._store.put(hash(source), reply)
+        except (OSError, EOFError, ValueError):
+            return source
         return None
 
-    def _unanswered(self, batch: _Batch) -> dict[int, Source]:
-        """The sources that are left once the store has given its replies."""
-        batch.replies.update({key: it for key in batch.wanted if (it := self._store.reply(key))})
-        return {key: source for key, source in batch.wanted.items() if key not in batch.replies}
+    def _unanswered(self, batch: _Batch) -> list[Source]:
+        """The sources that are left once the store has given its replies, each of them once."""
+        batch.replies |= {it: known for it in batch.wanted if (known := self._store.get(hash(it)))}
+        return [source for source in dict.fromkeys(batch.wanted) if source not in batch.replies]
 
     def _running(self) -> "Popen[bytes] | None":
         if self._process or time.monotonic() < self._start_failure[0]:
             return self._process
         paths = [*filter(os.path.isabs, map(str, sys.path)), _PACKAGES]
-        self._has_stalled = False
+        self._reply_due = time.monotonic() + _START_SECONDS
         try:
             self._process = start_python(["-c", _MAIN, *paths], low_priority=self._low_priority)
-            self._reply_due = time.monotonic() + _START_SECONDS
             _, replies, errors = _pipes(self._process)
             try:
-                receive(replies)
+                marshal.load(replies)
             except EOFError:
                 last_line = errors.read().decode(errors="replace").strip().rpartition("\n")[2]
                 raise ChildProcessError(last_line or "it ended at once") from None
-        except OSError as error:
+        except (OSError, ValueError) as error:
             self._stop()
             until = time.monotonic() + _RETRY_START_SECONDS
             self._start_failure = until, f"the parser cannot be started ({error})"
-        self._reply_due = None
         return self._process
 
     def _stop(self) -> int | None:
@@ -201,10 +194,6 @@ class ParserWorker:
 def _pipes(process: "Popen[bytes]") -> tuple[IO[bytes], IO[bytes], IO[bytes]]:
     assert process.stdin and process.stdout and process.stderr
     return process.stdin, process.stdout, process.stderr
-
-
-def key_of(source: Source) -> int:
-    return hash((source.name, source.text, source.lines_above, source.for_facts))
 
 
 def _wait(budget: Budget) -> float:

@@ -5,8 +5,9 @@ soon as it is parsed, so the first one without an answer is the one that ended i
 """
 
 import gc
+import marshal
 import sys
-from typing import IO
+from typing import IO, Any, NamedTuple
 
 import msgspec
 
@@ -17,8 +18,8 @@ _MAX_MEMORY_BYTES = 512 << 20
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000  # a parse makes many objects, and next to no cycles
 
 
-class Source(msgspec.Struct, array_like=True):
-    """A file's text, or a part of it that can be parsed alone."""
+class Source(NamedTuple):
+    """A file's text, or a part of it that can be parsed alone. Its hash is its key in the store."""
 
     name: bytes  # the file's name, which chooses the language
     text: bytes
@@ -36,17 +37,9 @@ _Request = tuple[bool, list[Source]]  # with whether it is parsed ahead of any s
 Reply = bytes | str
 
 
-def send(pipe: IO[bytes], message: object) -> None:
-    data = msgspec.msgpack.encode(message)
-    pipe.write(len(data).to_bytes(4) + data)
+def send(pipe: IO[bytes], message: Any) -> None:
+    marshal.dump(message, pipe)
     pipe.flush()
-
-
-def receive(pipe: IO[bytes]) -> bytes:
-    size = int.from_bytes(pipe.read(4))
-    if not size or len(data := pipe.read(size)) < size:
-        raise EOFError
-    return data
 
 
 def main() -> None:
@@ -75,10 +68,11 @@ def main() -> None:
     send(sys.stdout.buffer, "ready")
     while True:
         try:
-            is_ahead, batch = msgspec.msgpack.decode(receive(sys.stdin.buffer), type=_Request)
+            # Whether the batch is parsed ahead of any search, and its sources.
+            is_ahead, batch = marshal.load(sys.stdin.buffer)
         except EOFError:
             return
-        for source in batch:
+        for source in map(Source._make, batch):
             limit_time(source.cpu_seconds)
             send(sys.stdout.buffer, reply_to(source, is_ahead))
         limit_time(0)
