@@ -107,4 +107,6 @@ class Nesting:
 def _owns(outer: Entry | None, inner: Entry, *, is_assigned: bool) -> bool:
     if not outer or outer.role is Role.LABEL:
         return outer is not None and inner.role is Role.LABEL
+    if outer.kind == "typedef":  # it names the struct that has no name of its own
+        return inner.kind == "field"
     return not (is_assigned and outer.kind in CALLABLE_KINDS)

@@ -58,7 +58,8 @@ Refined = Iterator[Declaration]
 class Pattern:
     """One pattern of a query, with its `#set!` settings."""
 
-    def __init__(self, settings: dict[str, str | None], captures: Captures) -> None:
+    def __init__(self, query: tree_sitter.Query, index: int, *captures: str) -> None:
+        settings = query.pattern_settings(index)
         self._templates = {k: text for k in ("name", "owner", "title") if (text := settings.get(k))}
         self.capture = next(name for name in captures if name not in _PARTS and name[0] != "_")
         self.kind, _, role = self.capture.partition(".")
@@ -113,7 +114,7 @@ def _source(name: str) -> str:
     return _source(inherited[1]) + source if inherited else source
 
 
-_PATTERNS: dict[str, dict[int, Pattern]] = {}  # by the grammar and the place in its query
+_pattern_of = cache(Pattern)  # only a match tells which captures a pattern has
 
 
 def matches_of(grammar: str, root: Node) -> tuple[list[tuple[Node, Pattern, Captures]], Captures]:
@@ -122,11 +123,9 @@ def matches_of(grammar: str, root: Node) -> tuple[list[tuple[Node, Pattern, Capt
     Outer nodes come first, and one node's matches are in the query's order.
     """
     query = query_of(grammar, grammar.partition(":")[0])
-    patterns = _PATTERNS.setdefault(grammar, {})
     matches, marks = [], defaultdict[str, list[Node]](list)
     for index, captures in sorted(tree_sitter.QueryCursor(query).matches(root), key=itemgetter(0)):
-        if not (pattern := patterns.get(index)):
-            pattern = patterns[index] = Pattern(query.pattern_settings(index), captures)
+        pattern = _pattern_of(query, index, *captures)
         if pattern.kind in _MARKS:
             marks[pattern.kind] += captures[pattern.kind]
         else:
@@ -140,8 +139,6 @@ def text_of(node: Node | None) -> str:
 
 def name_of(node: Node) -> str:
     text = text_of(node)
-    if text.isidentifier():
-        return text
     escaped = _ESCAPED.fullmatch(text.removeprefix(":") if node.type in _SYMBOLS else text)
     return escaped[2] if escaped else text
 

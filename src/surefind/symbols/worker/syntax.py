@@ -147,8 +147,7 @@ class _Reader:
         end = (entry.end_line, 0) if is_mended else last.end_point
         has_owner, is_whole = bool(found.owner), bool(found.qualified_name)
         self._nesting.add(entry, start, has_owner=has_owner, is_whole=is_whole)
-        holds_nothing = role in (Role.MEMBER, Role.FIELD) or kind == "typedef"
-        if not (holds_nothing or _is_chained(found.node)):
+        if role not in (Role.MEMBER, Role.FIELD) and not _is_chained(found.node):
             self._nesting.open(start, end, entry)
 
 

@@ -1,6 +1,8 @@
 (comment) @comment
 
-((function_definition name: (_) @name) @function (#set! refine "shell.in_library"))
+; A library's functions are often called `library::name`.
+((function_definition name: (_) @name) @function (#match? @name "::") (#set! refine "names.last_part"))
+(function_definition name: (_) @name) @function
 ; `NAME=value command` only sets the environment of that command.
 (command (variable_assignment name: (_) @name) @ignore)
 ((variable_assignment name: (_) @name) @variable

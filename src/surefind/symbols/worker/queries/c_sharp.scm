@@ -23,7 +23,7 @@
 ((operator_declaration operator: _ @name !body) @function.signature (#set! name "operator {name}"))
 ([(operator_declaration operator: _ @name) (conversion_operator_declaration type: (_) @name)] @function
   (#set! name "operator {name}"))
-((lambda_expression) @callback (#set! refine "calls.argument"))
+((argument_list (argument (lambda_expression)) @callback) (#set! refine "calls.argument"))
 
 [(property_declaration name: (_) @name)
  (event_declaration name: (_) @name)

@@ -8,12 +8,12 @@
   (#any-of? @_word "doc" "typedoc" "spec" "impl" "deprecated" "tag"))
 
 ((call target: (identifier) @_word (arguments . (alias) @name)) @module
-  (#eq? @_word "defmodule") (#set! refine "names.dotted"))
+  (#eq? @_word "defmodule") (#set! refine "names.last_part"))
 ((call target: (identifier) @_word (arguments . (alias) @name)) @interface
-  (#eq? @_word "defprotocol") (#set! refine "names.dotted"))
+  (#eq? @_word "defprotocol") (#set! refine "names.last_part"))
 ; Many implementations share their protocol's name.
 ((call target: (identifier) @_word (arguments . (alias) @name)) @module.value
-  (#eq? @_word "defimpl") (#set! refine "names.dotted"))
+  (#eq? @_word "defimpl") (#set! refine "names.last_part"))
 ((call target: (identifier) @_word (arguments . (_) @base))
   (#any-of? @_word "use" "behaviour") (#set! in "module interface"))
 

@@ -6,7 +6,7 @@
 (method_declaration receiver: (_ (parameter_declaration type: (_) @owner)) name: (_) @name !body) @method.signature
 (method_declaration receiver: (_ (parameter_declaration type: (_) @owner)) name: (_) @name) @method
 ((method_elem name: (_) @name) @method.signature (#set! in "interface"))
-((func_literal) @callback (#set! refine "calls.argument"))
+((argument_list (func_literal) @callback) (#set! refine "calls.argument"))
 
 (type_spec name: (_) @name type: (struct_type)) @struct
 (type_spec name: (_) @name type: (interface_type)) @interface

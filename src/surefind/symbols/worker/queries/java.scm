@@ -13,7 +13,7 @@
 [(method_declaration name: (_) @name)
  (constructor_declaration name: (_) @name)
  (compact_constructor_declaration name: (_) @name)] @method
-((lambda_expression) @callback (#set! refine "calls.argument"))
+((argument_list (lambda_expression) @callback) (#set! refine "calls.argument"))
 
 (constant_declaration declarator: (_ name: (_) @name)) @constant
 ((field_declaration (modifiers) @_words declarator: (_ name: (_) @name)) @constant

@@ -3,7 +3,7 @@
   (#eq? @_callee "require"))
 
 ((function_declaration name: (_) @name) @function (#set! refine "names.indexed"))
-((function_definition) @callback (#set! refine "calls.argument"))
+((arguments (function_definition) @callback) (#set! refine "calls.argument"))
 ((function_definition) @local (#set! not-in "callable"))
 
 ((assignment_statement (variable_list . (_) @name) (expression_list . (function_definition))) @function

@@ -13,7 +13,7 @@
 
 (method_declaration name: (_) @name !body) @function.signature
 [(function_definition name: (_) @name) (method_declaration name: (_) @name)] @function
-([(anonymous_function) (arrow_function)] @callback (#set! refine "calls.argument"))
+((argument [(anonymous_function) (arrow_function)]) @callback (#set! refine "calls.argument"))
 
 (const_element . (name) @name) @constant
 ((function_call_expression function: (name) @_callee arguments: (arguments . (argument) @name)) @constant

@@ -8,7 +8,7 @@
 (function_item name: (_) @name) @function
 (function_signature_item name: (_) @name) @function.signature
 (macro_definition name: (_) @name) @macro
-((closure_expression) @callback (#set! refine "calls.argument"))
+((arguments (closure_expression) @callback) (#set! refine "calls.argument"))
 
 (struct_item name: (_) @name) @struct
 (union_item name: (_) @name) @union

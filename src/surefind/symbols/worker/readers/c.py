@@ -87,7 +87,7 @@ def _named(found: Declaration, name: Node | None) -> Refined:
         found.first = parent
     if name:
         found.name_node, found.name = name, text_of(name)
-        found.owner = found.owner or "::".join(filter(None, owners))
+        found.owner = "::".join(filter(None, owners))
         if name.type == "operator_cast":
             found.name = " ".join(found.name.rpartition("(")[0].split())
         yield found
@@ -112,16 +112,6 @@ def function(found: Declaration) -> Refined:
         yield from _named(found, name)
 
 
-def _typedef_around(member: Node) -> str:
-    """The name of a struct that has only its `typedef`'s."""
-    struct = member.parent.parent if member.parent else None
-    if not struct or struct.child_by_field_name("name") or not (around := struct.parent):
-        return ""
-    if around.type == "type_definition":
-        return text_of(_name_in(around.child_by_field_name("declarator"))[0])
-    return _typedef_around(around) if around.type == "field_declaration" else ""
-
-
 def declaration(found: Declaration) -> Refined:
     node, parts = found.node, found.node.children
     if parts[-1].is_missing:  # without its semicolon it is more likely a macro, or assembly
@@ -136,5 +126,5 @@ def declaration(found: Declaration) -> Refined:
         if (of := node.child_by_field_name("type")) and of.child_by_field_name("body"):
             found.first = found.name_node  # the lines of a type that it defines belong to that
     else:
-        found.kind, found.role, found.owner = "field", Role.FIELD, _typedef_around(node)
+        found.kind, found.role = "field", Role.FIELD
     yield from _named(found, name)

@@ -30,14 +30,9 @@ def block(found: Declaration) -> Refined:
 
 
 def argument(found: Declaration) -> Refined:
-    """For a function literal, which counts as the last argument after a string."""
+    """For an argument that is a function literal. It counts if it is the last after a string."""
     code, arguments = found.node, found.node.parent
-    if arguments and arguments.type == "argument":
-        code, arguments = arguments, arguments.parent
-    if not (arguments and arguments.type in ("arguments", "argument_list")):
-        return
-    string, call = parts_of(arguments)[0], arguments.parent
-    if not call or string == code:
+    if not (arguments and (call := arguments.parent)):
         return
     if (after := code.next_named_sibling) and after.start_point[0] < after.end_point[0]:
         return  # a middleware before the handler; a short argument is a timeout or the like
@@ -45,7 +40,7 @@ def argument(found: Declaration) -> Refined:
     # In `it.each(rows)("name", ...)`, the rows are no part of the callee's name.
     callee = callee.partition("(")[0] if callee.endswith(")") else callee
     # A call in a chain starts with the whole chain, so its arguments give the range.
-    found = replace(found, name_node=string, first=arguments, last=arguments)
+    found = replace(found, name_node=parts_of(arguments)[0], first=arguments, last=arguments)
     yield from _labelled(found, callee.strip(), code, only_known=False)
 
 

@@ -1,7 +1,6 @@
 """CSS, SCSS and Less. Braces and semicolons give all their structure, so they need no grammar."""
 
 import re
-from itertools import chain
 
 from ...languages import Language
 from ...languages.rules import DOUBLE_QUOTED, SINGLE_QUOTED, SLASH_COMMENT, STAR_COMMENT
@@ -24,11 +23,11 @@ _SELECTOR_COMMA = r" ?, ?(?![^(]*\)|$)"
 _VARIABLE = r"(?:--|\$|@)[\w-]+(?= ?:)"
 
 
-def _block(head: str, line: int, outer: Entry | None) -> list[Entry]:
+def _block(head: str, line: int, end: int, outer: Entry | None) -> list[Entry]:
     """A rule is named by its first selector. A search by name also finds the others."""
     if named_block := re.match(_NAMED_BLOCK, head):
         word, name = named_block.groups()
-        return [Entry(name, name, word.rpartition("-")[2], line, line, line)]
+        return [Entry(name, name, word.rpartition("-")[2], line, end, line)]
     is_selector = not head.startswith("@") and not head.endswith(":")
     if (outer and outer.kind == "keyframes") or not (is_selector or re.match(_GROUPING_RULE, head)):
         return []
@@ -38,12 +37,13 @@ def _block(head: str, line: int, outer: Entry | None) -> list[Entry]:
         qualified = outer.qualified_name + head[1:]
     elif outer:
         qualified = f"{outer.qualified_name[-LONGEST_NAME:]} {head}"
-    rule = Entry(name, qualified, "rule", line, line, line, Role.LABEL)
-    return [rule, *(Entry(each, each, "rule", line, line, line, Role.FIELD) for each in others)]
+    rule = Entry(name, qualified, "rule", line, end, line, Role.LABEL)
+    return [rule, *(Entry(each, each, "rule", line, end, line, Role.FIELD) for each in others)]
 
 
 def read(_language: Language, text: bytes, _path: str) -> Reading:
     scan = Scan(text, compile_regex(_TOKEN), kept=('"', "'", "u", "U", "#", "@", "\\"))
+    _, last_of_all = scan.lines_of(0, len(scan.code))  # where a block ends if it is never closed
     entries: list[Entry] = []
     blocks: list[tuple[list[Entry], Entry | None]] = []  # of each open one, and the innermost
     for statement in compile_regex(_STATEMENT).finditer(scan.code):
@@ -51,7 +51,7 @@ def read(_language: Language, text: bytes, _path: str) -> Reading:
         head, mark = " ".join(statement[1].split()), statement[2]
         outer = blocks[-1][1] if blocks else None
         if mark == "{":
-            opened = _block(head, first, outer) if head else []
+            opened = _block(head, first, last_of_all, outer) if head else []
             blocks.append((opened, opened[0] if opened else outer))
             entries += opened
         elif (variable := re.match(_VARIABLE, head)) and (not outer or head.startswith("--")):
@@ -60,7 +60,4 @@ def read(_language: Language, text: bytes, _path: str) -> Reading:
             entries.append(Entry(variable[0], variable[0], "variable", first, end, first, role))
         for closed in blocks.pop()[0] if mark == "}" and blocks else ():
             closed.end_line = last
-    _, last_of_all = scan.lines_of(0, len(scan.code))
-    for unclosed in chain.from_iterable(opened for opened, _ in blocks):
-        unclosed.end_line = last_of_all
     return Reading(entries, comments=scan.comments())

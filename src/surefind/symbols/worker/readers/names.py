@@ -19,14 +19,13 @@ def unpacked(found: Declaration) -> Refined:
 
 def python_variable(found: Declaration) -> Refined:
     """In a class, the constants are mostly the members of an enumeration."""
+    is_global = "file" in found.places
     for each in unpacked(found):
         if each.name.isupper():
-            is_outlined = each is found and "file" in found.places
+            is_outlined = each is found and is_global
             yield replace(each, kind="constant", role=Role.VALUE if is_outlined else Role.MEMBER)
         else:
-            yield (
-                replace(each, kind="field", role=Role.FIELD) if "file" not in found.places else each
-            )
+            yield each if is_global else replace(each, kind="field", role=Role.FIELD)
 
 
 def innermost_type(found: Declaration) -> Refined:
@@ -37,9 +36,10 @@ def innermost_type(found: Declaration) -> Refined:
     yield replace(found, name_node=node, name=name_of(node))
 
 
-def dotted(found: Declaration) -> Refined:
-    found.owner, _, found.name = found.name.rpartition(".")
-    yield found
+def last_part(found: Declaration) -> Refined:
+    """`Shop.Box` is named `Box`, and `shop::open` is named `open`."""
+    separator = "::" if "::" in found.name else "."
+    yield replace(found, title=found.name, name=found.name.rpartition(separator)[2])
 
 
 def member(found: Declaration, not_owners: tuple[str, ...]) -> Declaration:

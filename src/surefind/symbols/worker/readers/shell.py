@@ -3,18 +3,10 @@
 import re
 
 from ...languages import Language
-from ..query import Declaration, Refined
 from ..reading import Reading
 from ..syntax import Tree
 
 _BATS_TEST = rb"""(?m)^@test[ \t]+(["'])(.{1,200})\1[ \t]*\{"""
-
-
-def in_library(found: Declaration) -> Refined:
-    """A library's functions are often called `library::name`."""
-    if "::" in found.name:
-        found.qualified_name, found.name = found.name, found.name.rpartition("::")[2]
-    yield found
 
 
 def read(language: Language, text: bytes, _: str) -> Reading:
@@ -22,6 +14,7 @@ def read(language: Language, text: bytes, _: str) -> Reading:
     reading = Tree(language, re.sub(_BATS_TEST, b"bats_test() {", text)).reading()
     lines = text.split(b"\n")
     for entry in reading.entries:
+        entry.qualified_name = entry.qualified_name.removeprefix("bats_test.")
         if entry.name == "bats_test" and (test := re.match(_BATS_TEST, lines[entry.name_line - 1])):
             entry.label_as_test(test[2])
     return reading
