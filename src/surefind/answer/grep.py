@@ -32,6 +32,7 @@ from .helpers import take_near_helpers
 from .plan import Place, Plan
 
 _WORTH = attrgetter("worth")
+_MOST_BESIDE_A_LINE = 300  # bytes of its number, heading and path
 _COMMENT = bytes([LineKind.COMMENT])
 
 
@@ -59,9 +60,7 @@ class GrepAnswers(GrepResults):
         if branches and page and result.matches and self._adds_source():
             files = self._weighed(branches, page)
             relevance = MatchRelevance.among(branches, files)
-            room = sys.maxsize
-            if context.max_text_bytes:
-                room = context.max_text_bytes - byte_size(render_grep(result)) - LATER_NOTES_BYTES
+            room = self._room_beside(result)
             result.excerpts = self._excerpts(page, files, relevance, room, are_listed=True)
         if options.symbols:
             parse_ahead(context)
@@ -103,6 +102,14 @@ class GrepAnswers(GrepResults):
         options = self.options
         is_exact = options.has_context or options.encoding or options.max_count is not None
         return options.excerpts and self.context.defaults.max_excerpt_bytes > 0 and not is_exact
+
+    def _room_beside(self, result: GrepResult) -> int:
+        """Its text is rendered to be measured only if that can be near the limit."""
+        most = (self.context.max_text_bytes or sys.maxsize) - LATER_NOTES_BYTES
+        lines = [match.line for match in result.matches]
+        room = most - byte_size("".join(lines)) - _MOST_BESIDE_A_LINE * len(lines)
+        is_ample = room > 2 * self.context.defaults.max_excerpt_bytes
+        return room if is_ample else most - byte_size(render_grep(result))
 
     def _weighed(self, branches: list[Branch], page: PageLines) -> list[list[WeighedLine]]:
         pinned = self.context.documents.pinned

@@ -47,6 +47,10 @@ def _flags_of(options: type[Options]) -> Iterator[Flag]:
 
 COMMANDS = {name: tool for name, tool in tools.load().items() if isinstance(tool, WorkspaceTool)}
 FLAGS = {name: [*_flags_of(tool.options), *tool.flags, *_SHARED] for name, tool in COMMANDS.items()}
+_BY_NAME = {
+    command: {name: flag for flag in flags for name in flag.names.split()}
+    for command, flags in FLAGS.items()
+}
 
 
 def usage(name: str) -> str:
@@ -88,7 +92,7 @@ def parse(command: str, argv: list[str]) -> tuple[Values, list[str]]:
 
 
 def _find(command: str, name: str) -> Flag:
-    flags = {each: flag for flag in FLAGS[command] for each in flag.names.split()}
+    flags = _BY_NAME[command]
     if name not in flags:
         # Most unknown flags are real ones of ripgrep, and a distant guess may be their opposite.
         near = [flag for flag in flags if name.startswith("--") and _is_typo(name, flag)]

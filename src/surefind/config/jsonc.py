@@ -7,6 +7,7 @@ decoder finds each value's position.
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from typing import Any, NamedTuple
 
@@ -97,6 +98,9 @@ def _blank(pattern: re.Pattern[str], text: str) -> str:
 
 @lru_cache(maxsize=8)
 def _plain(text: str) -> str:
+    with suppress(ValueError):  # the decoder is far quicker to find that there is nothing to blank
+        json.loads(text)
+        return text
     return _blank(_UP_TO_TRAILING_COMMA, _blank(_UP_TO_COMMENT, text))
 
 

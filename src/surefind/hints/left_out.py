@@ -34,7 +34,7 @@ def places(
         if left_out and inside:
             changes = _way_in(probe, left_out.path, inside, given, wider)
             finding = f"{reason(probe.context, left_out)}, and has"
-            hints += probe.hints(left_out.cause, finding, changes, inside)
+            hints += probe.hints(left_out.cause, finding, changes, inside, named=left_out.path)
     return hints + probe.hints("left-out", "Other such places have", {**given, **wider}, rest)
 
 

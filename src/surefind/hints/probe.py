@@ -161,20 +161,26 @@ class Probe(Generic[Options]):
         return suggest(self.context.dialect, self.options, changes, self._is_other_tool)
 
     def hints(
-        self, kind: str, finding: str, changes: Changes, found: Found, advice: str | None = None
+        self,
+        kind: str,
+        finding: str,
+        changes: Changes,
+        found: Found,
+        advice: str | None = None,
+        named: str = "",
     ) -> list[Hint]:
         """One, if anything was found. A count, a file and a call complete the words of `finding`.
 
-        The call never opens a file of credentials.
+        `named` is a path that those words name already. The call never opens a file of credentials.
         """
         if not found:
             return []
         changes, is_grep = {**changes, **self.switches}, isinstance(self.options, GrepOptions)
         plain = found.only(it for it in found.counts if not (is_grep and self._is_secret(it)))
-        file = shown(self.context, (plain or found).best)
+        file = shown(self.context, best := (plain or found).best)
         amount = "at least " * found.is_partial + plural(len(found), found.noun)
         place = ", first" * (len(found.counts) > 1) + (" in" if found.noun == "line" else ":")
-        where = "" if finding.startswith(code(file)) else f"{place} {code(file)}"
+        where = "" if best == named else f"{place} {code(file)}"
         finding = f"{finding} {amount}{where}."
         if not plain:
             return [Hint("credentials", f"{finding} That is a file of credentials.", path=file)]

@@ -137,9 +137,12 @@ def set_symbols(matches: Sequence[Match], entries: list[Entry]) -> None:
             inside = range(bisect_left(lines, start), bisect_right(lines, entry.end_line))
             for index in inside if inside and entry.is_outlined else ():
                 around.setdefault(index, []).append(entry)
+    previous = symbol = None
     for index, nested in around.items():
-        innermost = _innermost(nested)
-        matches[index].symbol = innermost.symbol() if innermost else None
+        if nested != previous:
+            innermost = _innermost(nested) if len(nested) > 1 else nested[0]
+            previous, symbol = nested, innermost.symbol() if innermost else None
+        matches[index].symbol = symbol
 
 
 def _innermost(entries: list[Entry]) -> Entry | None:

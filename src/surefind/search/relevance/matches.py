@@ -7,6 +7,7 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import msgspec
@@ -60,12 +61,13 @@ def branches_of(options: GrepOptions) -> list[Branch]:
     return list(dict.fromkeys(every))[:_MOST_BRANCHES]
 
 
-def _branches(regex: str) -> list[Branch]:
+@lru_cache(maxsize=64)
+def _branches(regex: str) -> tuple[Branch, ...]:
     if len(regex) > _LONGEST_PATTERN:
-        return [Branch(regex, (), None)]
+        return (Branch(regex, (), None),)
     tokens = _TOKEN.findall(regex)
     flags = [tokens.pop(0)] if tokens and _is_flags(tokens[0]) else []
-    return [_branch(flags + each) for each in _expand(iter(tokens))]
+    return tuple(_branch(flags + each) for each in _expand(iter(tokens)))
 
 
 def _expand(tokens: Iterator[str]) -> list[list[str]]:
