@@ -101,14 +101,6 @@ _Exclude = Annotated[
 _SkipTests = Annotated[bool, _switch("Leave out test files", "--skip-tests")]
 
 
-class FileChoiceOptions(ScopedOptions, frozen=True, kw_only=True):
-    """grep's choice of files, for a search that has no pages."""
-
-    include: _Include = ()
-    exclude: _Exclude = ()
-    skip_tests: _SkipTests = False
-
-
 class GrepOptions(PagedOptions[GrepResult], frozen=True, kw_only=True):
     pattern: Annotated[
         Texts,
@@ -254,7 +246,10 @@ class OutlineOptions(ScopedOptions, frozen=True, kw_only=True):
     path: Annotated[Texts, Option("A source file or a folder", model=OFFERED)]
 
 
-class CodeOptions(FileChoiceOptions, frozen=True, kw_only=True):
+class CodeOptions(ScopedOptions, frozen=True, kw_only=True):
+    include: _Include = ()
+    exclude: _Exclude = ()
+    skip_tests: _SkipTests = False
     query: Annotated[
         str,
         Option(

@@ -10,7 +10,7 @@ from typing import TypeVar
 from ..access import Access
 from ..engine.base import Scope, Selection
 from ..errors import MissingPathError, PathError, UsageError
-from ..options import FileChoiceOptions, GlobOptions, GrepOptions, ScopedOptions, Texts
+from ..options import CodeOptions, GlobOptions, GrepOptions, ScopedOptions, Texts
 from ..options.globs import each_alone
 from ..output.escaping import quoted
 from ..system.paths import as_stored, from_directory, openable, real_path, relative_to, with_slashes
@@ -163,7 +163,7 @@ def glob_warnings(globs: Iterable[str]) -> Iterator[str]:
             )
 
 
-def globs_of(options: GrepOptions | FileChoiceOptions) -> tuple[str, ...]:
+def globs_of(options: GrepOptions | CodeOptions) -> tuple[str, ...]:
     """As ripgrep takes them. A later glob wins, so those to exclude come last."""
     excluded = each_alone([glob.removeprefix("!") for glob in options.exclude])
     return (*options.include, *(f"!{glob.removeprefix('!')}" for glob in excluded))
