@@ -3,27 +3,32 @@
 import codecs
 import errno
 import os
-from bisect import bisect_left, bisect_right
 from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass
 from io import BufferedReader, BytesIO
-from itertools import accumulate, groupby, islice
-from operator import attrgetter, itemgetter
-from typing import Any
+from itertools import accumulate, groupby
+from operator import itemgetter
 
 import msgspec
 from msgspec.structs import replace
 
 from ... import limits
 from ...cancel import Budget, CancelToken
-from ...errors import EngineError
 from ...options import GrepOptions
 from ...results import ContextLine, Match
 from ..base import Chunk, Hits, LineRange, Lines, Outcome, RowFormat, attach_context
 from .process import grep_run
 
+# A record's kind shows in its first or last bytes, so that most need no decoding.
+BEGIN = b'{"type":"begin"'
+MATCH = b'{"type":"match"'
+CONTEXT = b'{"type":"context"'
+SUMMARY_END = b'"type":"summary"}\n'
+TOO_LONG = b"too long"
+
 _MAX_SPANS = 1000  # of one match record, as in the kernel
+
 _PATH_CHARACTERS_PER_RUN = 16_000  # half of the longest command line on Windows
 _CHUNK_BYTES = 1 << 20
 
@@ -42,34 +47,32 @@ class _Submatch(msgspec.Struct):
 
 
 class _Data(msgspec.Struct):
-    """Each type of record has some of these."""
+    """Each kind of record has some of these."""
 
     path: _Text = _Text()
     lines: _Text = _Text()
     line_number: int = 0
     absolute_offset: int = 0
     submatches: list[_Submatch] = []
-    stats: dict[str, Any] = {}
 
 
-class Record(msgspec.Struct):
-    type: str
+class _Record(msgspec.Struct):
     data: _Data
 
 
-def read_records(stream: BufferedReader) -> Iterator[Record]:
-    """Each whole record. One that is over the limit for a line has the type "too long"."""
+_decode = msgspec.json.Decoder(_Record).decode
+
+
+def read_records(stream: BufferedReader) -> Iterator[bytes]:
+    """Each whole record, or `TOO_LONG` in place of one that is over the limit for a line."""
     most = limits.MAX_LINE_BYTES
-    while text := stream.readline(most):
-        if text.endswith(b"\n"):
-            try:
-                yield msgspec.json.decode(text, type=Record)
-            except msgspec.DecodeError as error:
-                raise EngineError(f"ripgrep's answer cannot be read: {error}") from None
-        elif len(text) == most:
-            while text and not text.endswith(b"\n"):
-                text = stream.readline(1 << 20)
-            yield Record("too long", _Data())
+    while record := stream.readline(most):
+        if record.endswith(b"\n"):
+            yield record
+        elif len(record) == most:
+            while record and not record.endswith(b"\n"):
+                record = stream.readline(1 << 20)
+            yield TOO_LONG
 
 
 def read_paths(stream: BufferedReader) -> Iterator[bytes]:
@@ -80,32 +83,66 @@ def read_paths(stream: BufferedReader) -> Iterator[bytes]:
         yield from whole
 
 
-def _context_line(record: Record) -> ContextLine:
-    line, _ = next(_lines_of(record.data, ""))
-    is_match = record.type == "match"
-    spans = line.spans if is_match else ()
-    return ContextLine(line.line_number, line.line, line.raw_line, is_match, spans)
+def path_of(begin: bytes) -> str:
+    return os.fsdecode(_decode(begin).data.path.encode())
 
 
-def _lines_of(data: _Data, path: str) -> Iterator[tuple[Match, int]]:
-    """Each line of a record, with the offset at which it starts."""
-    submatches, start = data.submatches[:_MAX_SPANS], 0
-    for number, whole in enumerate(BytesIO(data.lines.encode()), data.line_number):
-        has_ending = whole.endswith(b"\n")
-        body = whole[:-1].removesuffix(b"\r") if has_ending else whole
-        # An empty match is on the line that it starts, or else on a last line with no ending.
-        first = bisect_right(submatches, start, key=lambda it: max(it.end, it.start + 1))
-        stop = start + len(whole) + (not has_ending)
-        spans = [
-            (min(max(it.start - start, 0), len(body)), min(it.end - start, len(body)))
-            for it in submatches[first : bisect_left(submatches, stop, key=attrgetter("start"))]
-        ]
+def files_searched(summary: bytes) -> int:
+    return int(msgspec.json.decode(summary)["data"]["stats"]["searches"])
+
+
+def line_count(match: bytes) -> int:
+    return _decode(match).data.lines.encode().count(b"\n", 0, -1) + 1
+
+
+def numbered_lines(record: bytes) -> list[tuple[int, bytes]]:
+    """Without their endings."""
+    block = _decode(record).data
+    return list(enumerate(map(_without_ending, BytesIO(block.lines.encode())), block.line_number))
+
+
+def context_line(record: bytes) -> ContextLine:
+    if record.startswith(MATCH):
+        match, _ = next(matching_lines(record, ""))
+        return ContextLine(match.line_number, match.line, match.raw_line, True, match.spans)
+    block = _decode(record).data
+    return ContextLine(block.line_number, *_decoded(_without_ending(block.lines.encode())))
+
+
+def matching_lines(record: bytes, path: str) -> Iterator[tuple[Match, int]]:
+    """Each line of a match, with the offset at which it starts."""
+    block = _decode(record).data
+    text, submatches = block.lines.encode(), block.submatches[:_MAX_SPANS]
+    start = first = 0
+    for number, whole in enumerate(BytesIO(text), block.line_number):
+        stop, body = start + len(whole), _without_ending(whole)
+        # A last line with no ending also holds an empty match at the end of the text.
+        reach = stop + (not whole.endswith(b"\n"))
+        spans = []
+        for index in range(first, len(submatches)):
+            submatch = submatches[index]
+            if submatch.start >= reach:
+                break
+            edges = max(submatch.start - start, 0), submatch.end - start
+            spans.append((min(edges[0], len(body)), min(edges[1], len(body))))
+            if submatch.end <= stop:
+                first = index + 1
+        line, raw = _decoded(body)
         if not body.isascii():
             spans = _in_characters(body, spans)
-        line = body.decode(errors="replace")
-        raw = None if line.encode() == body else body
-        yield Match(path, number, line, tuple(spans), raw), data.absolute_offset + start
-        start += len(whole)
+        yield Match(path, number, line, tuple(spans), raw), block.absolute_offset + start
+        start = stop
+
+
+def _without_ending(line: bytes) -> bytes:
+    return line[:-1].removesuffix(b"\r") if line.endswith(b"\n") else line
+
+
+def _decoded(body: bytes) -> tuple[str, bytes | None]:
+    try:
+        return body.decode(), None
+    except UnicodeDecodeError:
+        return body.decode(errors="replace"), body
 
 
 def _in_characters(body: bytes, spans: list[tuple[int, int]]) -> list[tuple[int, int]]:
@@ -123,25 +160,20 @@ def _in_characters(body: bytes, spans: list[tuple[int, int]]) -> list[tuple[int,
 
 
 @dataclass(slots=True)
-class FoundFile:
+class MatchedFile:
     display_path: str
     canonical_path: str
     printed: bytes = b""
-    count: int = 0  # of matching lines
-    size: int = 0
-    mtime_ns: int | None = None
-
-    @property
-    def mtime(self) -> float:
-        return (self.mtime_ns or 0) / 1e9
+    count: int = 0
+    held: list[bytes] | None = None
 
 
 @dataclass
 class Reader:
-    """Reads the lines of the files that ripgrep has found, by searching them again."""
+    """Reads further in the files that ripgrep has found."""
 
     options: GrepOptions
-    files: list[FoundFile]
+    files: list[MatchedFile]
     files_read: int
     outcome: Outcome
     cancel: CancelToken
@@ -151,7 +183,7 @@ class Reader:
             self.outcome,
             paths=[file.display_path for file in self.files],
             counts=[file.count for file in self.files],
-            mtimes=[file.mtime for file in self.files],
+            mtimes=[(mtime_ns(file.canonical_path) or 0) / 1e9 for file in self.files],
             files_read=max(self.files_read, len(self.files)),
             read_lines=self.read_lines,
             rows=self.rows,
@@ -163,49 +195,46 @@ class Reader:
 
     def read_lines(self, ranges: Sequence[LineRange]) -> list[Lines]:
         options, files = self.options, [self.files[part.file] for part in ranges]
-        if ranges and not options.multiline:
-            # Up to the first match that is not wanted, but no further than the first search went.
-            most = max(
-                file.count if part.after_line else min(part.take + 1, file.count)
-                for part, file in zip(ranges, files, strict=True)
-            )
-            options = replace(options, max_count=most)
-        read = [Lines([], [], False) for _ in ranges]
-        with closing(self._search_again(options, files, Budget(None, self.cancel))) as again:
+        missing = {at: file for at, file in enumerate(files) if file.held is None}
+        if missing and not (options.multiline or options.max_count):
+            ends = (files[at].count if ranges[at].after_line else ranges[at].take for at in missing)
+            options = replace(options, max_count=max(ends) + 1)
+        read = [self._pick(part, self.files[part.file].held or ()) for part in ranges]
+        with closing(self._search_again(options, missing, Budget(None, self.cancel))) as again:
             for at, found in groupby(again, itemgetter(0)):
                 read[at] = self._pick(ranges[at], (record for _, record in found))
         return read
 
     def rows(self, files: Sequence[int], format: RowFormat, budget: Budget) -> Iterator[Chunk]:
         options = replace(self.options, before=0, after=0)
-        chosen = [self.files[file] for file in files]
-        # The first search may have stopped at a NUL, at its deadline or at `max_count`.
-        left = [file.count for file in chosen]
-        rows: dict[int, list[bytes]] = {}
+        chosen = {file: self.files[file] for file in files}
+        left = {file: self.files[file].count for file in files}
+        chunk: Chunk = []
         size = 0
-        for at, record in self._search_again(options, chosen, budget):
-            for match, _ in islice(_lines_of(record.data, ""), left[at]):
-                left[at] -= 1
-                row = _row(format, chosen[at].printed, match)
-                rows.setdefault(files[at], []).append(row)
-                size += len(row)
+        for file, record in self._search_again(options, chosen, budget):
+            # The first search may have stopped at a NUL, at its deadline or at `max_count`.
+            lines = numbered_lines(record)[: left[file]]
+            left[file] -= len(lines)
+            if text := b"".join(_row(format, chosen[file].printed, *line) for line in lines):
+                chunk.append((file, len(lines), text))
+                size += len(text)
             if size >= _CHUNK_BYTES:
-                yield _chunk(rows)
-                rows, size = {}, 0
-        if rows:
-            yield _chunk(rows)
+                yield chunk
+                chunk, size = [], 0
+        if chunk:
+            yield chunk
 
-    def _pick(self, wanted: LineRange, found: Iterable[Record]) -> Lines:
+    def _pick(self, wanted: LineRange, found: Iterable[bytes]) -> Lines:
         """One range out of a file's records."""
         self.cancel.check()
         file, options = self.files[wanted.file], self.options
         lines, context, seen = Lines([], [], False), list[ContextLine](), 0
         for record in found:
             # ripgrep goes past the maximum for matches in the context of the last one.
-            if record.type == "context" or (options.max_count and seen == file.count):
-                context.append(_context_line(record))
+            if record.startswith(CONTEXT) or (options.max_count and seen == file.count):
+                context.append(context_line(record))
                 continue
-            for match, offset in _lines_of(record.data, file.display_path):
+            for match, offset in matching_lines(record, file.display_path):
                 if (seen := seen + 1) > file.count:  # the first search stopped here
                     break
                 if match.line_number <= wanted.after_line:
@@ -221,20 +250,20 @@ class Reader:
         return lines
 
     def _search_again(
-        self, options: GrepOptions, files: list[FoundFile], budget: Budget
-    ) -> Generator[tuple[int, Record], None, None]:
-        """Each match and context record of some files, in order, with its file's position."""
-        shown = {file.canonical_path: file.display_path for file in files}
-        paths = [file.canonical_path for file in files]
-        waiting = enumerate(paths)
+        self, options: GrepOptions, files: dict[int, MatchedFile], budget: Budget
+    ) -> Generator[tuple[int, bytes], None, None]:
+        """Each match and context record of some files, in order, with the file's key."""
+        shown = {file.canonical_path: file.display_path for file in files.values()}
+        paths = [file.canonical_path for file in files.values()]
+        waiting = zip(files, paths, strict=True)
         for batch in _batches([*filter(os.path.isfile, paths)]):  # a pipe would block
             run = grep_run(options, ["--threads=1", "--text", "--", *batch], None, budget)
             for record in run.read(read_records):
-                if record.type == "begin":
-                    begun = os.fsdecode(record.data.path.encode())
-                    position = next(at for at, path in waiting if path == begun)
-                elif record.type in ("match", "context"):
-                    yield position, record
+                if record.startswith(BEGIN):
+                    begun = path_of(record)
+                    key = next(key for key, path in waiting if path == begun)
+                elif record.startswith((MATCH, CONTEXT)):
+                    yield key, record
             errors = [(shown.get(at, at), code) for at, code in run.errors if code != errno.ENOENT]
             self.outcome.add(errors, run.timed_out, False)
             if run.timed_out:
@@ -248,12 +277,14 @@ def _batches(paths: list[str]) -> Iterator[Iterator[str]]:
     return (batch for _, batch in groupby(paths, lambda _: next(ends) // _PATH_CHARACTERS_PER_RUN))
 
 
-def _chunk(rows: dict[int, list[bytes]]) -> Chunk:
-    return [(file, len(lines), b"".join(lines)) for file, lines in rows.items()]
-
-
-def _row(format: RowFormat, path: bytes, match: Match) -> bytes:
-    number, line = match.line_number, match.raw_line or match.line.encode()
+def _row(format: RowFormat, path: bytes, number: int, line: bytes) -> bytes:
     named = b"" if format.after_path is None else path + format.after_path
     numbered = b"" if format.after_number is None else b"%d%b" % (number, format.after_number)
     return b"%b%b%b%b\n" % (format.start, named, numbered, line)
+
+
+def mtime_ns(path: str) -> int | None:
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return None

@@ -8,9 +8,10 @@ import shutil
 import subprocess
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from io import BufferedReader
-from typing import TypeVar, cast
+from typing import IO, cast
 
 from msgspec.structs import replace
 
@@ -22,8 +23,6 @@ from ...system.paths import with_slashes
 from ...system.processes import NO_WINDOW
 from ...system.reading import is_denied
 from ..base import VCS_GLOBS, Scope, Selection
-
-T = TypeVar("T")
 
 # A mapped file that is truncated would kill the process.
 _ALWAYS = ("--no-config", "--no-ignore-messages", "--line-buffered", "--no-mmap")
@@ -46,7 +45,6 @@ _OS_ERROR = re.compile(
     r"(?:rg: )?(.*?): (?:IO error for operation on \1: )?[^:\n]* \(os error (\d+)\)\r?\n", re.DOTALL
 )
 _TOO_LONG_ON_WINDOWS = 206  # ERROR_FILENAME_EXCED_RANGE
-_MAX_SECONDS = 2_000_000  # about the longest wait that every system takes
 
 
 def locate_ripgrep() -> str:
@@ -73,22 +71,27 @@ class RipgrepRun:
     errors: list[tuple[str, int]] = field(default_factory=list)
     log: str = ""  # its standard error
 
-    def read(self, split: Callable[[BufferedReader], Iterable[T]]) -> Iterator[T]:
+    def read(self, split: Callable[[BufferedReader], Iterable[bytes]] = iter) -> Iterator[bytes]:
         """The records of its standard output. A timeout can end that within a record."""
         self.budget.cancel.check()
-        with self._spawn() as process, cast(BufferedReader, process.stdout) as stdout:
-            process.stdout = None  # or `communicate` would read it
+        with self._spawn() as process:
+            stdout = cast(BufferedReader, process.stdout)
             talker = threading.Thread(target=self._talk, args=(process,))
+            left = self.budget.seconds_left()
+            left = threading.TIMEOUT_MAX if left is None else min(left, threading.TIMEOUT_MAX)
+            timer = threading.Timer(left, self._time_out, (process,))
             try:
                 talker.start()
+                timer.start()
                 with self.budget.cancel.calling(process.kill):
                     answered = bool(stdout.peek(1))
                     yield from split(stdout)
-                    talker.join()
+                    process.wait()
             finally:
+                timer.cancel()
                 process.kill()
-                if talker.is_alive():
-                    talker.join()
+                for helper in filter(threading.Thread.is_alive, (talker, timer)):
+                    helper.join()
         self._judge(process.returncode, answered)
 
     def _spawn(self) -> subprocess.Popen[bytes]:
@@ -110,14 +113,14 @@ class RipgrepRun:
             raise EngineError(f"cannot run ripgrep: {error}") from None
 
     def _talk(self, process: subprocess.Popen[bytes]) -> None:
-        left = self.budget.seconds_left()
-        try:
-            _, log = process.communicate(self.stdin, left and min(left, _MAX_SECONDS))
-        except subprocess.TimeoutExpired:
-            self.timed_out = True
-            process.kill()
-            _, log = process.communicate()
-        self.log = log.decode(errors="replace")
+        if process.stdin:
+            with suppress(OSError), process.stdin:
+                process.stdin.write(self.stdin or b"")
+        self.log = cast(IO[bytes], process.stderr).read().decode(errors="replace")
+
+    def _time_out(self, process: subprocess.Popen[bytes]) -> None:
+        self.timed_out = True
+        process.kill()
 
     def _judge(self, code: int, answered: bool) -> None:
         messages = self.log

@@ -1,5 +1,6 @@
 """Counting a query's terms with ripgrep: one run for each. It counts lines, and sees no heading."""
 
+import os
 import re
 from collections.abc import Callable, Sequence
 
@@ -14,18 +15,25 @@ from ..base import (
     TermLines,
     TermQuery,
 )
-from .lines import FoundFile, Reader
+from .lines import MatchedFile, Reader
 
 
-def count_terms(
-    query: TermQuery, search: Callable[[GrepOptions], Reader], outcome: Outcome
-) -> TermCounts:
-    """Each search adds to `outcome`."""
+def count_terms(search: Callable[[GrepOptions], Reader], query: TermQuery) -> TermCounts:
     patterns = [re.compile(_regex(term)) for term in query.terms]
-    readers = [search(GrepOptions(pattern=(it.pattern,))) for it in patterns]
-    counts = [{file.display_path: file.count for file in reader.files} for reader in readers]
-    found = {file.display_path: file for reader in readers for file in reader.files}
-    files = [_counted(found[path], patterns, counts) for path in sorted(found)]
+    outcome, readers = Outcome("ripgrep"), list[Reader]()
+    hits: dict[str, dict[int, MatchedFile]] = {}  # by path, and then by term
+    matching_files, text_files = [0.0] * len(patterns), 0
+    for term, pattern in enumerate(patterns):
+        readers.append(reader := search(GrepOptions(pattern=(pattern.pattern,))))
+        outcome.add(reader.outcome.errors, reader.outcome.timed_out, reader.outcome.tree_changed)
+        reader.outcome = outcome
+        matching_files[term] = len(reader.files)
+        text_files = max(text_files, reader.files_read, len(reader.files))
+        for hit in reader.files:
+            hits.setdefault(hit.display_path, {})[term] = hit
+        if outcome.timed_out:
+            break
+    files = [_counted(path, hits[path], patterns) for path in sorted(hits)]
 
     def find_lines(chosen: Sequence[int]) -> list[TermLines]:
         lines: dict[str, list[list[int]]] = {
@@ -38,23 +46,26 @@ def count_terms(
                     lines[match.path][term].append(match.line_number)
         return [lines[files[it].path] for it in chosen]
 
-    matching_files = [float(len(it.files)) for it in readers]
-    text_files = max((max(it.files_read, len(it.files)) for it in readers), default=0)
     size = sum(file.size for file in files) * text_files // max(len(files), 1)
     return TermCounts(outcome, files, matching_files, text_files, size, text_files, find_lines)
 
 
 def _counted(
-    file: FoundFile, patterns: list[re.Pattern[str]], counts: list[dict[str, int]]
+    path: str, hits: dict[int, MatchedFile], patterns: list[re.Pattern[str]]
 ) -> CountedFile:
-    folder, _, name = file.display_path.rpartition("/")
+    try:
+        info = os.stat(next(iter(hits.values())).canonical_path)
+        mtime, size = info.st_mtime, info.st_size
+    except OSError:
+        mtime, size = 0.0, 0
+    folder, _, name = path.rpartition("/")
     terms = []
     for term, pattern in enumerate(patterns):
-        count = counts[term].get(file.display_path, 0)
+        count = hits[term].count if term in hits else 0
         in_name, in_folder = bool(pattern.search(name)), bool(pattern.search(folder))
         if count or in_name or in_folder:
             terms.append((term, count, False, in_name, in_folder))
-    return CountedFile(file.display_path, file.mtime, file.size, terms)
+    return CountedFile(path, mtime, size, terms)
 
 
 def _regex(term: Term) -> str:
