@@ -384,3 +384,14 @@ def test_finding_ripgrep(root, monkeypatch):
         grep(root, "x")
     shutil.copy(RIPGREP, root.parent / ("rg.exe" if WINDOWS else "rg"))
     assert grep(root, "x").paths == ["f"]
+
+
+def test_a_panic_in_ripgrep_does_not_stall_the_search(root):
+    """ripgrep 15.0 cannot print these matches, and its other threads would wait for ever."""
+    write(root, {"panics": "\nx\nx", "other": "-\n"})
+    try:
+        hits = grep(root, r"\nx", multiline=True, max_count=1, within=budget(20))
+    except EngineError as error:
+        assert "ripgrep died" in str(error)
+    else:
+        assert (hits.paths, hits.outcome.timed_out) == (["panics"], False)

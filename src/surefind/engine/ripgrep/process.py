@@ -157,6 +157,8 @@ def grep_run(
 ) -> RipgrepRun:
     output = ["--files-without-match", "--null"] if options.mode == "unmatched" else ["--json"]
     arguments = [*output, *_matching_flags(options)]
+    if options.multiline and options.max_count:
+        arguments.append("--threads=1")  # ripgrep 15.0 can panic, and then its other threads hang
     try:
         lines = "".join(f"{text}\n" for text in options.pattern).encode()
     except UnicodeError:
