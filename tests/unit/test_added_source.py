@@ -58,6 +58,11 @@ def test_a_match_and_a_given_context_are_ripgreps_even_if_secret(answer):
     assert f'2- DB_PASSWORD = "{SECRET}"' in answer(files, "grep", pattern="HOST", context=1)
 
 
+def test_no_secret_is_said_to_be_left_out_where_nothing_is(answer):
+    text = answer({"secrets.yml": f"password: {SECRET}\nport: 1\n"}, "definition", name="port")
+    assert "port: 1" in text and SECRET not in text and "may hold a secret" not in text
+
+
 def test_a_key_shows_its_own_secret_but_not_those_under_it(answer):
     files = {"application.yml": BESIDE_A_SECRET["application.yml"]}
     assert SECRET in answer(files, "definition", name="db.password")

@@ -35,7 +35,7 @@ def take_near_helpers(context: SearchContext, plan: Plan, place: Place, are_all:
     The outline's names come first, so that most searches need no resolver, and none a whole parse.
     """
     document, symbol, anchor = place.document, place.symbol, place.anchors[0]
-    if not (symbol and document.is_read and document.parsed and document.parsed.is_whole):
+    if not (symbol and document.is_read and document.parsed.is_whole):
         return
     first = max(anchor - weights.HELPER_REACH, symbol.start_line)
     lines = range(first, min(anchor + weights.HELPER_REACH, symbol.end_line) + 1)

@@ -73,7 +73,7 @@ class Plan:
         """Give it these lines, all or none, if those that are not shown yet fit."""
         document, own = place.document, place.lines
         if not place.asked_width and is_credentials_file(document.path):
-            self._withheld.append(document.path)
+            self._withheld += [document.path] if first <= last else []
             return False
         if not document.is_read and self._context.budget.is_spent():
             return False
