@@ -17,7 +17,6 @@ from support.oracle import check_glob, check_grep
 
 import surefind
 from surefind import _kernel, limits
-from surefind.index.changes.inotify import Mounts
 
 
 def command(script, root):
@@ -217,6 +216,8 @@ def test_with_no_inotify_left_it_sweeps(tmp_path, call, code, detail):
 
 @pytest.mark.unix("no inotify")
 def test_a_mount_that_sends_no_events_is_swept(tmp_path, open_workspace, monkeypatch):
+    from surefind.index.changes.inotify import Mounts  # its library is installed only on Linux
+
     root = write(tmp_path / "my root", {"top": "", "net/share/a": "", "etc/mounted": ""})
     point = str(root).replace(" ", r"\040")
     table = [
