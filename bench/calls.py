@@ -7,6 +7,7 @@ not repeat a call. Only the pipe to dsh is left out, as is dsh's parsing of ripg
 import json
 import multiprocessing
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
@@ -73,6 +74,7 @@ def measure(home: Path, verbose: bool = False) -> dict[str, float]:
                 raise SystemExit(f"surefind and ripgrep disagree about {call}")
             if verbose:
                 print(f"{ms:7.1f} {peer:7.1f} {total:6} {state}", call[1], file=sys.stderr)
+    counts = [in_new_process(_count_python_calls, *each) for each in greps.items()]
     figures = {"calls": len(theirs), "ripgrep: median (ms)": median(theirs)}
     for state, times in ours.items():
         ratios = [peer / ms for ms, peer in zip(times, theirs, strict=True)]
@@ -81,7 +83,7 @@ def measure(home: Path, verbose: bool = False) -> dict[str, float]:
             f"{state}: times faster than ripgrep": geometric_mean(ratios),
             f"{state}: calls that are slower (%)": 100 * sum(r < 1 for r in ratios) / len(ratios),
         }
-    return figures
+    return figures | {"settled: Python calls, median": median(chain(*counts))}
 
 
 def first_greps(home: Path) -> dict[Path, list[Arguments]]:
@@ -139,6 +141,20 @@ def _time_settled(root: Path, calls: list[Arguments], parsed: Barrier, turn: Loc
             )
         parsed.wait()  # a process that ends takes the processor too
         return timings
+
+
+def _count_python_calls(root: Path, calls: list[Arguments]) -> list[int]:
+    """In each settled grep. A generator that resumes counts too."""
+    counts: list[Counter[str]] = []
+    with indexed(root) as call:
+        warm_up(call, {"cwd": str(root)})
+        wait_until_parsed()
+        for arguments in calls:
+            counts.append(Counter())
+            sys.setprofile(lambda _, event, __: counts[-1].update([event]))
+            ask(call, root, arguments)
+            sys.setprofile(None)
+    return [each["call"] for each in counts]
 
 
 def _time_all_settled(greps: dict[Path, list[Arguments]]) -> list[Settled]:

@@ -146,7 +146,7 @@ GREPS = [
 
 
 def test_a_settled_grep_takes_few_calls_and_opens_no_file_twice(tmp_path, monkeypatch):
-    """The greps are like those in bench/answers/, and the tree is a real one: our own."""
+    """The greps of bench/answers/ may take 1,200. These, of our own tree, take a fifth less."""
     root = tmp_path / "tree"
     shutil.copytree(Path(surefind.__file__).parent, root, ignore=shutil.ignore_patterns("_*"))
     for path in root.rglob("*"):
@@ -170,7 +170,7 @@ def test_a_settled_grep_takes_few_calls_and_opens_no_file_twice(tmp_path, monkey
             assert set(opened.values()) <= {1}
     finally:
         pool.close()
-    assert opened and median(counts) <= 1200, counts
+    assert opened and median(counts) <= (940 if sys.platform == "linux" else 1200), counts
 
 
 def test_one_line_of_many_functions_takes_linear_work(tmp_path, open_workspace):

@@ -181,8 +181,10 @@ def share_out(context: SearchContext, plan: Plan, places: list[Place]) -> None:
             take_near_helpers(context, plan, places[0], are_all=False)
         matches = [(it, line, shares[it] / len(it.anchors)) for it in places for line in it.anchors]
         for rank, (place, anchor, _) in enumerate(matches[: weights.MOST_WINDOWS]):
-            own = [(line, part) for it, line, part in matches if it.document is place.document]
-            share = sum([part for line, part in own if abs(line - anchor) <= weights.BELOW])
+            share = 0.0
+            for other, line, part in matches:
+                if other.document is place.document and abs(line - anchor) <= weights.BELOW:
+                    share += part
             if are_few and not rank:
                 share = max(share, weights.FIRST_SHARE)
             if share >= weights.WINDOW_SHARE:

@@ -7,8 +7,9 @@ import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 from itertools import pairwise
+
+import msgspec
 
 from ..access.secrets import is_credentials_file
 from ..output.escaping import clip_line, some_of
@@ -24,8 +25,7 @@ _CODE_LINE_BYTES = 100  # lines that are longer on average may have such a one a
 _ROW_BYTES, _GAP_BYTES, _HEADING_BYTES = 2, 20, 24
 
 
-@dataclass(eq=False, slots=True)
-class Place:
+class Place(msgspec.Struct, eq=False):
     """Something that an answer may show: a definition, or some lines that are in none."""
 
     document: Document
@@ -51,11 +51,12 @@ class Plan:
         self._context = context
         self._shown: dict[Document, int] = defaultdict(int)
         self._listed: dict[Document, int] = defaultdict(int)
+        self._starts: dict[Document, Sequence[int]] = {}
         self._withheld: list[str] = []
 
     def has_listed(self, document: Document, lines: Iterable[int]) -> None:
         """Note the lines that the answer has anyway, such as matches. They take no room."""
-        self._listed[document] |= sum(1 << line for line in set(lines))
+        self._listed[document] |= sum([1 << line for line in set(lines)])
         self._shown[document] |= self._listed[document]
 
     def shows(self, document: Document, line: int) -> bool:
@@ -75,27 +76,31 @@ class Plan:
         if not place.asked_width and is_credentials_file(document.path):
             self._withheld += [document.path] if first <= last else []
             return False
-        if not document.is_read and self._context.budget.is_spent():
-            return False
-        starts = document.starts
+        if not (starts := self._starts.get(document)):
+            if not document.is_read and self._context.budget.is_spent():
+                return False
+            starts = self._starts[document] = document.starts
         first, last = max(first, 1), min(last, len(starts) - 2)
-        new = _span(first, last) & ~self._shown[document]
+        if first > last:
+            return False
+        wanted = (2 << last) - (1 << first)
+        new = wanted & ~self._shown[document]
         width, count = place.asked_width or _ADDED_LINE_BYTES, new.bit_count()
         cost = (_ROW_BYTES + len(str(last))) * count
-        for start, stop in _runs(new):
+        for start, stop in [(first, last + 1)] if new == wanted else _runs(new):
             size = starts[stop] - starts[start]
             if size > _CODE_LINE_BYTES * (stop - start):
                 size = sum([min(b - a, width) for a, b in pairwise(starts[start : stop + 1])])
             cost += size
         if place.asked_width:  # some hosts also limit the lines of a text
             cost = max(cost, LEAST_BYTES_PER_LINE * count)
-        if new and not own & _span(first - 1, last + 1):
+        if new and not own & (wanted >> 1 | wanted | wanted << 1):
             cost += _GAP_BYTES + (0 if own else place.title_bytes)
-        if cost > min(self.room, most_bytes) or first > last:
+        if cost > min(self.room, most_bytes):
             return False
         if new or own or place.asked_width:
             self.room -= cost
-            place.lines |= _span(first, last)
+            place.lines |= wanted
             self._shown[document] |= new
             self.served[place] = None
         return True
@@ -142,7 +147,7 @@ class Plan:
         warn = self._context.warn
         if withheld := list(dict.fromkeys(self._withheld)):
             warn([f"left out source that may hold a secret: {some_of(withheld)}"])
-        if garbled := [document.path for document in self._shown if document.is_garbled]:
+        if garbled := [document.path for document in self._starts if document.is_garbled]:
             warn([f"\ufffd stands for bytes that are not UTF-8 in {some_of(garbled)}"])
 
 

@@ -2,6 +2,8 @@
 
 import os
 import sys
+from collections.abc import Callable
+from operator import attrgetter
 
 from . import WINDOWS
 from .paths import openable
@@ -16,20 +18,15 @@ _DATALESS = 0x40000000  # a flag on macOS
 Stamp = tuple[int, int, int, int]
 
 
-if sys.platform == "win32" and sys.version_info >= (3, 12):
-    # There `st_ctime` is a file's birth from `os.stat`, and its last change from `os.fstat`.
-    def stamp_of(info: os.stat_result) -> Stamp:
-        return info.st_birthtime_ns, info.st_mtime_ns, info.st_size, info.st_ino
-
-else:
-
-    def stamp_of(info: os.stat_result) -> Stamp:
-        return info.st_ctime_ns, info.st_mtime_ns, info.st_size, info.st_ino
+# On Windows, `st_ctime` is a file's birth from `os.stat`, and its last change from `os.fstat`.
+_FIRST_TIME = "st_birthtime_ns" if WINDOWS and sys.version_info >= (3, 12) else "st_ctime_ns"
+stamp_of: Callable[[os.stat_result], Stamp]
+stamp_of = attrgetter(_FIRST_TIME, "st_mtime_ns", "st_size", "st_ino")
 
 
 def stamp_at(path: str) -> Stamp | None:
     try:
-        return stamp_of(os.stat(openable(path)))
+        return stamp_of(os.stat(openable(path) if WINDOWS else path))
     except OSError:
         return None
 

@@ -97,9 +97,12 @@ class Project(Modules):
 
     def _bound(self, space: Space, name: str, use: int = ANY_USE) -> list[Declared]:
         """A binding is hidden from its own value, so `date: date` means the outer one."""
-        own = (it for it in space.file[name].bindings if it.scope == space.scope and it.uses & use)
-        found = (Declared(Space(*space[:2]), name, it) for it in own)
-        return [it for it in found if self._known.get(it) is not _WAITING]
+        found = []
+        for binding in space.file[name].bindings:
+            if binding.scope == space.scope and binding.uses & use:
+                declared = Declared(Space(*space[:2]), name, binding)
+                found += [declared] if self._known.get(declared) is not _WAITING else []
+        return found
 
     def _held(self, declared: Declared) -> set[Thing]:
         """Its values, or for an alias the declarations that it stands for."""

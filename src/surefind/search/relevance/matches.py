@@ -113,6 +113,7 @@ def _branch(tokens: list[str]) -> Branch:
     return Branch("".join(tokens), literals, named[1] if named else None)
 
 
+@lru_cache(maxsize=512)
 def _text_of(token: str) -> str:
     """A tab stands for any white space."""
     if token == r"\s":
@@ -139,8 +140,10 @@ def lines_of(
     """One file's matches, each with its branches."""
     lines = []
     for match in matches:
-        has = match.line.lower().__contains__
-        own = [branch for branch in branches if all(map(has, branch.literals))]
+        has, own = match.line.lower().__contains__, []
+        for branch in branches:
+            if all(map(has, branch.literals)):
+                own.append(branch)
         is_mention = match.line_number <= len(line_kinds) and line_kinds[match.line_number - 1]
         lines.append(WeighedLine(match, own, _MENTION_WEIGHT if is_mention else 1))
     return lines
@@ -188,7 +191,7 @@ class MatchRelevance:
         length = max(1.0, math.sqrt(size / _USUAL_LINES))
         named, score = self.names.get(name), 0.0
         for branch, count in counts.items():
-            is_in_name = bool(branch.literals) and all(text in name for text in branch.literals)
+            is_in_name = bool(branch.literals) and all(map(name.__contains__, branch.literals))
             score += self.weights[branch] * (saturation(count, length) + (is_in_name and not named))
         if named:
             return score + 3 * self.weights[named] + max(self.weights.values())
