@@ -255,6 +255,21 @@ def test_automatic_context_has_no_secret_that_the_match_names(tmp_path, open_wor
     assert "may hold a secret" in result.warnings[0]
 
 
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.yml", "password: |\n" + f"  {SECRET}\n" * 40 + "port: 1\npantry: 2\n"),
+        ("a.py", 'TOKEN = """\n' + f"{SECRET}\n" * 6 + '"""\npantry = 2\n'),
+        ("b.yml", "password: | # pantry\n" + f"  {SECRET}\n" * 5 + "port: 1\npantry: 2\n"),
+    ],
+    ids=["block", "literal", "between matches"],
+)
+def test_automatic_context_has_no_secret_named_above_it(tmp_path, open_workspace, name, text):
+    result = open_workspace(write(tmp_path, {name: text})).grep("pantry", auto_context=True)
+    assert SECRET not in str(result.to_dict()) and "may hold a secret" in result.warnings[0]
+    assert [each.line for each in result.matches[-1].before] == text.splitlines()[-2:-1]
+
+
 def test_a_long_function_that_is_found_by_its_name_has_more_than_its_signature(answer):
     code = "def rotate_logs():\n" + steps(300, "    step_{} = work()\n")
     assert numbers(answer({"a.py": code}, "search_code", query="rotate logs"))[:50] == [

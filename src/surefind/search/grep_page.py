@@ -6,8 +6,8 @@ from itertools import islice
 
 from msgspec.structs import replace
 
-from ..access.secrets import secret_lines
-from ..engine.base import Hits, LineRange, Lines, Scope, Selection
+from ..access.secrets import lines_of_reach, secret_lines
+from ..engine.base import Hits, LineRange, Lines, Scope, Selection, attach_context
 from ..options import GrepMode, GrepOptions
 from ..output.escaping import quoted, some_of
 from ..results import ContextLine, Exclusion, FileMatches, GrepResult, Match
@@ -67,29 +67,32 @@ def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: 
     if not is_wanted or sum(hits.counts) > _MAX_MATCHES_WITH_CONTEXT:
         return
     budget = context.budget.at_most(_AUTO_CONTEXT_SECONDS)
-    wider = replace(options, context=_AUTO_CONTEXT_LINES)
     for file, lines in page:
-        real = context.absolute(hits.paths[file])
+        real = context.absolute(path := hits.paths[file])
         selection = Selection(cwd=context.cwd, scopes=(Scope(real, real, real, is_dir=False),))
         most = None if options.definitions_only else hits.counts[file]
-        again = context.engine.grep(replace(wider, max_count=most), selection, 0, budget)
+        above = _AUTO_CONTEXT_LINES + lines_of_reach(path)  # where a secret may be named
+        wider = replace(options, before=above, after=_AUTO_CONTEXT_LINES, max_count=most)
+        again = context.engine.grep(wider, selection, 0, budget)
         if again.paths and not again.outcome.timed_out:
             (read,) = again.read_lines([LineRange(0, 0, again.counts[0])])
-            twins = {(match.line_number, match.line): match for match in read.matches}
-            for match in lines.matches:
-                if twin := twins.get((match.line_number, match.line)):
-                    _give_context(context, match, twin)
+            if _give_context(path, lines.matches, read.matches):
+                context.warn([f"left out context that may hold a secret in {quoted(path)}"])
 
 
-def _give_context(context: SearchContext, match: Match, twin: Match) -> None:
-    """Without secrets, since nobody asked for it. The match's line may be what names one."""
-    run: list[ContextLine | Match] = [*twin.before, twin, *twin.after]
-    found = secret_lines(match.path, "\n".join(each.line for each in run))
-    secrets = {run[at].line_number for at in found} - {match.line_number}
-    match.before = tuple(each for each in twin.before if each.line_number not in secrets)
-    match.after = tuple(each for each in twin.after if each.line_number not in secrets)
-    if secrets:
-        context.warn([f"left out context that may hold a secret in {quoted(match.path)}"])
+def _give_context(path: str, matches: list[Match], wider: list[Match]) -> bool:
+    """From the same matches with more context. True if it left out a line that may be a secret."""
+    run: list[ContextLine | Match] = [it for at in wider for it in (*at.before, at, *at.after)]
+    secrets = {run[at].line_number for at in secret_lines(path, "\n".join(it.line for it in run))}
+    twins, has_withheld = {(it.line_number, it.line): it for it in wider}, False
+    for match in matches:
+        if twin := twins.get((match.line_number, match.line)):
+            first = match.line_number - _AUTO_CONTEXT_LINES
+            near = [it for it in twin.before + twin.after if it.line_number >= first]
+            kept = [it for it in near if it.line_number not in secrets]
+            attach_context([match], kept, _AUTO_CONTEXT_LINES, _AUTO_CONTEXT_LINES)
+            has_withheld |= kept != near
+    return has_withheld
 
 
 def _plan_ranges(
