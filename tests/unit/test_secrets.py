@@ -47,6 +47,7 @@ def test_another_file(path):
         ("a.go", 'var jwtSecret = []byte("opensesame")'),
         ("a.go", 'const password string = "swordfish"'),
         ("a.rs", 'const API_KEY: &\'static str = "opensesame";'),
+        ("a.rs", 'const API_KEY: &str = r#"opensesame"#;'),
         ("a.c", '#define WIFI_PASSWORD "swordfish"'),
         ("a.c", 'static char password[] = "swordfish";'),
         ("a.js", "const secret = process.env.SECRET || `opensesame`;"),
@@ -113,10 +114,33 @@ def test_ordinary_code(path, line):
         ("a.yml", "password: |\n  open\n  sesame\nhost: db", {1, 2}),
         ("a.yml", "- name: DB_PASSWORD\n  value: swordfish\n- name: HOST\n  value: db", {1}),
         ("a.yml", "password:\n  minimum: 8", set()),
+        ("a.yml", "secret:\n  - name: db\n  # why\nhost: db", set()),
+        ("a.yml", "password: |\n\n  open: a\n\n  sesame\n\nhost: db", {1, 2, 3, 4}),
+        ("a.yml", "password: |+\n  open\nhost: db", {1}),
+        ("a.yml", "- password: >2-\n      open\n    sesame\n  host: db", {1, 2}),
+        ("a.yml", "password: &shared !!binary | # why\n  open\nhost: db", {1}),
+        ("a.yml", "password:\n  opensesame\nhost: db", {1}),
+        ("a.yml", "password: open\n  sesame\nhost: db", {0, 1}),
+        ("a.yml", 'password: "open\n  sesame"\nhost: db', {0, 1}),
+        ("a.properties", "db.password = open\\\n  sesame\nhost = db", {0, 1}),
+        ("Dockerfile", "ENV DB_PASS=open \\\n  HOST=db", {0}),
+        ("a.py", 'API_TOKEN = """\n\nopensesame\n"""\nx = 1', {2}),
+        ("a.py", 'class AccessToken:\n    """\n\n    Lets one in.\n    """', set()),
+        ("a.js", "const token = `\nopen\nsesame`;\nlet x = 1;", {1, 2}),
+        ("a.go", "const apiKey = `open\nsesame`\nvar x = 1", {0, 1}),
+        ("a.rs", 'const API_KEY: &str = "open\\\n  sesame";\nlet x = 1;', {0, 1}),
+        ("a.sh", "TOKEN='open\nsesame'\nx=1", {0, 1}),
+        ("a.sh", "TOKEN=$(cat <<'END'\nopen\nEND\n)\nx=1", {1}),
+        ("a.tf", "password = <<-EOT\n  open\n  sesame\n  EOT\nx = 1", {1, 2}),
+        ("a.rb", "TOKEN = <<~END\n  open\nEND\nx = 1", {1}),
+        ("a.php", "$secret = <<<END\nopen\nEND;\n$x = 1;", {1}),
+        ("a.c", "token = 1<<bits;\nx = 1;", set()),
+        ("a.js", 'url = "/a?token="\n  + next;\nname = "a";', set()),
     ],
 )
-def test_a_value_on_later_lines(path, text, lines):
-    assert secret_lines(path, text) == lines
+@pytest.mark.parametrize("ending", ["\n", "\r\n"], ids=["LF", "CRLF"])
+def test_a_value_on_later_lines(path, text, lines, ending):
+    assert secret_lines(path, text.replace("\n", ending)) == lines
 
 
 def test_a_private_key_wherever_the_lines_start_and_end():
@@ -129,5 +153,6 @@ def test_a_private_key_wherever_the_lines_start_and_end():
 
 
 @pytest.mark.parametrize("piece", ["key", 'token="', "://a:", "password: ", "A", " ", "a\n"])
-def test_a_long_run_of_near_misses_ends(piece):
-    assert secret_lines("a.py", f'password = "swordfish"\n{piece * (200_000 // len(piece))}') >= {0}
+@pytest.mark.parametrize("path", ["a.py", "a.yml"])
+def test_a_long_run_of_near_misses_ends(path, piece):
+    assert secret_lines(path, f'password = "swordfish"\n{piece * (200_000 // len(piece))}') >= {0}

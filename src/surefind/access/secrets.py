@@ -26,16 +26,16 @@ _TRANSLATIONS = re.compile(r"(?:^|[/\\])(?:locales?|i18n|l10n|translations)[/\\]
 
 # The regexes below read text in lower case. Their repeats are bounded, so the time is linear.
 _WORD = r"pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key|auth|salt"
-_QUOTED = r"""(?:\[\]byte\(|[brul@]{0,2})(?P<quote>["'`])(?:(?P=quote){2}\r?\n?)?+
+_QUOTED = r"""(?:\[\]byte\(|[brul@]{0,2}\#{0,3})(?P<quote>["'`])(?:(?P=quote){2}\n?)?+
     (?=(?P<quoted>(?:(?!(?P=quote)).){0,200}))"""
 _GIVEN = re.compile(
     rf"""(?P<word>{_WORD})(?P<ending>[\w-]{{0,40}}+)
     (?: ["'`]?[\])]?(?:\[\d{{0,5}}\])?[ \t]{{0,40}}+  # the name's end; then a type, and a sign
         (?:(?::[ ]?|(?<=[ ]))[\w&'.<>|?\[\] ]{{1,30}}?(?==))?
         (?P<sign>[=!]==?|:=|=>|<-|\?=|[=:]|\|\||\?\?|\bor\b)
-      | ["']?(?P<call>[(,]|[ \t]value=|\r?\n[ \t]{{1,40}}value:|[ \t]{{1,40}}+(?=["']))
+      | ["']?(?P<call>[(,]|[ \t]value=|\n[ \t]{{1,40}}value:|[ \t]{{1,40}}+(?=["']))
       | >(?P<element>[^<\n]{{1,200}})</ )
-    [ \t]{{0,40}}+(?:[(\\]?\r?\n\s{{0,80}}+(?=["']))?
+    [ \t]{{0,40}}+(?:[(\\]?\n\s{{0,80}}+(?=["']))?
     (?:{_QUOTED}|(?=(?P<bare>.{{0,200}})))""",
     re.VERBOSE,
 )
@@ -67,22 +67,27 @@ _SHAPES = {
 }
 _BY_SHAPE = [(signs, re.compile(shape)) for signs, shape in _SHAPES.items()]
 # A private key: from its first line on, or up to its last, or just full lines of its body.
-_KEY_LINE = r"""[ \t"'+#*]{0,40}+[A-Za-z0-9+/=]{1,76}+(?:\\[rn]|[ \t"'+,;\\\r]){0,8}+"""
+_KEY_LINE = r"""[ \t"'+#*]{0,40}+[A-Za-z0-9+/=]{1,76}+(?:\\[rn]|[ \t"'+,;\\]){0,8}+"""
 _PRIVATE_KEY = re.compile(
     rf"""PRIVATE[ ]KEY(?:[ ]BLOCK)?-----(?:(?:\\[rn]|[ ]){{1,4}}[\w+/]{{20}}|
-        [^\n]{{0,8}}\n(?P<body>(?:(?:{_KEY_LINE}|[\w -]{{1,40}}:[ ].{{1,80}}|\r?)(?:\n|\Z))+))
+        [^\n]{{0,8}}\n(?P<body>(?:(?:{_KEY_LINE}|[\w -]{{1,40}}:[ ].{{1,80}})?(?:\n|\Z))+))
     | ^(?=.{{0,44}}[A-Za-z0-9+/]{{60}})(?=.*[a-z])(?=.*[A-Z]){_KEY_LINE}$(?:\n{_KEY_LINE}$)*
     | ^{_KEY_LINE}(?=\n.{{0,44}}-----END[ ][A-Z ]{{0,20}}PRIVATE)""",
     re.VERBOSE | re.MULTILINE,
 )
 _AS_X = bytes(ord("x") if chr(it).isalnum() or it in b"+/" else 0 for it in range(256))  # Base64's
-# The rest of a literal: up to the triple quote that ends it, or the literals joined on below it.
-_UP_TO_TRIPLE_QUOTE = re.compile(r"""(?s).{0,4000}?(?=\s?(?:"{3}|'{3}|\Z))""")
+# The ways in which a value goes on over several lines.
+_YAML_BLOCK = re.compile(r"(?:[&!]\S{1,40} ){0,2}[|>][-+\d]{0,2}[ \t]*(?:#.{0,200})?\n")
+_YAML_TEXT = r"(?![ \t]*[-#]|.*:(?:\s|$))"  # a line that is no item, comment or key
+_HERE_DOCUMENT = re.compile(
+    r"""(?:\$\(cat )?<<[-~<]?["']?(\w+).{0,80}(?=\n)(?:\n(?![ \t]*\1\b).*){0,100}"""
+)
+_BACKSLASHED_LINES = re.compile(r"(?:.{0,200}\S\\\n){0,100}.{0,200}")
 _JOINED_LITERALS = re.compile(
     r"""(?m).{0,200}(?:(?<![,;])\n[ \t+]*+["'][^\n"']*+["'][ \t+\\,;)]*+$)*"""
 )
-_DOCSTRING = re.compile(r':\r?\n\s*"""')  # as below `class Token:`
-_YAML_BLOCK = re.compile(r".*\n(?P<body>([ \t]+).*(?:\n\2.*)*)")
+_LONGEST_LITERAL = 4000
+_DOCSTRING = re.compile(r':\n\s*"""')  # as below `class Token:`
 
 
 @lru_cache(maxsize=64)
@@ -100,36 +105,42 @@ def secret_lines(path: str, text: str) -> set[int]:
     """Which of some consecutive lines of a file must not be shown unasked, counting from 0."""
     if is_credentials_file(path):
         return set(range(text.count("\n") + 1))
+    text = text.replace("\r\n", "\n")
     lower = text.lower()
     shapes = [shape for signs, shape in _BY_SHAPE if any(map(lower.__contains__, signs))]
     spans = [found.span() for shape in shapes for found in shape.finditer(lower)]
     if (given := [*_GIVEN.finditer(lower)]) and not _TRANSLATIONS.search(path):
         is_settings = bool(_SETTINGS_FILE.search(path))
-        spans += filter(None, [_secret_in(found, is_settings) for found in given])
+        spans += filter(None, [_secret_in(found, path, is_settings) for found in given])
     keys = []
     if "PRIVATE" in text or b"x" * 60 in text.encode(errors="replace").translate(_AS_X):
         keys = [it.span("body" if it["body"] else 0) for it in _PRIVATE_KEY.finditer(text)]
     return _lines_of(lower, spans) | _lines_of(text, keys) if spans or keys else set()
 
 
-def _secret_in(found: re.Match[str], is_settings: bool) -> tuple[int, int] | None:
+def _secret_in(found: re.Match[str], path: str, is_settings: bool) -> tuple[int, int] | None:
     """Where the secret is, if what is given to this name is one."""
     text, start = found.string, found.start()
     kind = "element" if found["element"] else "quoted" if found["quote"] else "bare"
-    value = found[kind].strip()
+    value, at = found[kind].strip(), found.start(kind)
+    is_below = not value
     if kind == "bare":
         value = value.partition(" #")[0].rstrip(" ,;")
+        here_document = _HERE_DOCUMENT.match(text, at)
         is_given = found["sign"] or "value" in (found["call"] or "")
-        if not is_given or not (is_settings or (value.isdigit() and len(value) > 3)):
+        if not (is_given and (is_settings or here_document or (value.isdigit() and value[3:]))):
             return None
+        is_below |= bool(here_document or _YAML_BLOCK.match(text, at))
+    if _DOCSTRING.match(text, found.end("ending")):
+        return None
     before = _NAME_START.search(text, max(start - 40, 0), start)
     name = (before[0] if before else "") + found["word"] + found["ending"]
     is_secret_name = bool(_SECRET_NAME.search(name))
-    if kind == "bare" and is_secret_name and value in ("|", "|-", ">", ">-"):
-        block = _YAML_BLOCK.match(text, found.end())
-        return block.span("body") if block else None
+    if is_secret_name and is_below:
+        end = _end_of_value(found, kind, path)
+        return (below, end) if (below := text.find("\n", at, end) + 1) else None
     is_label = " " in value and found["word"] in value  # such as "Enter your password"
-    if is_label or _NO_SECRET.match(value) or _DOCSTRING.match(text, found.end("ending")):
+    if is_label or _NO_SECRET.match(value):
         return None
     if found["call"] in ("(", ",") or found["sign"] in ("==", "===", "!=", "!=="):
         # Lists of names and lexers' tests of a token have these forms too.
@@ -138,12 +149,27 @@ def _secret_in(found: re.Match[str], is_settings: bool) -> tuple[int, int] | Non
         is_secret_name &= bool(is_set or (found["sign"] and found["word"] != "token"))
     if not (is_secret_name or _RANDOM.match(value)):
         return None
-    if kind == "quoted" and found["sign"]:
-        is_triple = found["quote"] * 3 in found[0]
-        rest = _UP_TO_TRIPLE_QUOTE if is_triple else _JOINED_LITERALS
-        if whole := rest.match(text, found.start(kind)):
-            return whole.span()
-    return found.span(kind)
+    return at, _end_of_value(found, kind, path)
+
+
+def _end_of_value(found: re.Match[str], kind: str, path: str) -> int:
+    """Where a value ends, which may be lines below its name."""
+    text, (at, end), rest = found.string, found.span(kind), None
+    head = text[max(at - 200, 0) : at].rpartition("\n")[2]
+    if kind == "bare":
+        is_block = _YAML_BLOCK.match(text, at)
+        if is_block or (_YAML_FILE.search(path) and head.rstrip().endswith(":")):
+            deeper = len(head) - len(head.lstrip(" \t-")) + 1
+            line = rf"\n(?:[ \t]*+\n)*+[ \t]{{{deeper}}}{'' if is_block else _YAML_TEXT}.*"
+            rest = re.compile(rf".{{0,400}}(?:{line}){{0,500}}").match(text, at)
+        else:
+            rest = _HERE_DOCUMENT.match(text, at) or _BACKSLASHED_LINES.match(text, at)
+    elif kind == "quoted" and found["sign"]:
+        quote = found["quote"] * (3 if found["quote"] * 3 in found[0] else 1)
+        if quote[1:] or head.count(quote) % 2:  # or else it ends a string, as in "token=" + token
+            end = at + len(text[at : at + _LONGEST_LITERAL].partition(quote)[0])
+        rest = None if quote[1:] else _JOINED_LITERALS.match(text, end)
+    return rest.end() if rest else end
 
 
 def _lines_of(text: str, spans: list[tuple[int, int]]) -> set[int]:

@@ -32,7 +32,6 @@ class Source(NamedTuple):
         return 1 + 5 * len(self.text) / 1e6
 
 
-_Request = tuple[bool, list[Source]]  # with whether it is parsed ahead of any search
 # An encoded `Outline` or `Facts`, which is how it is stored, or else the reason that there is none.
 Reply = bytes | str
 
