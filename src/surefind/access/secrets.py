@@ -26,17 +26,25 @@ _TRANSLATIONS = re.compile(r"(?:^|[/\\])(?:locales?|i18n|l10n|translations)[/\\]
 
 # The regexes below read text in lower case. Their repeats are bounded, so the time is linear.
 _WORD = r"pass(?:word|wd|phrase)?|pwd|secret|token|credentials?|key|auth|salt"
-_QUOTED = r"""(?:\[\]byte\(|[brul@]{0,2}\#{0,3})(?P<quote>["'`])(?:(?P=quote){2}\n?)?+
+_QUOTED = r"""(?:\[\]byte\(|[brul@$]{0,2}\#{0,3})(?P<quote>["'`])(?:(?P=quote){2}\n?)?+
     (?=(?P<quoted>(?:(?!(?P=quote)).){0,200}))"""
 _GIVEN = re.compile(
     rf"""(?P<word>{_WORD})(?P<ending>[\w-]{{0,40}}+)
     (?: ["'`]?[\])]?(?:\[\d{{0,5}}\])?[ \t]{{0,40}}+  # the name's end; then a type, and a sign
-        (?:(?::[ ]?|(?<=[ ]))[\w&'.<>|?\[\] ]{{1,30}}?(?==))?
+        (?:(?::[ ]?|(?<=[ ]))(?:[\w&'.<>|?\[\] ]|;[ ]\d){{1,30}}?(?==)
+          | \{{[ ]get;[\w; ]{{0,30}}\}}[ ] )?
         (?P<sign>[=!]==?|:=|=>|<-|\?=|[=:]|\|\||\?\?|\bor\b)
       | ["']?(?P<call>[(,]|[ \t]value=|\n[ \t]{{1,40}}value:|[ \t]{{1,40}}+(?=["']))
-      | >(?P<element>[^<\n]{{1,200}})</ )
-    [ \t]{{0,40}}+(?:[(\\]?\n\s{{0,80}}+(?=["']))?
+      | >(?:<!\[cdata\[)?(?P<element>[^<]{{1,200}})</[\w:.-]{{0,40}}?(?P=word) )
+    [ \t]{{0,40}}+(?:(?:[(\\]?\n\s{{0,80}}+|\()(?=["']))?
     (?:{_QUOTED}|(?=(?P<bare>.{{0,200}})))""",
+    re.VERBOSE,
+)
+# A literal inside an expression, and what makes it the value: a fallback or a wrapper.
+_INNER_LITERAL = re.compile(
+    r"""(?P<giver>\bor[ ]|\|\||\?[?:]|\bdefault[ ]?[=:]|(?:env|get|fetch)\(["']\w+["'],
+      | \b(?:from|some|encode|secretstr|string|bytes)\(|securestring[ ])?
+    [ ]?b?(?P<quote>["'])(?P<text>.*?)(?P=quote)""",
     re.VERBOSE,
 )
 _NAME_START = re.compile(r"[\w.-]{0,40}$")
@@ -57,8 +65,9 @@ _NO_SECRET = re.compile(
 # Each shape is tried only on a text that has one of its signs, which are far quicker to look for.
 _SHAPES = {
     ("://",): r"""://[^\s/:@"']{0,100}:(?![$%{<*])[^\s/@"']{1,200}@""",  # a URL's password
-    ("d=", "key=", "token="): r"[;?&](?:password|pwd|(?:access_|api_?|account)(?:key|token))"
-    r"""=[^\s;&"'`$%{<]{3}""",
+    ("d=", "key=", "token="): r"(?:[;?&]|=[^\s,]{1,80} )"  # of a URL or a connection string
+    r"""(?:password|pwd|(?:access_|api_?|account)(?:key|token))=[^\s;&"'`$%{<]{3}""",
+    ("env ",): r"(?m)^env \w{0,40}(?:password|secret|token|api_key) +[^\s$]",  # a Dockerfile's
     ("bearer ", "basic "): r"(?:bearer|basic) (?=[\w.+/-]{0,40}\d)[\w.+/-]{16}",
     ("gh", "github_"): r"g(?<!\wg)(?:h[pousr]|ithub_pat)_[\w-]{16}",
     ("glpat-", "xox"): r"\b(?:glpat|xox[abp])-[\w-]{16}",
@@ -123,12 +132,13 @@ def _secret_in(found: re.Match[str], path: str, is_settings: bool) -> tuple[int,
     text, start = found.string, found.start()
     kind = "element" if found["element"] else "quoted" if found["quote"] else "bare"
     value, at = found[kind].strip(), found.start(kind)
-    is_below = not value
+    is_below, is_expression = not value, False
     if kind == "bare":
         value = value.partition(" #")[0].rstrip(" ,;")
         here_document = _HERE_DOCUMENT.match(text, at)
         is_given = found["sign"] or "value" in (found["call"] or "")
-        if not (is_given and (is_settings or here_document or (value.isdigit() and value[3:]))):
+        is_expression = not (is_settings or here_document or (value.isdigit() and value[3:]))
+        if not is_given or (is_expression and "'" not in value and '"' not in value):
             return None
         is_below |= bool(here_document or _YAML_BLOCK.match(text, at))
     if _DOCSTRING.match(text, found.end("ending")):
@@ -136,6 +146,9 @@ def _secret_in(found: re.Match[str], path: str, is_settings: bool) -> tuple[int,
     before = _NAME_START.search(text, max(start - 40, 0), start)
     name = (before[0] if before else "") + found["word"] + found["ending"]
     is_secret_name = bool(_SECRET_NAME.search(name))
+    if is_expression:
+        is_secret = is_secret_name and found["sign"] in ("=", ":=", ":", "=>", "<-")
+        return found.span(kind) if is_secret and _has_literal(value, found["word"]) else None
     if is_secret_name and is_below:
         end = _end_of_value(found, kind, path)
         return (below, end) if (below := text.find("\n", at, end) + 1) else None
@@ -150,6 +163,15 @@ def _secret_in(found: re.Match[str], path: str, is_settings: bool) -> tuple[int,
     if not (is_secret_name or _RANDOM.match(value)):
         return None
     return at, _end_of_value(found, kind, path)
+
+
+def _has_literal(expression: str, word: str) -> bool:
+    """Whether it may give one of its literals. One with the name's `word` is a key or a label."""
+    return any(
+        word not in it["text"] and not _NO_SECRET.match(it["text"])
+        for it in _INNER_LITERAL.finditer(expression)
+        if it["giver"] or _RANDOM.match(it["text"])
+    )
 
 
 def _end_of_value(found: re.Match[str], kind: str, path: str) -> int:

@@ -82,7 +82,9 @@ def add_context(context: SearchContext, options: GrepOptions, hits: Hits, page: 
 
 def _give_context(path: str, matches: list[Match], wider: list[Match]) -> bool:
     """From the same matches with more context. True if it left out a line that may be a secret."""
-    run: list[ContextLine | Match] = [it for at in wider for it in (*at.before, at, *at.after)]
+    run: list[ContextLine | Match] = []
+    for match in wider:
+        run += [*match.before, match, *match.after]
     secrets = {run[at].line_number for at in secret_lines(path, "\n".join(it.line for it in run))}
     twins, has_withheld = {(it.line_number, it.line): it for it in wider}, False
     for match in matches:
