@@ -67,6 +67,66 @@ unknown.tick()  # possible
             "README.md": "Call tick.\n",
         },
     ),
+    "python patterns": (
+        "Point.norm",
+        {
+            "a.py": """class Point:
+    @property
+    def norm(self): ...
+def sort(p):
+    match p:
+        case Point(norm=1): ...  # possible
+        case Point.norm: ...  # possible
+        case 1 | Point.norm: ...  # possible
+        case {Point.norm: 1}: ...  # possible
+        case Point(x=Point.norm): ...  # possible
+""",
+        },
+    ),
+    "a rust constant in a pattern": (
+        "ENOENT",
+        {
+            "a.rs": """const ENOENT: i32 = 2;
+fn missing(code: Option<i32>, pair: (i32, i32)) {
+    if let Some(ENOENT) = code {} // certain
+    let (ENOENT, _) = pair else { return }; // certain
+}
+""",
+        },
+    ),
+    "a ruby setter": (
+        "email=",
+        {
+            "a.rb": """class User
+  def email; end
+  def email=(value); end
+  def reset
+    self.email = "a" # possible
+    self.email ||= "b" # possible
+  end
+end
+""",
+            "b.rb": 'User.new.email = "c" # possible\n',
+        },
+    ),
+    "a shell variable with a function's name": (
+        "usage",
+        {"a.sh": "usage() { :; }\nusage # certain\necho $usage # possible\n"},
+    ),
+    "a c type in its own file": (
+        "item",
+        {"a.c": "struct item { int a; };\n// an item\nint f(struct item *p); // possible\n"},
+    ),
+    "a variable that holds a function under its name": (
+        "lib.js:1",
+        {
+            "lib.js": "function parse(x) {}\nmodule.exports = { parse };\n",
+            "use.js": """const lib = require('./lib');
+const { parse } = lib; // certain
+parse(1); // possible
+""",
+        },
+    ),
     "many modules that import all of one another": (
         "tick",
         {
@@ -883,6 +943,44 @@ def test_each_line_is_sorted(tmp_path, open_workspace, case):
         for number, line in enumerate(text.split("\n"), 1)
         if (mark := MARK.search(line))
     }
+
+
+@pytest.mark.parametrize(
+    ("path", "method", "use"),
+    [
+        ("a.rb", "class V\n  def [](at); end\nend", "V.new[1]"),
+        ("a.cpp", "struct V {\n  bool operator==(V o) { return true; }\n};", "V a;"),
+        ("a.cpp", "struct V {\n  ~V() { stop(); }\n};", "V a;"),
+        ("a.cs", "class V {\n  public static V operator +(int a) => null;\n}", "class W { V v; }"),
+        ("a.cs", "class V {\n  int this[int at] => this.x;\n}", "class W { V v; }"),
+        ("a.kt", "class V {\n  operator fun plus(n: Int) = n\n}", "val x = V() + 1"),
+        ("a.swift", "struct V {\n  subscript(at: Int) -> Int { at }\n}", "let x = V()[1]"),
+        ("a.dart", "class V {\n  int operator +(int n) => n;\n}", "var x = V() + 1;"),
+        ("a.scala", "class V {\n  def apply(at: Int) = at\n}", "val x = new V()(1)"),
+        ("a.php", "<?php class V {\n  function __toString() { return 1; }\n}", "echo new V();"),
+        ("a.lua", "local V = {}\nfunction V.__add(a, b) return a end\n", "setmetatable({}, V)"),
+        ("a.js", "class V {\n  *[Symbol.iterator]() { yield 1 }\n}", "[...new V()]"),
+    ],
+)
+def test_a_method_that_the_language_calls_is_used_through_its_class(
+    tmp_path, open_workspace, path, method, use
+):
+    workspace = open_workspace(write(tmp_path, {path: f"{method}\n{use}\n"}))
+    uses = workspace.definition(f"{path}:2", uses="all").uses
+    assert {it.line_number: it.certainty for it in uses if it.line_number > 1} == {4: "possible"}
+
+
+def test_an_operator_of_no_class_is_not_said_to_be_unused(tmp_path, open_workspace):
+    code = "bool operator==(V a, V b) { return true; }\nint precedence(int op) { return 1; }\n"
+    workspace = open_workspace(write(tmp_path, {"a.cpp": code}))
+    assert "without its name" in workspace.definition("a.cpp:1", related=True).warnings[0]
+    assert not workspace.definition("precedence", related=True).warnings
+
+
+def test_a_c_type_is_not_said_to_be_in_a_string(tmp_path, open_workspace):
+    code = "typedef int len_t;\nlen_t size(void) { return 0; }\n"
+    result = open_workspace(write(tmp_path, {"a.c": code})).definition("len_t", uses="all")
+    assert result.use_counts[0].reasons == {"by name alone": 1}
 
 
 @pytest.mark.parametrize(

@@ -24,8 +24,11 @@ from .things import Declared, File, Space
 _RANK = ("certain", "possible", "import", "other", "mention")  # a line counts as its first
 # The methods that a language calls by itself, after the suffix of their file.
 _CALLED_UNNAMED = re.compile(
-    r"pyi? __\w+__|([cm]?[jt]sx?|kt) constructor|php __construct|rb initialize|swift init"
+    r"pyi? __\w+__|(php|lua) __\w+|([cm]?[jt]sx?|kt) constructor|rb initialize"
+    r"|swift (init|deinit|subscript)|scala ((un)?apply|update)|cs this"
+    r"|\w+ ([-+*/%<>=!&|^~[]|operator\W).*"
 )
+_CONSTRUCTOR = re.compile(r"<?constructor>?|__(init__|new__|construct)|init(ialize)?")
 _FILES_AT_ONCE = 32
 _IN_TEXT = Verdict("possible", "in strings or data")
 UNPARSED = Verdict("possible", "in files that were not parsed")
@@ -71,15 +74,21 @@ class Finding:
         declared = [it for each in definitions for it in self._declared(each)]
         self.target = Target(project, entry, declared)
         self._words = [_Word(entry.name)]  # it grows as other names are found
-        owner = re.split(r"\.|::", f".{entry.qualified_name}")[-2]
+        owner = re.split(r"\.|::", f".{entry.qualified_name.removesuffix(entry.name)}")[-2]
+        is_marked = "operator fun " in self._first.document.line(entry.name_line)  # as in Kotlin
+        described = f"{path.rpartition('.')[2]} {entry.name}"
+        self.is_called_unnamed = is_marked or bool(_CALLED_UNNAMED.fullmatch(described))
         if any(it.name == facts.CONSTRUCTOR for it in declared):
             self._words = [_Word(entry.name, facts.CONSTRUCTOR)]
-        elif owner and _CALLED_UNNAMED.fullmatch(f"{path.rpartition('.')[2]} {entry.name}"):
+        elif owner and self.is_called_unnamed:
+            self._words = [] if entry.name == "this" else self._words  # C#'s indexer
             self._words += [_Word(owner, entry.name), _Word("cls", entry.name, path)]
         elif entry.kind == "component":
             tag = re.sub(r"\B(?=[A-Z])", "-", entry.name).lower()
             self._words += [_Word(tag), _Word("default", exporter=path)]
             self.target.bodies.update(map(Space, project.files([path])))
+        if setter := re.fullmatch(r"(\w+?)_?=", entry.name):  # Ruby's and Scala's
+            self._words.append(_Word(setter[1]))
         if path.endswith(".cs") and (short := re.fullmatch(r"(\w+)Attribute", entry.name)):
             self._words.append(self._words[0]._replace(name=short[1]))
         for word in self._words:
@@ -142,7 +151,7 @@ class Finding:
         needs = [
             (it, Need([bisect_right(it.starts, at) - 1 for at in own], frozenset([word.name])))
             for it, own in found.items()
-            if it.language and it.path not in files and not is_prose(it.path)
+            if it.language and not (it.has_imports and it.path in files) and not is_prose(it.path)
         ]
         failures = documents.parse(needs, self._context.budget, project.allowance)
         for path, (document, offsets) in zip(paths, found.items(), strict=True):
@@ -158,7 +167,7 @@ class Finding:
                 line = bisect_right(document.starts, offset) - 1
                 if verdict.sort == "other" and verdict.reason:
                     self.related.add(Line(self.name, path, line, verdict))
-                elif (path, line) not in self._own or (file and verdict.sort in _RANK[:2]):
+                elif (path, line) not in self._own or (file and _is_recursion(word, verdict)):
                     both = verdict, lines.get(line, verdict)
                     lines[line] = min(both, key=lambda it: _RANK.index(it.sort))
 
@@ -198,11 +207,13 @@ class Finding:
             if heir.name and any(map(self.target.is_it, self._project.members(heir, word.member))):
                 self._want(_Word(heir.name, word.member))
         named = {it.offset for it in bindings} | {it.offset for it in references}
+        # The queries of the other languages leave some code out, such as C's types.
+        by_outline = {} if document.has_imports else dict(self._unresolved(document, word, offsets))
         for offset in set() if word.exporter else set(offsets) - named:
-            yield offset, MENTION if mentions[offset] else _IN_TEXT
+            yield offset, MENTION if mentions[offset] else by_outline.get(offset, _IN_TEXT)
 
     def _unresolved(
-        self, document: Document, word: _Word, offsets: list[int], is_unparsed: bool
+        self, document: Document, word: _Word, offsets: list[int], is_unparsed: bool = False
     ) -> Iterator[tuple[int, Verdict]]:
         """With no facts, the outline still tells comments, imports and other definitions."""
         kinds = document.outline.line_kinds
@@ -229,9 +240,15 @@ class Finding:
                     yield document.starts[entry.name_line], Verdict("other", how)
 
 
+def _is_recursion(word: _Word, verdict: Verdict) -> bool:
+    """Whether an occurrence on the definition's own line is a use, and not part of its head."""
+    is_possible = verdict.sort == "possible" and verdict is not _IN_TEXT and not word.member
+    return is_possible or verdict.sort == "certain"
+
+
 def _through_class(document: Document, term: Term, member: str, verdict: Verdict) -> Verdict:
-    """What a use of a class is to its constructor, or to a method that Python calls."""
-    is_constructor = member in ("__init__", "__new__") or not member.endswith("__")
+    """What a use of a class is to its constructor, or to a method that the language calls."""
+    is_constructor = _CONSTRUCTOR.fullmatch(member)
     if is_constructor and term.use & facts.ANY_CALL:
         return verdict
     is_inferred = b" new(" in document.text  # so C# constructs a type that it names elsewhere

@@ -80,7 +80,9 @@ def _count(
     possible = {reason: size for reason, size in reasons.most_common() if reason}
     unlisted = unshown + sum(unread.values())
     result.use_counts.append(UseCount(name, *counts, possible, unlisted, finding.is_complete))
-    if not reasons and finding.target.has_outside_base():
+    if not reasons and finding.is_called_unnamed:
+        context.warn([f"the language calls {name} without its name, so it may be in use"])
+    elif not reasons and finding.target.has_outside_base():
         context.warn([f"{name} may override a library's method, and be called from there"])
     result.test_files += [TestFile(path, size, name) for path, size in (+tests).most_common()]
     callers = result.caller_counts.setdefault(finding.target.name, Count(0))

@@ -74,8 +74,8 @@ class Target:
 
     def _stands_in(self, other: Declared) -> bool:
         """Whether a use of another declaration may run this one, or must be renamed with it."""
-        if other.owner.kind == "object" and self.bodies & self._project.values([other]):
-            return True  # as in `export default { parse }`
+        if self.bodies & self._project.values([other]):
+            return True  # as in `export default { parse }` or `const { parse } = lib`
         # A class can fit an interface, or be mixed with another, where neither names the other.
         is_loose = other.owner.kind in ("interface", "object" if self._is_abstract else "")
         # In C#, two classes of one name may be parts of one.

@@ -111,6 +111,10 @@
 (none) @nothing
 [(string) (concatenated_string) (integer) (float) (list) (dictionary) (set) (tuple)] @literal
 (keyword_argument name: (_) @label)
+(keyword_pattern . (identifier) @key)
+[(case_pattern (dotted_name (_) . (_) @key)) (keyword_pattern (dotted_name (_) . (_) @key))
+ (union_pattern (dotted_name (_) . (_) @key)) (class_pattern (dotted_name (_) . (_) @key))
+ (dict_pattern (dotted_name (_) . (_) @key))]
 (identifier) @reference
 (ERROR (identifier) @key)
 

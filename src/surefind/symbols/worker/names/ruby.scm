@@ -12,4 +12,4 @@
 (call !receiver method: (_) @of) @call
 (scope_resolution scope: (_) @of name: (_) @key) @member
 [(identifier) (constant)] @reference
-(comment) @mention
+[(comment) (setter)] @mention

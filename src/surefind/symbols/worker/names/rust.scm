@@ -30,12 +30,12 @@
 (let_declaration pattern: (identifier) @name type: (_) @type) @rest
 (let_declaration pattern: (identifier) @name value: (_) @value) @rest
 (let_declaration pattern: (identifier) @name) @rest
-(let_declaration pattern: (tuple_pattern (identifier) @name)) @rest
+((let_declaration pattern: (tuple_pattern (identifier) @name)) @rest (#match? @name "^[a-z_]"))
 ([(let_declaration
     pattern: (tuple_struct_pattern type: (_) @_some (identifier) @name) value: (_) @indexed)
   (let_condition
     pattern: (tuple_struct_pattern type: (_) @_some (identifier) @name) value: (_) @indexed)] @rest
-  (#any-of? @_some "Some" "Ok"))
+  (#any-of? @_some "Some" "Ok") (#match? @name "^[a-z_]"))
 (for_expression pattern: (identifier) @name value: (_) @each body: (_) @in)
 (closure_parameters (identifier) @name)
 ([(tuple_pattern (identifier) @name) (tuple_struct_pattern type: (_) (identifier) @name)

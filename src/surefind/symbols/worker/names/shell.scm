@@ -1,4 +1,4 @@
-(function_definition name: (_) @name) @scope.function @value
+(function_definition name: (_) @method) @scope.function @value
 (program [
   (variable_assignment name: (variable_name) @data)
   (declaration_command (variable_assignment name: (variable_name) @data))])
