@@ -90,3 +90,27 @@ def test_any_part_of_a_file_has_a_sound_outline(tmp_path, name):
             (tmp_path / name).write_bytes(part)
             for symbol in outline(path):
                 assert 1 <= symbol.start_line <= symbol.end_line <= part.count(b"\n") + 1
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "lines"),
+    [
+        ("a.rb", "QUERY = <<~SQL.strip\n  select 1\nSQL\nx = 1\n", [(1, 3)]),
+        ("a.rb", "def usage = <<~TEXT\n  run\nTEXT\nx = 1\n", [(1, 3)]),
+        ("a.rb", "class A\n  def usage = <<~TEXT\n    run\n  TEXT\nend\n", [(1, 5), (2, 4)]),
+        (
+            "a.sql",
+            "CREATE PROC p @n int\nAS\nSET NOCOUNT ON;\nSELECT 1;\nGO\nSELECT 2;\n",
+            [(1, 4)],
+        ),
+        ("a.sql", "CREATE PROCEDURE p() AS $$\nSELECT 1;\n$$;\nSELECT 2;\n", [(1, 3)]),
+        (
+            "a.py",
+            "class K:\n    def h(self):\n        x = (1 +\n    2)\n        return x\n",
+            [(1, 5), (2, 5)],
+        ),
+    ],
+)
+def test_a_body_that_goes_on_past_its_first_statement(tmp_path, name, text, lines):
+    (tmp_path / name).write_text(text)
+    assert [(it.start_line, it.end_line) for it in outline(tmp_path / name)] == lines

@@ -94,6 +94,87 @@ fn missing(code: Option<i32>, pair: (i32, i32)) {
 """,
         },
     ),
+    "the first iterable of a python comprehension": (
+        "group",
+        {
+            "a.py": """def group(): ...
+[group for group in group()]  # certain
+[x for group in [] for x in group]
+[x for x in [group for group in []]]
+""",
+        },
+    ),
+    "the value of a go type switch": (
+        "value",
+        {
+            "a.go": """package a
+func value() any { return 1 }
+func f() {
+    switch value := value().(type) { // certain
+    case int: print(value)
+    }
+}
+""",
+        },
+    ),
+    "a swift binding of an outer name": (
+        "a.swift:2",
+        {
+            "a.swift": """class A {
+  var token: String? { make() }
+  func a() {
+    guard let token = token else { return } // certain
+    send(token)
+  }
+  func b() {
+    if let token = token { // certain
+      send(token)
+    }
+    if let token { // certain
+      send(token)
+    }
+    guard let token else { return } // certain
+  }
+  func c() {
+    let token = token // certain
+    send(token)
+  }
+}
+""",
+        },
+    ),
+    "a kotlin binding of an outer name": (
+        "a.kt:1",
+        {
+            "a.kt": """val token = make()
+fun a() {
+  for (token in token) { // certain
+    send(token)
+  }
+  val token = token ?: return // certain
+  send(token)
+}
+""",
+        },
+    ),
+    "a sql name in another case": (
+        "Users",
+        {"a.sql": "CREATE TABLE Users (id int);\n", "b.sql": "SELECT 1 FROM users; -- possible\n"},
+    ),
+    "a vue directive": (
+        "vFocus",
+        {
+            "a.vue": "<script setup>\nconst vFocus = {}\n</script>\n"
+            "<template>\n<input v-focus /> // possible\n</template>\n"
+        },
+    ),
+    "an unused constant with a method's name": (
+        "save",
+        {
+            "db.ts": TS_STORE,
+            "a.ts": "import { Store } from './db'\nconst { save } = new Store() // certain\n",
+        },
+    ),
     "a ruby setter": (
         "email=",
         {

@@ -26,7 +26,7 @@ from . import weights
 from .helpers import helpers_in, take_helper
 from .places import PLACE, WHOLE_LINES, document_at, entry_around
 from .plan import Place, Plan, heading_bytes
-from .uses.listing import EFFORT, add_uses
+from .uses.listing import CALLABLE, EFFORT, add_uses
 from .uses.project import Project, stood_for
 
 # Of the best definition of a name, and of the others.
@@ -35,7 +35,6 @@ _CLASS_HEAD_LINES = 30
 _AROUND_BYTES = 3000  # of the code around a `path:line` that is in no short definition
 _AROUND_LINES = 17, 30  # above it and below
 _HINTS_SHARE = 0.15  # of the text; past it, later names get no hints
-_CALLABLE = ("function", "method", "macro")
 _NEXT_TO_ASKED = 3  # lines on each side, which are served with it
 _STEP_LINES = 4  # source grows by this much, so that several names share alike
 
@@ -150,8 +149,7 @@ class _Answer:
         for at, each in enumerate(new.values()):
             self._sources[each.key] = _Source(each, not at, width)
         if new and found[0].entry.role is not Role.LABEL and found[0].entry.kind != "key":
-            sorts = {it: (it.entry.name, it.entry.kind in _CALLABLE) for it in found}
-            self._namesakes.append([it for it in found if sorts[it] == sorts[found[0]]])
+            self._namesakes.append([it for it in found if it.entry.name == found[0].entry.name])
         self.result.total += total - (len(found) - len(new))
 
     def _add_hints(self, hints: list[Hint]) -> None:
@@ -215,7 +213,7 @@ class _Answer:
         """Those of a class that is too large to show, if one of them has a body."""
         context, entry, members = self._context, owner.entry, []
         is_large = entry.end_line - entry.start_line >= min(WHOLE_LINES, len(shown))
-        if entry.kind in _CALLABLE or not is_large:
+        if entry.kind in CALLABLE or not is_large:
             return []
         context.parse_whole(owner.document)
         last = entry.start_line
@@ -223,7 +221,7 @@ class _Answer:
             if last < each.start_line <= entry.end_line and each.is_outlined:
                 last = each.end_line
                 members.append(each.symbol())
-        return members if any(each.kind in _CALLABLE for each in members) else []
+        return members if any(each.kind in CALLABLE for each in members) else []
 
 
 def answer_definition(context: SearchContext, options: DefinitionOptions) -> DefinitionResult:
@@ -293,6 +291,6 @@ def _span(each: Located, most_lines: int) -> range:
 def _above_members(owner: Located, members: list[Symbol]) -> range:
     """The lines of a class above its first member that has a body."""
     first = owner.entry.start_line
-    stop = min(each.first_line for each in members if each.kind in _CALLABLE)
+    stop = min(each.first_line for each in members if each.kind in CALLABLE)
     head = "\n".join(owner.document.lines(first, min(stop, first + _CLASS_HEAD_LINES) - 1))
     return range(first, first + head.rstrip().count("\n") + 1)

@@ -76,7 +76,7 @@ class Finding:
         self._words = [_Word(entry.name)]  # it grows as other names are found
         owner = re.split(r"\.|::", f".{entry.qualified_name.removesuffix(entry.name)}")[-2]
         is_marked = "operator fun " in self._first.document.line(entry.name_line)  # as in Kotlin
-        described = f"{path.rpartition('.')[2]} {entry.name}"
+        described = _described(path, entry.name)
         self.is_called_unnamed = is_marked or bool(_CALLED_UNNAMED.fullmatch(described))
         if any(it.name == facts.CONSTRUCTOR for it in declared):
             self._words = [_Word(entry.name, facts.CONSTRUCTOR)]
@@ -84,13 +84,10 @@ class Finding:
             self._words = [] if entry.name == "this" else self._words  # C#'s indexer
             self._words += [_Word(owner, entry.name), _Word("cls", entry.name, path)]
         elif entry.kind == "component":
-            tag = re.sub(r"\B(?=[A-Z])", "-", entry.name).lower()
-            self._words += [_Word(tag), _Word("default", exporter=path)]
+            self._words += [_Word(_as_tag(entry.name)), _Word("default", exporter=path)]
             self.target.bodies.update(map(Space, project.files([path])))
-        if setter := re.fullmatch(r"(\w+?)_?=", entry.name):  # Ruby's and Scala's
-            self._words.append(_Word(setter[1]))
-        if path.endswith(".cs") and (short := re.fullmatch(r"(\w+)Attribute", entry.name)):
-            self._words.append(self._words[0]._replace(name=short[1]))
+        for spelling in _other_spellings(path, entry.name):
+            self._want(self._words[0]._replace(name=spelling))
         for word in self._words:
             most_files -= self._search(word, max(most_files, _FILES_AT_ONCE))
         self.is_complete &= not self._context.budget.is_spent()  # an import may have been misread
@@ -238,6 +235,23 @@ class Finding:
             for heir, base, how in ((other, own, "implementation"), (own, other, "base")):
                 if heir and base and base.name in re.findall(r"\w+", " ".join(heir.bases)):
                     yield document.starts[entry.name_line], Verdict("other", how)
+
+
+def _other_spellings(path: str, name: str) -> list[str]:
+    """How a use may write the name: that of a setter, an attribute, a directive or a table."""
+    if short := re.fullmatch(r"(?:rb|scala) (\w+?)_?=|cs (\w+)Attribute", _described(path, name)):
+        return [short[1] or short[2]]
+    if re.match(r"vue v[A-Z]", _described(path, name)):
+        return [_as_tag(name)]
+    return [name.lower(), name.upper(), name.title()] if path.endswith(".sql") else []
+
+
+def _described(path: str, name: str) -> str:
+    return f"{path.rpartition('.')[2]} {name}"
+
+
+def _as_tag(name: str) -> str:
+    return re.sub(r"\B(?=[A-Z])", "-", name).lower()
 
 
 def _is_recursion(word: _Word, verdict: Verdict) -> bool:

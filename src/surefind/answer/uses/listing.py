@@ -2,6 +2,7 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
 from itertools import groupby, zip_longest
 
 from ...options import DefinitionOptions
@@ -20,6 +21,7 @@ from .project import Project
 
 # How many files are read, and bytes parsed at about 1 MB a second. The rest count as possible.
 EFFORT = {"some": (400, 2 << 20), "all": (4000, 16 << 20)}
+CALLABLE = ("function", "method", "macro")
 _MOST_CERTAIN, _MOST_POSSIBLE = 16, 6  # in a short list, shared among the names
 _MOST_IN_TESTS = 3  # listed only if the source has no use
 _PAGE_LINES = 250
@@ -39,7 +41,7 @@ def add_uses(
     if (asked[1:] or not is_all) and len(asked) * _LEAST_BYTES > plan.room:
         context.warn(["the uses did not fit in the text; ask for fewer names"])
         return
-    findings = [Finding(project, each, EFFORT[options.uses][0]) for each in asked]
+    findings = [it for each in asked for it in _findings(project, each, EFFORT[options.uses][0])]
     for finding in findings:
         if any(finding.name == other.name for other in result.use_counts):
             finding.name += f" ({len(result.use_counts) + 1})"
@@ -63,6 +65,17 @@ def add_uses(
     for count in result.use_counts:
         listed = sum(use.name == count.name for use in result.uses)
         count.unlisted = 0 if is_all else count.unlisted - listed
+
+
+def _findings(project: Project, namesakes: list[Located], most_files: int) -> Iterator[Finding]:
+    """Functions are told apart from the rest. The second sort counts if the first has no use."""
+    sorts: dict[bool, list[Located]] = {}
+    for each in namesakes:
+        sorts.setdefault(each.entry.kind in CALLABLE, []).append(each)
+    for definitions in sorts.values():
+        yield (finding := Finding(project, definitions, most_files))
+        if finding.unread or any(finding.sorted_as("certain", "possible")):
+            return
 
 
 def _count(

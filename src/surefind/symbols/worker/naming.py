@@ -91,6 +91,10 @@ class _Reader:
         self._narrowed: dict[bytes | None, set[int]] = defaultdict(set)  # the functions, by text
         for node in self._captured["narrowed"]:
             self._narrowed[node.text].add(self._scope_at(node.start_byte, self._functions))
+        self._outside = {  # by a scope, the part of it that does not see its names
+            self._scope_of[match["in"]]: range(*node.byte_range)
+            for node, match in self._captured["outside"].items()
+        }
         self._terms: dict[Node, Term] = {}
         self._names: dict[str, Occurrences] = defaultdict(Occurrences)
         self._aliases: dict[int, tuple[str, bool]] = {}  # by the end of the original name
@@ -165,7 +169,9 @@ class _Reader:
             if node in self._captured["reference"]:
                 use |= _generic(self._captured["generic"].get(node, {}))
                 use |= facts.AS_TYPE if node in self._captured["as_type"] else 0
-                return Term("name", _text(node), (), use, self._scope_at(start))
+                if start in self._outside.get(scope := self._scope_at(start), ()):
+                    scope = self._scopes[scope].parent
+                return Term("name", _text(node), (), use, scope)
             return Term("scope", scope=self._scope_of[node]) if node in self._scope_of else _UNKNOWN
         _, sort, matches = self._expressions[node]
         match, text, inner = matches[0], "", use if sort == "same" else READ

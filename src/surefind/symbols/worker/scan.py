@@ -14,7 +14,7 @@ from .reading import indentation
 
 _COMMENT_STARTS = ("/*", "//", "--", "#", "\n=begin")
 
-_CONTINUATION = re.compile(r"[)\]>{:]|where\b|rescue\b|ensure\b|else\b")
+_CONTINUATION = re.compile(r"[>{:]|[^([{]*[)\]]|where\b|rescue\b|ensure\b|else\b")
 _CLOSER = re.compile(r"\}|end\b")
 _OUT_OF_LINE = re.compile(r"\0|\s*(?:$|#|\w+(?: \w+)?:\s*$)")  # strings, directives and labels
 _DECLARING = ("@", "const ", "var ", "export ")  # of what the line rules do not know

@@ -47,7 +47,7 @@
 (range_clause left: (_ (_) . (_) @name) ":=" right: (_) @indexed) @rest
 (range_clause left: (_ (_) @name) ":=") @rest
 (receive_statement left: (_ (_) @name) ":=") @rest
-(type_switch_statement alias: (_ (_) @name))
+(type_switch_statement alias: (_ (_) @name) value: (_) @outside) @in
 
 ; Imports
 (import_spec path: (_ (_) @module))

@@ -4,6 +4,7 @@
 (lambda body: (_) @scope.function)
 [(list_comprehension) (set_comprehension) (dictionary_comprehension) (generator_expression)]
   @scope.block
+(_ body: (_) . (for_in_clause right: (_) @outside)) @in
 
 ; Bindings
 (class_definition superclasses: (_ [(identifier) (attribute)] @base @value) body: (_) @in)

@@ -2,6 +2,13 @@
 (function_declaration name: (simple_identifier) @name) @scope.function @value
 [(lambda_literal) (for_statement) (if_statement) (init_declaration)] @scope.block
 (_ bound_identifier: (simple_identifier) @data)
+(statements (property_declaration name: (_ bound_identifier: (_) @data)) @rest)
+; `guard let a = a` reads the outer name, and so does `guard let a`.
+(guard_statement bound_identifier: (_) @data) @rest
+(guard_statement bound_identifier: (_) @data @value . ["," (else)]) @rest
+[(if_statement bound_identifier: (_) @data . "=" . (_) @rest)
+ (while_statement bound_identifier: (_) @data . "=" . (_) @rest)
+ (if_statement bound_identifier: (_) @data @value @rest . ["," "{"])]
 [(parameter name: (simple_identifier) @data) (lambda_parameter name: (simple_identifier) @data)]
 (self_expression) @this
 (call_expression . (_) @of) @call

@@ -6,11 +6,14 @@
 (superclass (_) @base)
 ((call method: (_) @_word arguments: (argument_list [(constant) (scope_resolution)] @base))
   (#any-of? @_word "include" "prepend" "extend") (#set! in "class module"))
+((assignment left: (constant) @name) @constant . (heredoc_body) @last)
 (assignment left: (constant) @name) @constant
 
 ; Below an open parenthesis the grammar can take the next keyword for a name.
 ((method name: (_) @name) @ignore (#eq? @name "def") (#set! in "errors"))
+((method name: (_) @name) @function . (heredoc_body) @last (#set! in "file"))
 ((method name: (_) @name) @function (#set! in "file"))
+([(method name: (_) @name) (singleton_method name: (_) @name)] @method . (heredoc_body) @last)
 [(method name: (_) @name) (singleton_method name: (_) @name)] @method
 (alias name: (_) @name) @method.member
 

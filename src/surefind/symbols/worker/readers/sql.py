@@ -17,6 +17,11 @@ _BOUNDARY = (
     r"|\b(?P<open>begin\b(?!\s*+(?:;|tran))|case\b)"
     r"|\b(?P<close>end\b(?!\s++(?:if|loop|while|repeat)\b)(?:\s++case\b)?+)"
 )
+# In T-SQL, a procedure with no BEGIN goes on to the end of its batch.
+_OPEN_PROCEDURE = (
+    rf"(?i)\s*+create\s++(?:or\s++alter\s++)?+proc(?:{PARENS}|(?!\bbegin\b)[^();])*?\bas\s++"
+    + any_word("set select declare insert update delete merge if exec execute with print")
+)
 _ALTER_TABLE = r"(?i)alter\s++table\s++(?:if\s++exists\s++)?+(?:only\s++)?+(\S++)"
 _CONSTRAINT = any_word("constraint primary foreign unique check exclude like fulltext spatial")
 # As in MySQL's `key by_name (name)`. But `key char(9)` is a column.
@@ -35,7 +40,7 @@ def _statements(code: str) -> Iterator[tuple[int, int]]:
     for found in compile_regex(_BOUNDARY).finditer(code):
         if found["open"] or found["close"]:
             depth = depth + 1 if found["open"] else max(0, depth - 1)
-        elif not (found["end"] and depth):
+        elif not (found["end"] and (depth or compile_regex(_OPEN_PROCEDURE).match(code, start))):
             yield start, found.end() if found["end"] else found.start()
             start, depth = found.end(), 0
     yield start, len(code)
